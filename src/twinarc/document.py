@@ -1,0 +1,187 @@
+"""Plain data: documents, sentences, tokens and words, as in CoNLL-U.
+
+A cell that CoNLL-U writes as ``_`` is ``None`` here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+
+@dataclass(slots=True)
+class Word:
+    """A syntactic word. ``id`` counts from 1, and ``head`` is 0 for the root's word."""
+
+    id: int
+    form: str
+    lemma: str | None = None
+    upos: str | None = None
+    xpos: str | None = None
+    feats: str | None = None
+    head: int | None = None
+    deprel: str | None = None
+    deps: str | None = None
+    misc: str | None = None
+    line: int | None = field(default=None, repr=False, compare=False)
+    sentence: Sentence | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def features(self) -> dict[str, str]:
+        """``feats`` as a mapping, such as ``{"Number": "Sing"}``."""
+        items = (item.partition("=") for item in self.feats.split("|")) if self.feats else ()
+        return {name: value for name, _, value in items}
+
+    @property
+    def parent(self) -> Word | None:
+        """The head word; ``None`` for the root's word and before parsing."""
+        return self.sentence.words[self.head - 1] if self.sentence and self.head else None
+
+    @property
+    def children(self) -> list[Word]:
+        """The words whose head this is, in sentence order."""
+        words = self.sentence.words if self.sentence else []
+        return [word for word in words if word.head == self.id]
+
+    @property
+    def subtree(self) -> list[Word]:
+        """This word and all its descendants, in sentence order."""
+        found = {self.id: self}
+        waiting = [self]
+        while waiting:
+            # Annotation read from a file may hold a cycle.
+            fresh = [child for child in waiting.pop().children if child.id not in found]
+            found.update((child.id, child) for child in fresh)
+            waiting += fresh
+        return [found[number] for number in sorted(found)]
+
+
+@dataclass(slots=True)
+class Token:
+    """A stretch of the text: one word, or several (``didn't`` is ``did`` and ``n't``).
+
+    ``span`` is ``(start, end)`` in the input as given, counted in code points; CoNLL-U input
+    has none. ``cells`` holds the LEMMA to MISC cells of a multiword token's range line.
+    """
+
+    form: str
+    words: list[Word]
+    span: tuple[int, int] | None = None
+    cells: tuple[str, ...] = ("_",) * 8
+
+    @property
+    def misc(self) -> str | None:
+        """The MISC cell that speaks for the whole token."""
+        if len(self.words) == 1:
+            return self.words[0].misc
+        return None if self.cells[-1] == "_" else self.cells[-1]
+
+    @property
+    def space_after(self) -> bool:
+        misc = self.misc
+        return misc is None or "SpaceAfter=No" not in misc.split("|")
+
+
+@dataclass(frozen=True, slots=True)
+class EmptyNode:
+    """A node of the enhanced graph that stands for no word, such as ``5.1``."""
+
+    id: str
+    cells: tuple[str, ...]  # FORM to MISC
+
+    @property
+    def after(self) -> int:
+        """The id of the word that it follows."""
+        return int(self.id.partition(".")[0])
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Tokens, their words, and the comment lines above them, each with its ``#``.
+
+    ``from_raw_text`` marks forms that twinarc cut out of running text, which the CoNLL-U
+    writer normalises to NFC. ``source`` and ``line`` say where the sentence was read.
+    """
+
+    tokens: list[Token]
+    comments: list[str] = field(default_factory=list)
+    empty_nodes: list[EmptyNode] = field(default_factory=list)
+    from_raw_text: bool = field(default=False, repr=False, compare=False)
+    source: str | None = field(default=None, repr=False, compare=False)
+    line: int | None = field(default=None, repr=False, compare=False)
+    words: list[Word] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self.words = [word for token in self.tokens for word in token.words]
+        for word in self.words:
+            word.sentence = self
+
+    def comment(self, key: str) -> str | None:
+        """The value of the first ``# key = value`` comment."""
+        for comment in self.comments:
+            name, equals, value = comment[1:].partition("=")
+            if equals and name.strip() == key:
+                return value.strip()
+        return None
+
+    @property
+    def id(self) -> str | None:
+        return self.comment("sent_id")
+
+    @property
+    def text(self) -> str:
+        """The ``# text`` comment or, without one, the tokens as they are spaced."""
+        return self.comment("text") or spell(self.tokens)
+
+    @property
+    def starts_paragraph(self) -> bool:
+        return any(c[1:].split()[:1] in (["newpar"], ["newdoc"]) for c in self.comments)
+
+    @property
+    def root(self) -> Word | None:
+        """The word attached to the root; ``None`` before parsing."""
+        return next((word for word in self.words if word.head == 0), None)
+
+    def copy(self) -> Sentence:
+        """A sentence that shares nothing changeable with this one."""
+        return replace(
+            self,
+            tokens=[replace(t, words=[replace(word) for word in t.words]) for t in self.tokens],
+            comments=list(self.comments),
+            empty_nodes=list(self.empty_nodes),
+        )
+
+    def to_conllu(self) -> str:
+        from twinarc.formats.conllu import format_sentence
+
+        return format_sentence(self)
+
+
+@dataclass(slots=True)
+class Document:
+    """Sentences in order. ``text`` is the input that the tokens' spans point into, if any."""
+
+    sentences: list[Sentence]
+    text: str | None = None
+
+    @property
+    def words(self) -> Iterator[Word]:
+        return (word for sentence in self.sentences for word in sentence.words)
+
+    @property
+    def tokens(self) -> Iterator[Token]:
+        return (token for sentence in self.sentences for token in sentence.tokens)
+
+    def to_conllu(self) -> str:
+        return "".join(sentence.to_conllu() for sentence in self.sentences)
+
+    def to_json(self) -> str:
+        """The text that ``twinarc parse --output json`` prints."""
+        from twinarc.formats.json import write_json
+
+        return "".join(write_json(self.sentences))
+
+
+def spell(tokens: Iterable[Token]) -> str:
+    """The tokens' forms, with a space wherever one follows."""
+    return "".join(t.form + " " if t.space_after else t.form for t in tokens).removesuffix(" ")

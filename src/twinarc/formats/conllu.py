@@ -1,0 +1,165 @@
+"""CoNLL-U, read and written so that every comment and cell comes back as it was."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from twinarc.document import EmptyNode, Sentence, Token, Word
+from twinarc.errors import InputError
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+_EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]{1,9}")
+
+
+def read_conllu(lines: Iterable[str], source: str | None = None) -> Iterator[Sentence]:
+    """Read sentences lazily. A line that breaks the format raises ``InputError``."""
+    block = _Block(source)
+    for number, given in enumerate(lines, 1):
+        # Files joined with `cat` keep each part's byte-order mark.
+        line = given.rstrip("\r\n").lstrip("\ufeff ")
+        if line.startswith("#"):
+            block.add_comment(line, number)
+        elif line.strip():
+            block.add_row(line, number)
+        elif block.has_rows:
+            yield block.finish()
+            block = _Block(source)
+    if block.first_line:
+        yield block.finish()
+
+
+class _Block:
+    """The lines of one sentence, checked as they arrive."""
+
+    def __init__(self, source: str | None) -> None:
+        self.source = source
+        self.first_line = 0
+        self.comments: list[str] = []
+        self.tokens: list[Token] = []
+        self.empty_nodes: list[EmptyNode] = []
+        self.words = 0
+        self.range_end = 0
+        self.range_line = 0
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.tokens or self.empty_nodes)
+
+    def add_comment(self, line: str, number: int) -> None:
+        if self.has_rows:
+            message = "a comment inside a sentence. Put a blank line before it, or move it up."
+            raise InputError(message, self.source, number)
+        self.first_line = self.first_line or number
+        # Spreadsheets pad every row with tabs.
+        self.comments.append(line.rstrip(" \t"))
+
+    def add_row(self, line: str, number: int) -> None:
+        self.first_line = self.first_line or number
+        cells = self._cells(line, number)
+        if _NUMBER.fullmatch(cells[0]):
+            self._add_word(cells, number)
+        elif match := _RANGE.fullmatch(cells[0]):
+            self._add_range(int(match[1]), int(match[2]), cells, number)
+        elif (match := _EMPTY_NODE.fullmatch(cells[0])) and int(match[1]) == self.words:
+            self.empty_nodes.append(EmptyNode(cells[0], tuple(cells[1:])))
+        elif match:
+            message = f"empty node {cells[0]} follows word {self.words}. Move or renumber it."
+            raise InputError(message, self.source, number)
+        else:
+            message = f"ID {cells[0][:40]!r} is not a number (3), range (3-4) or empty node (3.1)."
+            raise InputError(message, self.source, number)
+
+    def _cells(self, line: str, number: int) -> list[str]:
+        cells = [cell.strip(" ") for cell in line.split("\t")]
+        while len(cells) > len(COLUMNS) and not cells[-1]:
+            cells.pop()
+        if len(cells) != len(COLUMNS):
+            raise InputError(_wrong_columns(line, len(cells)), self.source, number)
+        if "" in cells:
+            message = f"{COLUMNS[cells.index('')]} is empty. Write _ for a cell with no value."
+            raise InputError(message, self.source, number)
+        return cells
+
+    def _add_word(self, cells: list[str], number: int) -> None:
+        given = int(cells[0])
+        if given != self.words + 1:
+            place = f"follows ID {self.words}" if self.words else "starts the sentence"
+            advice = "Put a blank line between sentences" if given == 1 else "Renumber the words"
+            message = f"ID {given} {place}, where {self.words + 1} was expected. {advice}."
+            raise InputError(message, self.source, number)
+        lemma, upos, xpos, feats, head, deprel, deps, misc = (
+            None if cell == "_" else cell for cell in cells[2:]
+        )
+        if head is not None and not _NUMBER.fullmatch(head):
+            message = f"HEAD {head[:40]!r} is not a word's ID, 0 or _."
+            raise InputError(message, self.source, number)
+        head_id = None if head is None else int(head)
+        word = Word(given, cells[1], lemma, upos, xpos, feats, head_id, deprel, deps, misc, number)
+        self.words = given
+        if given <= self.range_end:
+            self.tokens[-1].words.append(word)
+        else:
+            self.tokens.append(Token(word.form, [word]))
+
+    def _add_range(self, first: int, last: int, cells: list[str], number: int) -> None:
+        if first != self.words + 1 or last <= first or self.range_end > self.words:
+            message = (
+                f"range {cells[0]} must start at the next word ({self.words + 1}), cover two "
+                "words or more, and overlap no other range."
+            )
+            raise InputError(message, self.source, number)
+        self.tokens.append(Token(cells[1], [], cells=tuple(cells[2:])))
+        self.range_end, self.range_line = last, number
+
+    def finish(self) -> Sentence:
+        if self.range_end > self.words:
+            message = f"the range ends at word {self.range_end}, but the sentence has {self.words}."
+            raise InputError(message, self.source, self.range_line)
+        if not self.words:
+            message = "a sentence with no words. Add its word lines, or remove these lines."
+            raise InputError(message, self.source, self.first_line)
+        sentence = Sentence(
+            self.tokens, self.comments, self.empty_nodes, source=self.source, line=self.first_line
+        )
+        for word in sentence.words:
+            if word.head is not None and word.head > self.words:
+                message = f"HEAD {word.head} is past the sentence's last word, {self.words}."
+                raise InputError(message, self.source, word.line)
+        return sentence
+
+
+def _wrong_columns(line: str, found: int) -> str:
+    problem = f"{found} column{'s' * (found != 1)} instead of {len(COLUMNS)}."
+    if "\0" in line:
+        return f"{problem} The file looks like UTF-16: save it as UTF-8, or use --encoding."
+    if len(line.split()) >= len(COLUMNS) > found and line[0].isdigit():
+        return f"{problem} Separate the columns with tabs, not spaces."
+    if found == 1:
+        return f"{problem} CoNLL-U separates columns with tabs; for plain text use --input text."
+    return f"{problem} Give each column one cell, with _ where it has no value."
+
+
+def format_sentence(sentence: Sentence) -> str:
+    """One sentence block, with the blank line that ends it."""
+    empty_rows: dict[int, list[str]] = {}
+    for node in sentence.empty_nodes:
+        empty_rows.setdefault(node.after, []).append("\t".join((node.id, *node.cells)))
+    rows = [*sentence.comments, *empty_rows.get(0, ())]
+    for token in sentence.tokens:
+        if len(token.words) > 1:
+            ids = f"{token.words[0].id}-{token.words[-1].id}"
+            rows.append("\t".join((ids, token.form, *token.cells)))
+        for w in token.words:
+            rows.append(
+                f"{w.id}\t{w.form}\t{w.lemma or '_'}\t{w.upos or '_'}\t{w.xpos or '_'}\t"
+                f"{w.feats or '_'}\t{'_' if w.head is None else w.head}\t{w.deprel or '_'}\t"
+                f"{w.deps or '_'}\t{w.misc or '_'}"
+            )
+            if empty_rows:
+                rows += empty_rows.get(w.id, ())
+    block = "\n".join(rows) + "\n\n"
+    return unicodedata.normalize("NFC", block) if sentence.from_raw_text else block

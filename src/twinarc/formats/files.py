@@ -1,0 +1,160 @@
+"""Opening what users name: files, gzipped files and the standard streams."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import re
+import shutil
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, TextIO, TypeAlias, cast
+
+from twinarc.errors import InputError, UsageError
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+STANDARD_STREAM = "-"
+LINE_BREAKS = ("\n", "\r")
+_BLOCK = 1 << 16
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def extension(path: StrPath) -> str:
+    """The lower-case extension, looking through ``.gz``."""
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def is_gzipped(path: StrPath) -> bool:
+    return os.fspath(path).lower().endswith(".gz")
+
+
+def _blocks(text: TextIO) -> Iterator[str]:
+    block = text.readline(_BLOCK)
+    while block:
+        following = None
+        # The size limit may fall between the two halves of "\r\n".
+        if len(block) == _BLOCK and block[-1] == "\r":
+            following = text.readline(_BLOCK)
+            if following == "\n":
+                block, following = block + following, None
+        yield block
+        block = text.readline(_BLOCK) if following is None else following
+
+
+def string_blocks(text: str) -> Iterator[str]:
+    """The blocks that a file holding this text would give."""
+    return _blocks(io.StringIO(text, newline=""))
+
+
+def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+    """Join the parts of long lines. Each line keeps its line break."""
+    parts: list[str] = []
+    for block in blocks:
+        parts.append(block)
+        if block.endswith(LINE_BREAKS):
+            yield "".join(parts)
+            parts.clear()
+    if parts:
+        yield "".join(parts)
+
+
+@dataclass
+class TextFile:
+    """A file, or ``-`` for standard input, that is read once as a stream."""
+
+    path: StrPath
+    encoding: str = "utf-8"
+    bytes_read: int = field(default=0, init=False)
+
+    @property
+    def name(self) -> str:
+        return "<stdin>" if self.path == STANDARD_STREAM else os.fspath(self.path)
+
+    def blocks(self) -> Iterator[str]:
+        """The text exactly as given, a line at a time; a very long line comes in parts."""
+        line = 1
+        try:
+            with self._open() as (raw, text):
+                seekable = raw.seekable()
+                for count, block in enumerate(_blocks(text)):
+                    if undecoded := _UNDECODED.search(block):
+                        raise self._wrong_encoding(ord(undecoded[0]) - 0xDC00, line)
+                    if seekable and count % 16 == 0:
+                        self.bytes_read = raw.tell()
+                    yield block if count else block.removeprefix("\ufeff")
+                    line += block.endswith(LINE_BREAKS)
+                if seekable:
+                    self.bytes_read = raw.tell()
+        except UnicodeError as error:
+            raise InputError(f"not {self.encoding} text: {error}", self.name, line) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            message = f"not a whole gzip file ({error}). Fetch it again, or rename it."
+            raise InputError(message, self.name, line) from None
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}", self.name) from None
+
+    def lines(self) -> Iterator[str]:
+        return whole_lines(self.blocks())
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[BinaryIO, io.TextIOWrapper]]:
+        with ExitStack() as stack:
+            from_stdin = self.path == STANDARD_STREAM
+            raw = sys.stdin.buffer if from_stdin else stack.enter_context(open(self.path, "rb"))
+            data = stack.enter_context(gzip.open(raw)) if is_gzipped(self.path) else raw
+            try:
+                text = io.TextIOWrapper(data, self.encoding, "surrogateescape", newline="")
+            except LookupError:
+                raise UsageError(f"{self.encoding!r} is not a known text encoding.") from None
+            stack.callback(text.detach)
+            yield raw, text
+
+    def _wrong_encoding(self, byte: int, line: int) -> InputError:
+        advice = "Save the file as UTF-8, or name its encoding, such as --encoding cp1252."
+        if line == 1 and byte in (0xFE, 0xFF):
+            advice = "The file looks like UTF-16: save it as UTF-8, or use --encoding utf-16."
+        elif line == 1 and byte == 0x8B:
+            advice = "The data looks gzipped: unpack it, or give the file a name ending in .gz."
+        message = f"byte 0x{byte:02X} is not {self.encoding.upper()}. {advice}"
+        return InputError(message, self.name, line)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary name that becomes ``path`` only if the block succeeds."""
+    path = path.resolve()
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        yield temporary
+        if path.exists():
+            shutil.copymode(path, temporary)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_output(path: StrPath) -> Iterator[BinaryIO]:
+    """Open a file that appears whole or not at all, or ``-`` for standard output."""
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    target = Path(path)
+    with ExitStack() as stack:
+        # A device or a pipe cannot be replaced, only written to.
+        if target.is_file() or not target.exists():
+            target = stack.enter_context(replacing(target))
+        try:
+            stream: BinaryIO = stack.enter_context(target.open("wb"))
+        except OSError as error:
+            raise InputError(f"cannot write it: {error.strerror}", os.fspath(path)) from None
+        if is_gzipped(path):
+            stream = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, stream, 0)))
+        yield stream

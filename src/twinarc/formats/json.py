@@ -1,0 +1,38 @@
+"""JSON output: one object, written as a stream with a sentence on each line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+
+from twinarc.document import Sentence
+
+_WORD_KEYS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+
+
+def write_json(sentences: Iterable[Sentence]) -> Iterator[str]:
+    opening = separator = '{"sentences": [\n'
+    for sentence in sentences:
+        yield separator + json.dumps(sentence_object(sentence), ensure_ascii=False)
+        separator = ",\n"
+    yield '{"sentences": []}\n' if separator == opening else "\n]}\n"
+
+
+def sentence_object(sentence: Sentence) -> dict[str, object]:
+    return {
+        "id": sentence.id,
+        "text": sentence.text,
+        "comments": sentence.comments,
+        "tokens": [
+            {"form": t.form, "span": t.span, "words": [w.id for w in t.words], "misc": t.misc}
+            for t in sentence.tokens
+        ],
+        "words": [{key: getattr(word, key) for key in _WORD_KEYS} for word in sentence.words],
+        "empty_nodes": [
+            {
+                key: None if cell == "_" and key != "form" else cell
+                for key, cell in zip(_WORD_KEYS, (node.id, *node.cells), strict=True)
+            }
+            for node in sentence.empty_nodes
+        ],
+    }

@@ -1,0 +1,128 @@
+"""Plain text: running text, one sentence a line, and words that are already split."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from twinarc.document import Sentence, Token, Word, spell
+from twinarc.errors import InputError
+from twinarc.formats.files import LINE_BREAKS, whole_lines
+
+NEW_PARAGRAPH = "# newpar"
+_PASSAGE_CHARACTERS = 20_000
+_GIVEN_WORD = re.compile(r"\S+(?:[\xa0\u2007\u202f]\S+)*")  # no-break spaces do not separate
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Untokenised text that no sentence crosses, unless it is ``unfinished``.
+
+    ``offset`` and ``line`` place its first character in the input.
+    """
+
+    text: str
+    offset: int
+    line: int
+    source: str | None
+    starts_paragraph: bool
+    one_sentence: bool = False
+    unfinished: bool = False
+
+
+def read_paragraphs(blocks: Iterable[str], source: str | None = None) -> Iterator[Passage]:
+    """Paragraphs, which end at blank lines. A long one comes as several passages."""
+    parts: list[str] = []
+    start = offset = 0
+    first_line = line = 1
+    starts_paragraph, line_is_blank = True, True
+
+    def passage(*, unfinished: bool) -> Passage:
+        text = "".join(parts)
+        parts.clear()
+        return Passage(text, start, first_line, source, starts_paragraph, unfinished=unfinished)
+
+    for block in blocks:
+        has_text = bool(block.strip())
+        if has_text and parts and offset - start >= _PASSAGE_CHARACTERS:
+            yield passage(unfinished=True)
+            starts_paragraph = False
+        if has_text and not parts:
+            start, first_line = offset, line
+        if has_text or parts:
+            parts.append(block)
+        offset += len(block)
+        line_is_blank &= not has_text
+        if block.endswith(LINE_BREAKS):
+            if line_is_blank and parts:
+                yield passage(unfinished=False)
+                starts_paragraph = True
+            line, line_is_blank = line + 1, True
+    if parts:
+        yield passage(unfinished=False)
+
+
+def read_lines(blocks: Iterable[str], source: str | None = None) -> Iterator[Passage]:
+    """One sentence a line. A blank line starts a paragraph."""
+    offset, starts_paragraph = 0, True
+    for number, line in enumerate(whole_lines(blocks), 1):
+        blank = not line.strip()
+        if not blank:
+            yield Passage(line, offset, number, source, starts_paragraph, one_sentence=True)
+        offset, starts_paragraph = offset + len(line), blank
+
+
+def read_tokens(blocks: Iterable[str], source: str | None = None) -> Iterator[Sentence]:
+    """One sentence a line, with spaces or tabs between its words."""
+    for line in read_lines(blocks, source):
+        found = [(m[0], line.offset + m.start()) for m in _GIVEN_WORD.finditer(line.text)]
+        comments = [NEW_PARAGRAPH] if line.starts_paragraph else []
+        yield Sentence(_given_tokens(found), comments, source=source, line=line.line)
+
+
+def from_word_lists(word_lists: Iterable[Sequence[str]]) -> tuple[list[Sentence], str]:
+    """Sentences, and the text that their spans point into: one sentence a line."""
+    sentences, lines = [], []
+    offset = 0
+    for number, forms in enumerate(word_lists, 1):
+        if isinstance(forms, str) or not isinstance(forms, Iterable):
+            raise InputError(
+                f"sentence {number} is {forms!r:.40}, not a list of words. Pass a list of lists, "
+                'such as [["She", "left"]]; for several texts, use parser.pipe(texts).'
+            )
+        found = []
+        for form in forms:
+            if not _is_word(form):
+                raise InputError(
+                    f"sentence {number} has the word {form!r:.40}. A word is a string with no "
+                    "tab or line break, and no space at either end."
+                )
+            found.append((form, offset))
+            offset += len(form) + 1
+        if not found:
+            raise InputError(f"sentence {number} has no words. Leave it out.")
+        sentences.append(Sentence(_given_tokens(found)))
+        lines.append(" ".join(form for form, _ in found))
+    return sentences, "\n".join(lines)
+
+
+def _is_word(form: object) -> bool:
+    return isinstance(form, str) and "\t" not in form and form.splitlines() == [form.strip()]
+
+
+def _given_tokens(found: Iterable[tuple[str, int]]) -> list[Token]:
+    return [
+        Token(form, [Word(number, form)], (start, start + len(form)))
+        for number, (form, start) in enumerate(found, 1)
+    ]
+
+
+def running_text(sentences: Iterable[Sentence]) -> str:
+    """The text that annotated sentences were cut from, with blank lines between paragraphs."""
+    parts: list[str] = []
+    for sentence in sentences:
+        if parts and sentence.starts_paragraph:
+            parts[-1] = "\n\n"
+        parts += [spell(sentence.tokens), " " if sentence.tokens[-1].space_after else ""]
+    return "".join(parts)

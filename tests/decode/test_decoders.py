@@ -1,0 +1,122 @@
+import itertools
+from functools import cache
+
+import networkx
+import numpy as np
+import pytest
+
+from twinarc.decode import best_trees, chu_liu_edmonds, eisner, is_projective, is_tree
+
+
+def reaches_root(heads):
+    ancestors = heads
+    for _ in heads:
+        ancestors = [heads[a - 1] if a else 0 for a in ancestors]
+    return not any(ancestors)
+
+
+def crosses(heads):
+    arcs = [sorted(arc) for arc in enumerate(heads, 1)]
+    return any(a < c < b < d for a, b in arcs for c, d in arcs)
+
+
+@cache
+def all_trees(n, single_root, projective):
+    return [
+        heads
+        for heads in itertools.product(range(n + 1), repeat=n)
+        if reaches_root(heads)
+        and not (single_root and heads.count(0) > 1)
+        and not (projective and crosses(heads))
+    ]
+
+
+def total(scores, heads):
+    return scores[np.arange(1, len(scores)), heads].sum(axis=-1)
+
+
+def test_the_enumeration_has_the_known_counts():
+    assert len(all_trees(5, False, False)) == 6**4  # Cayley
+    assert len(all_trees(5, True, False)) == 5**4
+    assert len(all_trees(5, False, True)) == 273  # C(3n, n) / (2n + 1)
+    assert len(all_trees(5, True, True)) == 143  # C(3n - 2, n - 1) / n
+
+
+@pytest.mark.parametrize("decoder", [chu_liu_edmonds, eisner])
+@pytest.mark.parametrize("single_root", [True, False])
+@pytest.mark.parametrize("kind", ["normal", "ties", "eager root", "forbidden arcs"])
+def test_decoders_equal_brute_force(decoder, single_root, kind):
+    for n, seed in itertools.product(range(1, 7), range(25)):
+        random = np.random.default_rng(seed)
+        scores = random.normal(size=(n + 1, n + 1))
+        if kind == "ties":
+            scores = scores.round()
+        elif kind == "eager root":
+            scores[:, 0] += 3
+        elif kind == "forbidden arcs":
+            scores[random.random(scores.shape) < 0.4] = -np.inf
+        given = scores.copy()
+        trees = all_trees(n, single_root, decoder is eisner)
+
+        found = decoder(scores, single_root=single_root)
+
+        assert tuple(found) in trees
+        assert total(scores, found) == pytest.approx(total(scores, np.array(trees)).max())
+        np.testing.assert_array_equal(scores, given)
+
+
+def networkx_total(scores, root_children):
+    graph = networkx.DiGraph()
+    words = range(1, len(scores))
+    graph.add_weighted_edges_from((h, d, scores[d, h]) for d in words for h in words if h != d)
+    graph.add_weighted_edges_from((0, d, scores[d, 0]) for d in root_children)
+    return networkx.maximum_spanning_arborescence(graph).size("weight")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_chu_liu_edmonds_equals_networkx(seed):
+    random = np.random.default_rng(seed)
+    scores = random.uniform(10, 11, size=(41, 41))
+    scores += scores.T  # mutual favourites make cycles, and cycles of cycles
+    found = chu_liu_edmonds(scores, single_root=False)
+    assert total(scores, found) == pytest.approx(networkx_total(scores, range(1, 41)))
+
+    scores = scores[:13, :13]
+    scores[:, 0] += 0.5
+    best = max(networkx_total(scores, [child]) for child in range(1, 13))
+    assert total(scores, chu_liu_edmonds(scores, single_root=True)) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_eisner_equals_networkx_where_the_best_tree_is_projective(seed):
+    random = np.random.default_rng(seed)
+    planted = eisner(random.normal(size=(31, 31)), single_root=True)
+    assert reaches_root(planted.tolist())
+    assert not crosses(planted.tolist())
+    scores = random.uniform(10, 11, size=(31, 31))
+    scores[np.arange(1, 31), planted] += 1
+    found = eisner(scores, single_root=True)
+    assert total(scores, found) == pytest.approx(networkx_total(scores, range(1, 31)))
+
+
+def test_the_tree_checks_agree_with_enumeration():
+    candidates = list(itertools.product(range(5), repeat=4))
+    heads = np.array(candidates)
+    assert is_tree(heads).tolist() == [each in all_trees(4, True, False) for each in candidates]
+    both = is_tree(heads) & is_projective(heads)
+    assert both.tolist() == [each in all_trees(4, True, True) for each in candidates]
+
+
+@pytest.mark.parametrize(
+    ("name", "decoder"), [("chu-liu-edmonds", chu_liu_edmonds), ("eisner", eisner)]
+)
+def test_the_greedy_shortcut_changes_nothing(name, decoder):
+    scores = np.random.default_rng(0).normal(size=(300, 5, 5))
+    expected = [decoder(each, single_root=True) for each in scores]
+    np.testing.assert_array_equal(best_trees(scores, name), expected)
+
+
+@pytest.mark.parametrize("decoder", [chu_liu_edmonds, eisner])
+def test_scores_must_be_square(decoder):
+    with pytest.raises(ValueError, match="square"):
+        decoder(np.zeros((2, 3)), single_root=True)
