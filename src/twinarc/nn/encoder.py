@@ -1,0 +1,62 @@
+"""A Hugging Face transformer, with a casing feature and a learned mix of its last layers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from twinarc.nn.settings import EncoderSettings
+from twinarc.runtime.pieces import SHAPES, Shape
+
+
+class LayerMix(nn.Module):
+    """scale · Σₗ softmax(logits)ₗ · layerₗ"""
+
+    def __init__(self, layers: int) -> None:
+        super().__init__()
+        self.logits = nn.Parameter(torch.zeros(layers))
+        self.scale = nn.Parameter(torch.ones(()))
+
+    def forward(self, layers: list[Tensor]) -> Tensor:
+        weights = self.scale * self.logits.softmax(0)
+        mixed = weights[0] * layers[0]
+        for index in range(1, len(layers)):
+            mixed = mixed + weights[index] * layers[index]
+        return mixed
+
+
+class Encoder(nn.Module):
+    """The root is a new token: an existing piece plus the embedding of ``Shape.ROOT``."""
+
+    def __init__(self, transformer: Any, settings: EncoderSettings) -> None:
+        super().__init__()
+        self.transformer = transformer
+        self.width: int = transformer.config.hidden_size
+        self.casing = settings.casing
+        embeddings = transformer.get_input_embeddings()
+        embeddings.weight.requires_grad_(not settings.freeze_embeddings)
+        self.shapes = nn.Embedding(SHAPES, embeddings.embedding_dim, padding_idx=Shape.SPECIAL)
+        nn.init.zeros_(self.shapes.weight)
+        self.mix = LayerMix(min(settings.mixed_layers, transformer.config.num_hidden_layers))
+
+    def forward(self, pieces: Tensor, shapes: Tensor, mask: Tensor | None = None) -> Tensor:
+        """``[batch, piece]`` to ``[batch, piece, width]``."""
+        if not self.casing:
+            shapes = shapes * (shapes == int(Shape.ROOT))
+        embedded = self.transformer.get_input_embeddings()(pieces) + self.shapes(shapes)
+        states = self.transformer(
+            inputs_embeds=embedded,
+            attention_mask=None if mask is None else mask.long(),
+            output_hidden_states=True,
+        ).hidden_states
+        mixed: Tensor = self.mix(list(states[-len(self.mix.logits) :]))
+        return mixed
+
+
+def average_pieces(states: Tensor, sources: Tensor, nodes: Tensor, total: int) -> Tensor:
+    """``[total, width]``, in which flattened piece ``sources[i]`` counts for ``nodes[i]``."""
+    kept = states.flatten(0, 1).index_select(0, sources)
+    sums = kept.new_zeros(total, kept.shape[1]).index_add(0, nodes, kept)
+    return sums / torch.bincount(nodes, minlength=total).clamp(min=1)[:, None]

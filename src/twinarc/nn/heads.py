@@ -1,0 +1,125 @@
+"""The torch half of each task: word vectors to scores, and scores with targets to a loss."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from twinarc.nn.biaffine import MLP, LabelBiaffine
+from twinarc.nn.context import Context
+from twinarc.nn.parts import Part
+from twinarc.nn.settings import ContextSettings, LemmaSettings, TagSettings, TreeSettings
+from twinarc.nn.stack import PseudoSiameseStack
+from twinarc.tasks.base import NO_TARGET
+from twinarc.tasks.lemmas import LemmaTask
+from twinarc.tasks.tags import TagTask
+from twinarc.tasks.tree import RESERVED_POS, TreeTask
+
+
+class Head(nn.Module):
+    def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
+        """For ``[batch, node, width]`` vectors and ``[batch, node]`` targets."""
+        raise NotImplementedError
+
+    def parts(self) -> dict[str, Part]:
+        """The networks that the task's ``annotate`` runs, by name."""
+        raise NotImplementedError
+
+
+def _mean_loss(log_probabilities: Tensor, targets: Tensor) -> Tensor:
+    """The mean over the annotated words, and zero if there are none."""
+    total = nn.functional.nll_loss(
+        log_probabilities.flatten(0, -2), targets.flatten(), ignore_index=NO_TARGET, reduction="sum"
+    )
+    return total / (targets != NO_TARGET).sum().clamp(min=1)
+
+
+class TagHead(Head):
+    def __init__(self, task: TagTask, *, width: int, settings: TagSettings) -> None:
+        super().__init__()
+        self.width = width
+        self.loss_weight = settings.loss_weight
+        self.columns = nn.ModuleDict(
+            {column: nn.Linear(width, len(labels)) for column, labels in task.columns.items()}
+        )
+
+    def forward(self, vectors: Tensor) -> tuple[Tensor, ...]:
+        return tuple(classifier(vectors) for classifier in self.columns.values())
+
+    def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
+        losses = [
+            _mean_loss(scores.float().log_softmax(-1), targets[column])
+            for column, scores in zip(self.columns, self(vectors), strict=True)
+        ]
+        return self.loss_weight * torch.stack(losses).mean()
+
+    def parts(self) -> dict[str, Part]:
+        return {"tags": Part(self, {"vectors": torch.zeros(5, self.width)}, tuple(self.columns))}
+
+
+class LemmaHead(Head):
+    def __init__(self, task: LemmaTask, *, width: int, settings: LemmaSettings) -> None:
+        super().__init__()
+        self.width = width
+        self.loss_weight = settings.loss_weight
+        self.hidden = MLP(width, settings.width)
+        self.scripts = nn.Linear(settings.width, len(task.scripts))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        scores: Tensor = self.scripts(self.hidden(vectors))
+        return scores
+
+    def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
+        """Scripts compete only with those that also apply, as they do in parsing."""
+        scores = self(vectors[mask]).float().masked_fill(~targets["applicable"], -1e4)
+        return self.loss_weight * _mean_loss(scores.log_softmax(-1), targets["scripts"][mask])
+
+    def parts(self) -> dict[str, Part]:
+        return {"lemmas": Part(self, {"vectors": torch.zeros(5, self.width)}, ("scripts",))}
+
+
+class TreeHead(Head):
+    """loss = −λ·mean log A[i, headᵢ] − (1−λ)·mean log Lᵢ[labelᵢ]"""
+
+    def __init__(
+        self, task: TreeTask, *, width: int, context: ContextSettings, settings: TreeSettings
+    ) -> None:
+        super().__init__()
+        self.width = width
+        self.arc_weight = settings.arc_weight
+        pos_tags = RESERVED_POS + len(task.pos_input)
+        self.context = Context(width=width, pos_tags=pos_tags, settings=context)
+        self.stack = PseudoSiameseStack(
+            width=self.context.width, arc_width=settings.arc_width, layers=settings.layers
+        )
+        self.as_dependent = MLP(self.context.width, settings.label_width)
+        self.as_head = MLP(self.context.width, settings.label_width)
+        self.labels = LabelBiaffine(label_width=settings.label_width, labels=len(task.relations))
+
+    def forward(
+        self, vectors: Tensor, pos: Tensor | None = None, mask: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """log A, and each node's vectors for labelling, as a dependent and as a head."""
+        arcs, last_input = self.stack(self.context(vectors, pos, mask), mask)
+        return arcs, self.as_dependent(last_input), self.as_head(last_input)
+
+    def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
+        arcs, as_dependent, as_head = self(vectors, targets["pos"].clamp(min=0), mask)
+        gold = targets["heads"].clamp(min=0)[:, :, None].expand_as(as_head)
+        labels = self.labels(as_dependent[mask], as_head.gather(1, gold)[mask])
+        arc_loss = _mean_loss(arcs, targets["heads"])
+        label_loss = _mean_loss(labels.float().log_softmax(-1), targets["relations"][mask])
+        return self.arc_weight * arc_loss + (1 - self.arc_weight) * label_loss
+
+    def parts(self) -> dict[str, Part]:
+        inputs = {"vectors": torch.zeros(3, 5, self.width)}
+        if self.context.pos is not None:
+            inputs["pos"] = torch.zeros(3, 5, dtype=torch.long)
+        roles = ("as_dependent", "as_head")
+        arcs = {role: torch.zeros(5, self.labels.u1.in_features) for role in roles}
+        return {
+            "arcs": Part(self, inputs, ("arcs", *roles), free_axes=2),
+            "labels": Part(self.labels, arcs, ("relations",)),
+        }

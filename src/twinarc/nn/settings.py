@@ -1,0 +1,72 @@
+"""The settings that shape the networks. ``docs/training.md`` describes each."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+from twinarc.decode import Decoder
+
+Count: TypeAlias = Annotated[int, Meta(ge=0)]
+Positive: TypeAlias = Annotated[int, Meta(ge=1)]
+Share: TypeAlias = Annotated[float, Meta(ge=0, lt=1)]
+Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of settings, in which an unknown key is an error."""
+
+
+class EncoderSettings(Section, frozen=True):
+    name: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    mixed_layers: Positive = 4
+    casing: bool = True
+    freeze_embeddings: bool = True
+    root_replaces_separator: bool = True
+    window: Annotated[int, Meta(ge=16)] = 192
+    pieces_per_word: Positive = 12
+    piece_dropout: Share = 0.08
+    dropout: Share = 0.15
+
+
+class TagSettings(Section, frozen=True):
+    loss_weight: Amount = 0.5
+
+
+class LemmaSettings(Section, frozen=True):
+    width: Positive = 128
+    loss_weight: Amount = 0.3
+
+
+class ContextSettings(Section, frozen=True):
+    """What stands between the word vectors and the stack. A zero leaves a part out."""
+
+    projection: Count = 0
+    pos_width: Count = 0
+    lstm_layers: Count = 0
+    lstm_width: Positive = 512
+    dropout: Share = 0.0
+
+
+class TreeSettings(Section, frozen=True):
+    layers: Positive = 3  # T
+    arc_width: Positive = 128  # d
+    label_width: Positive = 64
+    arc_weight: Annotated[float, Meta(ge=0, le=1)] = 0.55  # λ
+    decoder: Decoder = "chu-liu-edmonds"
+    objective: Literal["log-probability", "probability"] = "log-probability"
+
+
+class SegmenterSettings(Section, frozen=True):
+    """The character model's size and its own short training."""
+
+    features: Positive = 1 << 15
+    feature_width: Positive = 24
+    width: Positive = 96
+    dilations: tuple[Positive, ...] = (1, 2, 4, 8, 16)
+    dropout: Share = 0.1
+    feature_dropout: Share = 0.2
+    epochs: Count = 25
+    batch_characters: Positive = 2000
+    rate: Amount = 4e-3

@@ -1,0 +1,85 @@
+"""What every task on the shared encoder has in common."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from twinarc.arrays import Array, Backend, Floats, Ints
+from twinarc.document import Sentence, Word
+
+NO_TARGET = -100  # adds no loss: the root, padding, and what is not annotated
+_ROWS_PER_RUN = 512
+
+Label = TypeVar("Label", bound=Hashable)
+
+
+@dataclass
+class Encoded:
+    """Sentences and their vectors ``[node, width]``: each sentence's root, then its words."""
+
+    sentences: Sequence[Sentence]
+    vectors: Floats
+    batch_size: int
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
+    @cached_property
+    def root_rows(self) -> Ints:
+        return np.cumsum([0] + [len(sentence.words) + 1 for sentence in self.sentences[:-1]])
+
+    def word_runs(self) -> Iterator[tuple[list[Word], Floats]]:
+        """The words and their vectors, a few hundred at a time."""
+        rows = np.delete(np.arange(len(self.vectors)), self.root_rows)
+        for run in row_runs(len(rows)):
+            yield self.words[run], self.vectors[rows[run]]
+
+
+class BaseTask(msgspec.Struct, frozen=True, dict=True, tag_field="kind"):
+    """One thing predicted, with the labels that it has learned. Saved in ``model.json``."""
+
+    def targets(self, sentence: Sentence) -> dict[str, Ints]:
+        """Gold values for the root and then each word."""
+        raise NotImplementedError
+
+    def annotate(self, encoded: Encoded, backend: Backend) -> None:
+        """Write predictions onto the words."""
+        raise NotImplementedError
+
+    def labels(self) -> dict[str, Sequence[str]]:
+        """The inventories, as ``twinarc info`` shows them."""
+        raise NotImplementedError
+
+    def metrics(self) -> Sequence[str]:
+        """The names of the metrics that judge this task."""
+        raise NotImplementedError
+
+
+def inventory(values: Iterable[Label | None]) -> tuple[Label, ...]:
+    """The distinct values, commonest first."""
+    return tuple(value for value, _ in Counter(values).most_common() if value is not None)
+
+
+def numbered(labels: Iterable[Label]) -> dict[Label | None, int]:
+    return {label: number for number, label in enumerate(labels)}
+
+
+def node_targets(numbers: Iterable[int]) -> Ints:
+    return np.array([NO_TARGET, *numbers], dtype=np.int64)
+
+
+def row_runs(rows: int) -> Iterator[slice]:
+    """Slices short enough that a network's intermediate arrays stay in the cache."""
+    return (slice(start, start + _ROWS_PER_RUN) for start in range(0, rows, _ROWS_PER_RUN))
+
+
+def best_labels(scores: Array, labels: Sequence[Any]) -> list[Any]:
+    return [labels[number] for number in scores.argmax(axis=-1).tolist()]

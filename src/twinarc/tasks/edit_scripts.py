@@ -1,0 +1,65 @@
+"""Edit scripts: recipes that turn a form into its lemma and carry over to unseen words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple, TypeAlias
+
+Casing: TypeAlias = Literal["lower", "keep", "title", "upper"]
+
+# In order of preference, so that one kind of change always gets the same script.
+_CASINGS: dict[Casing, Callable[[str], str]] = {
+    "lower": str.lower,
+    "keep": str,
+    "title": str.capitalize,
+    "upper": str.upper,
+}
+
+
+class EditScript(NamedTuple):
+    """Recase the form, then swap its ends. The old ends are matched in lower case."""
+
+    casing: Casing
+    old_prefix: str = ""
+    new_prefix: str = ""
+    old_suffix: str = ""
+    new_suffix: str = ""
+
+    def apply(self, form: str) -> str | None:
+        """The lemma, or ``None`` if the script does not fit this form."""
+        cased = _CASINGS[self.casing](form)
+        start, end = len(self.old_prefix), len(cased) - len(self.old_suffix)
+        if start > end or (cased[:start].lower(), cased[end:].lower()) != (
+            self.old_prefix,
+            self.old_suffix,
+        ):
+            return None
+        lemma = self.new_prefix + cased[start:end] + self.new_suffix
+        # CoNLL-U allows neither an empty cell nor space at its ends.
+        return lemma if lemma and lemma == lemma.strip() else None
+
+    def __str__(self) -> str:
+        prefix = f" {self.old_prefix}->{self.new_prefix}-" * bool(self.old_prefix + self.new_prefix)
+        suffix = f" -{self.old_suffix}>-{self.new_suffix}" * bool(self.old_suffix + self.new_suffix)
+        return self.casing + prefix + suffix
+
+
+IDENTITY = EditScript("keep")
+
+
+def edit_script(form: str, lemma: str) -> EditScript:
+    """The script that keeps the longest stretch of the form."""
+    best, kept = EditScript("lower", "", "", form.lower(), lemma), 0
+    for casing, recase in _CASINGS.items():
+        cased = recase(form)
+        start, target, size = SequenceMatcher(None, cased, lemma, False).find_longest_match()
+        # One shared letter in mid-word is chance, not a stem.
+        if size > kept and (size > 1 or start == target == 0):
+            old_prefix, old_suffix = cased[:start].lower(), cased[start + size :].lower()
+            script = EditScript(
+                casing, old_prefix, lemma[:target], old_suffix, lemma[target + size :]
+            )
+            if script.apply(form) == lemma:
+                best, kept = script, size
+    return best

@@ -1,0 +1,85 @@
+"""Lemmas: a classifier chooses among the edit scripts that apply to the word."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from unicodedata import normalize
+
+import numpy as np
+
+from twinarc.arrays import Backend, Bools, Ints
+from twinarc.document import Sentence, Word
+from twinarc.tasks.base import NO_TARGET, BaseTask, Encoded, inventory, node_targets, numbered
+from twinarc.tasks.edit_scripts import IDENTITY, EditScript, edit_script
+
+_CACHED_FORMS = 1 << 15
+_LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
+
+
+class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
+    """``scripts[0]`` leaves a form alone, so every word has a candidate."""
+
+    scripts: tuple[EditScript, ...]
+
+    @classmethod
+    def learn(cls, words: Sequence[Word]) -> LemmaTask | None:
+        scripts = inventory(_gold(word.form, word.lemma) for word in words)
+        return cls((IDENTITY, *(s for s in scripts if s != IDENTITY))) if scripts else None
+
+    @cached_property
+    def _numbers(self) -> dict[EditScript | None, int]:
+        return numbered(self.scripts)
+
+    @cached_property
+    def _candidates(self) -> Callable[[str], list[int]]:
+        by_suffix = defaultdict(list)
+        for number, script in enumerate(self.scripts[1:], 1):
+            by_suffix[script.old_suffix].append((number, script))
+
+        @lru_cache(_CACHED_FORMS)
+        def candidates(form: str) -> list[int]:
+            lower = form.lower()
+            return [0] + [
+                number
+                for start in range(len(lower) + 1)
+                for number, script in by_suffix.get(lower[start:], ())
+                if lower.startswith(script.old_prefix) and script.apply(form)
+            ]
+
+        return candidates
+
+    def applicable(self, forms: Sequence[str]) -> Bools:
+        """``[word, script]``: whether the script fits the form, which must be in NFC."""
+        found = [self._candidates(f) if len(f) <= _LONGEST_EDITED else [0] for f in forms]
+        rows = np.repeat(np.arange(len(forms)), [len(numbers) for numbers in found])
+        mask = np.zeros((len(forms), len(self.scripts)), dtype=bool)
+        mask[rows, [number for numbers in found for number in numbers]] = True
+        return mask
+
+    def targets(self, sentence: Sentence) -> dict[str, Ints]:
+        scripts = (_gold(word.form, word.lemma) for word in sentence.words)
+        return {"scripts": node_targets(self._numbers.get(s, NO_TARGET) for s in scripts)}
+
+    def annotate(self, encoded: Encoded, backend: Backend) -> None:
+        for words, vectors in encoded.word_runs():
+            forms = [normalize("NFC", word.form) for word in words]
+            scores = backend.run("lemmas", {"vectors": vectors})["scripts"]
+            chosen = np.where(self.applicable(forms), scores, -np.inf).argmax(axis=1).tolist()
+            for word, form, number in zip(words, forms, chosen, strict=True):
+                lemma = self.scripts[number].apply(form) if number else None
+                word.lemma = normalize("NFC", lemma or form)
+
+    def labels(self) -> dict[str, Sequence[str]]:
+        return {"lemma scripts": [str(script) for script in self.scripts]}
+
+    def metrics(self) -> Sequence[str]:
+        return ["Lemmas"]
+
+
+@lru_cache(_CACHED_FORMS)
+def _gold(form: str, lemma: str | None) -> EditScript | None:
+    if lemma is None or len(form) > _LONGEST_EDITED:
+        return None
+    return edit_script(normalize("NFC", form), normalize("NFC", lemma))

@@ -1,0 +1,1 @@
+"""Tokens, sentences and multiword tokens, decided a character at a time."""

@@ -1,0 +1,98 @@
+"""Each character's features, as hashes. Saved models depend on these exact values."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from twinarc.arrays import Array, Bools, Ints
+from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
+
+FEATURES = 9
+SPELLING_FEATURES = slice(3, None)  # those that an unseen word may lack
+_NEIGHBOUR_FEATURES = slice(6, 8)
+UNKNOWN = 0
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
+
+
+def _hash(salt: int, *columns: Array) -> Array:
+    mixed = np.full(len(columns[0]), salt << 40, dtype=np.uint64)
+    for column in columns:
+        mixed = (mixed + column.astype(np.uint64)) * _MULTIPLIER
+        mixed ^= mixed >> np.uint64(29)
+    return mixed
+
+
+class _Runs:
+    """Stretches of characters, given by a flag on the last character of each."""
+
+    def __init__(self, is_last: Bools) -> None:
+        self.lasts = np.flatnonzero(is_last)
+        self.lengths = np.diff(self.lasts, prepend=-1)
+        self.firsts = self.lasts - self.lengths + 1
+        self.place = np.arange(len(is_last)) - self.spread(self.firsts)
+
+    def spread(self, per_run: Array) -> Array:
+        return per_run.repeat(self.lengths)
+
+    def spelling(self, codes: Array) -> Array:
+        return np.add.reduceat(_hash(0, codes, self.place), self.firsts)
+
+
+def _next(values: Array, at_edge: Bools) -> Array:
+    return np.where(at_edge, 0, np.roll(values, -1))
+
+
+def _previous(values: Array, at_edge: Bools) -> Array:
+    return np.roll(np.where(at_edge, 0, values), 1)
+
+
+def feature_hashes(characters: Characters) -> Ints:
+    """``[character, feature]``. Nothing crosses the edge of a passage."""
+    kinds, codes, edge = characters.kinds, characters.folded, characters.gaps == Gap.EDGE
+    # A line break is a space.
+    after = np.where(characters.gaps == Gap.BREAK, Gap.SPACE, characters.gaps)
+    before = np.roll(after, 1)
+    following, preceding = _next(codes, edge), _previous(codes, edge)
+
+    letter = (kinds >= Kind.LOWER) & (kinds <= Kind.MARK)
+    digit = kinds == Kind.DIGIT
+    continues = (letter & np.roll(letter, -1)) | (digit & np.roll(digit, -1))
+    words, chunks = _Runs((after != Gap.NONE) | ~continues), _Runs(after != Gap.NONE)
+    word, word_at_edge = _hash(5, words.spelling(codes)), edge[words.lasts]
+    shape = _hash(6, kinds[words.firsts], kinds[words.lasts], words.lengths.clip(max=5))
+    columns = [
+        _hash(1, codes),
+        _hash(2, kinds, before, after),
+        words.spread(_hash(7, shape, after[words.lasts], _next(shape, word_at_edge))),
+        _hash(3, codes, after, following),
+        _hash(4, preceding, before, codes, after, following),
+        words.spread(word),
+        words.spread(_next(word, word_at_edge)),
+        words.spread(_previous(word, word_at_edge)),
+        chunks.spread(_hash(8, chunks.spelling(codes))),
+    ]
+    hashes: Ints = (np.stack(columns, axis=1) >> np.uint64(32)).astype(np.uint32)
+    return hashes
+
+
+def frequent_hashes(characters: Characters, most: int) -> Ints:
+    """The sorted hashes that are worth a vector. Those seen once teach the unknown one."""
+    hashes = feature_hashes(characters)
+    fresh = hashes != np.roll(hashes, 1, axis=0)  # a word counts once, not once a letter
+    fresh[:, _NEIGHBOUR_FEATURES] = False  # nor again as a neighbour
+    distinct, counts = np.unique(hashes[fresh], return_counts=True)
+    commonest = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts > 1))]
+    # Hash 0 is the word beyond a passage's edge.
+    return np.union1d(distinct[commonest], np.zeros(1, np.uint32))
+
+
+def network_inputs(characters: Characters, known: Ints) -> dict[str, Ints]:
+    """Feature numbers, and how many characters of the same passage lie on each side."""
+    hashes = feature_hashes(characters)
+    found = np.searchsorted(known, hashes, side="right")
+    passages = _Runs(characters.gaps == Gap.EDGE)
+    return {
+        "features": np.where(known[found - 1] == hashes, found, UNKNOWN),
+        "before": passages.place,
+        "after": passages.spread(passages.lengths) - 1 - passages.place,
+    }

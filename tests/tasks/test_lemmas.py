@@ -1,0 +1,34 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from twinarc import Word
+from twinarc.tasks.edit_scripts import edit_script
+from twinarc.tasks.lemmas import LemmaTask
+
+
+@pytest.mark.parametrize(
+    ("form", "lemma", "unseen", "expected"),
+    [
+        ("ponies", "pony", "Ferries", "ferry"),
+        ("Americans", "American", "Kenyans", "Kenyan"),
+        ("gemacht", "machen", "gesagt", "sagen"),
+        ("was", "be", "WAS", "be"),
+        ("PARIS", "Paris", "oslo", "Oslo"),
+        ("ponies", "pony", "dogs", None),
+        ("dogs", "dog", "s", None),
+    ],
+)
+def test_scripts_carry_over_to_words_that_they_fit(form, lemma, unseen, expected):
+    assert edit_script(form, lemma).apply(unseen) == expected
+
+
+cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())
+
+
+@given(cells, cells)
+def test_a_word_s_own_script_gives_its_lemma_and_is_a_candidate(form, lemma):
+    script = edit_script(form, lemma)
+    task = LemmaTask.learn([Word(1, form, lemma)])
+    assert script.apply(form) == lemma
+    assert task.applicable([form])[0, task.scripts.index(script)]

@@ -1,0 +1,117 @@
+import unicodedata
+
+import numpy as np
+import pytest
+
+from twinarc.tasks.segmentation.characters import Characters
+from twinarc.tasks.segmentation.cuts import MAX_SENTENCE_TOKENS, Cuts
+from twinarc.tasks.segmentation.features import feature_hashes
+from twinarc.tasks.segmentation.guards import whole_spans
+from twinarc.tasks.segmentation.task import Decision, SegmentationTask, segmentation_targets
+
+from support import sentences_of, toy
+
+GOLD = sentences_of(toy.treebank(60, seed=0))
+TASK = SegmentationTask.learn(GOLD, reach=3, features=100)
+
+
+def cut(characters, scores):
+    cuts = Cuts(TASK, characters, scores)
+    return [cuts.tokens(numbers, 0) for numbers in cuts.sentences(0, one_sentence=False)]
+
+
+def cut_always(text, *decisions):
+    """The tokens from a network that says yes to these decisions everywhere."""
+    characters = Characters([text])
+    scores = np.full((len(characters), len(Decision)), -1.0)
+    scores[:, list(decisions)] = 1
+    return [token for sentence in cut(characters, scores) for token in sentence]
+
+
+def test_targets_decode_to_the_treebank():
+    characters, targets = segmentation_targets([[(sentence, " ") for sentence in GOLD]])
+
+    def described(tokens):
+        return [(t.form, t.space_after, [(w.id, w.form) for w in t.words]) for t in tokens]
+
+    found = cut(characters, np.where(targets == 1, 1.0, -1.0))
+    assert [described(tokens) for tokens in found] == [described(s.tokens) for s in GOLD]
+
+
+@pytest.mark.parametrize(
+    "cluster",
+    ["e\u0301", "o\u031b\u0309", "👍🏽", "👩\u200d🍳", "🇮🇸", "❤️", "1️⃣", "\u1112\u1161\u11ab"],
+)
+def test_no_cut_falls_inside_a_grapheme_cluster(cluster):
+    found = cut_always(f"a{cluster}{cluster}b", Decision.TOKEN)
+    assert [token.form for token in found] == ["a", cluster, cluster, "b"]
+    (token,) = cut_always(cluster, Decision.MULTIWORD)
+    assert [word.form for word in token.words] == [cluster]
+
+
+@pytest.mark.parametrize(
+    ("before", "whole", "after"),
+    [
+        ("at ", "https://example.org/a?b=1&c=d#e", "."),
+        ("(", "http://example.org/Mill_(building)", ")."),
+        ("<", "o'neil.a+b@mail.example.co.uk", ">,"),
+        ("see ", "example.net", " now"),
+        ("", "www.example.de/größe", "!"),
+        ("访问", "https://example.org", "了解。"),
+        ("“", "http://localhost:8000/x", "”"),
+        ("key ", "QUJD+/" * 20 + "==", "."),
+    ],
+)
+def test_addresses_are_one_token_whatever_the_network_says(before, whole, after):
+    text = before + whole + after
+    assert [text[start:end] for start, end in whole_spans(text)] == [whole]
+    for decisions in ([], [Decision.MULTIWORD], list(Decision)):
+        assert [whole] in [[w.form for w in t.words] for t in cut_always(text, *decisions)]
+
+
+@pytest.mark.parametrize("text", ["the end.it was", "e.g. 3.5", "a.company", "and/or", "@home"])
+def test_ordinary_text_is_left_to_the_network(text):
+    assert list(whole_spans(text)) == []
+
+
+def test_only_a_single_space_may_stand_inside_a_word():
+    assert [token.form for token in cut_always("a b\nc\td  e")] == ["a b", "c", "d", "e"]
+
+
+def test_expansions_take_the_token_s_casing_and_spelling():
+    found = cut_always("du\nDu\nDU\nOSLO’S", Decision.MULTIWORD)
+    assert [[word.form for word in token.words] for token in found] == [
+        ["of", "the"],
+        ["Of", "the"],
+        ["OF", "THE"],
+        ["OSLO", "’S"],
+    ]
+
+
+def test_endless_text_is_cut_into_sentences():
+    characters = Characters(["a\n" * 1000])
+    lengths = [len(tokens) for tokens in cut(characters, np.full((1000, len(Decision)), -1.0))]
+    assert sum(lengths) == 1000
+    assert max(lengths) <= MAX_SENTENCE_TOKENS
+
+
+def test_features_ignore_normalisation_line_breaks_and_neighbouring_passages():
+    text = "Crème brûlée, “s'il” vous plaît."
+    alone = feature_hashes(Characters([text]))
+    saved = unicodedata.normalize("NFD", text).replace(" ", "\r\n")
+    among = feature_hashes(Characters(["before", saved, "after"]))
+    np.testing.assert_array_equal(among[6:-5], alone)
+
+
+def test_feature_hashes_stay_what_saved_models_expect():
+    assert feature_hashes(Characters(["Oh, 12 cats"]))[2].tolist() == [
+        2080702690,
+        4105339320,
+        3459630584,
+        2086621923,
+        1649592700,
+        2325915836,
+        2451988041,
+        3352371727,
+        2222006116,
+    ]
