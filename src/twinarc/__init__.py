@@ -1,0 +1,28 @@
+"""twinarc: raw text to words, lemmas, tags, features and dependency trees.
+
+>>> import twinarc
+>>> doc = twinarc.load("en")("She gave me the book.")
+>>> doc.sentences[0].root.form
+'gave'
+"""
+
+from twinarc.api import load, read
+from twinarc.document import Document, EmptyNode, Sentence, Token, Word
+from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
+from twinarc.runtime.parser import Parser
+
+__version__ = "0.1.0"
+__all__ = [
+    "Document",
+    "EmptyNode",
+    "InputError",
+    "ModelError",
+    "Parser",
+    "Sentence",
+    "Token",
+    "TwinarcError",
+    "UsageError",
+    "Word",
+    "load",
+    "read",
+]

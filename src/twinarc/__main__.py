@@ -1,0 +1,3 @@
+from twinarc.cli import main
+
+main()

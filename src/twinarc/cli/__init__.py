@@ -1,0 +1,55 @@
+"""The ``twinarc`` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+import twinarc
+from twinarc.cli import evaluate, info, parse, train
+from twinarc.errors import TwinarcError, UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (parse.parse, train.train, train.export, evaluate.evaluate, info.info):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"twinarc {twinarc.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _twinarc(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Parse text into words, lemmas, tags, features and dependency trees."""
+
+
+def main() -> None:
+    """Exit with 1 for bad input or a bad model, and 2 for a wrong call."""
+    try:
+        app(prog_name="twinarc")
+    except TwinarcError as error:
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        # Output that could not be written would fail once more when Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _fail(f"{error.filename or 'twinarc'}: {error.strerror or error}", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,163 @@
+"""``twinarc train`` and ``twinarc export``, the commands that load torch."""
+
+from __future__ import annotations
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from twinarc.cli.options import Encoding, Quiet
+from twinarc.cli.progress import ProgressBar
+from twinarc.cli.tables import table
+from twinarc.errors import TwinarcError, UsageError
+from twinarc.runtime.card import score_rows, size
+from twinarc.runtime.folder import SPEC_FILE, ModelFolder
+
+if TYPE_CHECKING:
+    from twinarc.training.checkpoint import Epoch
+
+
+def train(
+    train_file: Annotated[
+        str, typer.Option("--train", metavar="FILE", help="CoNLL-U to learn from.")
+    ],
+    dev_file: Annotated[
+        str,
+        typer.Option("--dev", metavar="FILE", help="CoNLL-U on which to choose the best epoch."),
+    ],
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The model's folder.")],
+    preset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="default (any language) or english.")
+    ] = None,
+    config: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Settings in TOML, over the preset.")
+    ] = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="One setting, over the file. Repeatable."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Short for --set seed=N.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Continue the run in DIR, or start one if it has none.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the model or run in DIR.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train a model on a CoNLL-U treebank."""
+    _require_training_extra()
+    from twinarc.training.export import export as export_run
+    from twinarc.training.run import Run
+    from twinarc.training.settings import load_settings
+    from twinarc.training.train import train as train_run
+    from twinarc.training.treebank import Treebank
+
+    if resume and overwrite:
+        raise UsageError("choose one of --resume and --overwrite.")
+    base = Run.open(out).record.settings if resume and Run.exists(out) else None
+    changes = [*(overrides or []), *([] if seed is None else [f"seed={seed}"])]
+    settings = load_settings(preset, config, changes, base=base)
+    train_set, dev_set = Treebank.read(train_file, encoding), Treebank.read(dev_file, encoding)
+    reporter = _Reporter(quiet)
+    try:
+        run = train_run(
+            train_set, dev_set, out, settings, reporter, resume=resume, overwrite=overwrite
+        )
+    except KeyboardInterrupt:
+        reporter.message("Interrupted. Add --resume to continue from the last checkpoint.")
+        raise
+    finally:
+        reporter.close()
+    reporter.message(f"Trained in {run.seconds() / 60:.1f} minutes. Exporting.")
+    reporter.message(_summary(export_run(run, out, {"dev": dev_set})))
+
+
+def export(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder that `train` had as --out.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", metavar="DIR", help="Write here, without the checkpoints."),
+    ] = None,
+    float32: Annotated[
+        bool, typer.Option("--float32", help="Keep full precision: larger and slower.")
+    ] = False,
+    dev_file: Annotated[
+        str | None, typer.Option("--dev", metavar="FILE", help="The dev file, if it has moved.")
+    ] = None,
+    test_file: Annotated[
+        str | None, typer.Option("--test", metavar="FILE", help="Put test scores on the card too.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace another model at --out.")
+    ] = False,
+    quiet: Quiet = False,
+) -> None:
+    """Write a run's best weights as a model folder, which parses without torch."""
+    _require_training_extra()
+    from twinarc.training.export import export as export_run
+    from twinarc.training.run import Run
+    from twinarc.training.treebank import Treebank
+
+    run, reporter, target = Run.open(folder), _Reporter(quiet), out or folder
+    if (target / SPEC_FILE).exists() and not overwrite and not target.samefile(folder):
+        raise UsageError(f"{target} already holds a model. Use --overwrite, or another --out.")
+    dev = run.record.dev
+    if dev_file is None and Path(dev.path).is_file():
+        dev_file = dev.path
+    elif dev_file is None:
+        reporter.message(f"{dev.path} is gone, so the card has no dev scores. --dev names it.")
+    files = {"dev": dev_file, "test": test_file}
+    treebanks = {name: Treebank.read(path, dev.encoding) for name, path in files.items() if path}
+    reporter.message(_summary(export_run(run, target, treebanks, int8=not float32)))
+
+
+def _require_training_extra() -> None:
+    for package in ("torch", "transformers", "safetensors", "onnx"):
+        if find_spec(package) is None:
+            raise TwinarcError(
+                f"training and export need {package}, which is not installed. In twinarc's "
+                'source folder, run: pip install ".[train]"'
+            )
+
+
+def _summary(folder: ModelFolder) -> str:
+    scores = [table(score_rows(folder.spec.card))] if folder.spec.card.scores else []
+    return "\n".join([*scores, f"Wrote {folder.path} ({size(folder) / 1e6:.1f} MB)."])
+
+
+class _Reporter:
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+        self._stage = ""
+        self._bar = ProgressBar("", hidden=True)
+        self._words = 0
+
+    def message(self, text: str) -> None:
+        self.close()
+        if not self._quiet:
+            print(text, file=sys.stderr, flush=True)
+
+    def step(self, stage: str, done: float, loss: float, words: int) -> None:
+        if stage != self._stage:
+            self._stage, self._words = stage, 0
+            self._bar = ProgressBar(stage, hidden=self._quiet, start=done)
+        self._words += words
+        if self._bar.due:
+            self._bar.update(done, self._words, f"loss {loss:.3f}")
+
+    def epoch(self, stage: str, epoch: Epoch, epochs: int, kept: bool) -> None:
+        scores = "  ".join(f"{name} {score:.2f}" for name, score in epoch.scores.items())
+        self.message(
+            f"{stage} epoch {epoch.number}/{epochs}: loss {epoch.loss:.3f}, dev {scores}"
+            + "  (kept)" * kept
+        )
+
+    def close(self) -> None:
+        self._bar.close()

@@ -1,0 +1,1 @@
+"""Parsing without torch: model folders, pieces, the ONNX backend and `Parser`."""

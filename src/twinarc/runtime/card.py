@@ -1,0 +1,58 @@
+"""A model described for people: ``twinarc info`` and the folder's model card."""
+
+from __future__ import annotations
+
+from twinarc.runtime.folder import ModelFolder
+from twinarc.runtime.spec import Card, DataSet
+from twinarc.scoring import METRICS
+
+CARD_FILE = "MODEL_CARD.md"
+
+
+def size(folder: ModelFolder) -> int:
+    """The bytes that parsing needs."""
+    return sum(file.stat().st_size for file in folder.files())
+
+
+def facts(folder: ModelFolder) -> dict[str, str]:
+    card = folder.spec.card
+    found = {
+        "Language": card.language,
+        "Tasks": ", ".join(folder.spec.task_names),
+        "Size": f"{size(folder) / 1e6:.1f} MB, {card.parameters:,} parameters in {card.weights}",
+        "Encoder": card.encoder or "none",
+        "Treebank": card.treebank,
+        "Trained on": _counts(card.train),
+        "Chosen on": _counts(card.dev),
+        "Licence": card.licence,
+    }
+    return {name: value or "not stated" for name, value in found.items()}
+
+
+def _counts(data: DataSet) -> str:
+    return f"{data.file}: {data.sentences:,} sentences, {data.words:,} words"
+
+
+def score_rows(card: Card) -> list[list[str]]:
+    """A header, then a row for each metric."""
+    columns = card.scores.values()
+    rows = [
+        [metric, *(f"{scores[metric]:.2f}" if metric in scores else "" for scores in columns)]
+        for metric in METRICS
+        if any(metric in scores for scores in columns)
+    ]
+    return [["F1", *card.scores], *rows]
+
+
+def model_card(folder: ModelFolder) -> str:
+    card = folder.spec.card
+    lines = [f"# twinarc model `{card.name}`", ""]
+    lines += [f"- **{name}:** {value}" for name, value in facts(folder).items()]
+    if card.credits:
+        lines += ["", "## Credits", "", *(f"- {credit}" for credit in card.credits)]
+    if card.scores:
+        header, *rows = score_rows(card)
+        table = [header, ["---", *["--:"] * len(card.scores)], *rows]
+        lines += ["", "## Scores", "", "The CoNLL 2018 metrics, by `twinarc evaluate`.", ""]
+        lines += [f"| {' | '.join(row)} |" for row in table]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,116 @@
+"""Finding and opening model folders."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from twinarc.errors import ModelError
+from twinarc.formats.files import StrPath
+from twinarc.runtime.pieces import Splitter
+from twinarc.runtime.spec import FORMAT_VERSION, ModelSpec
+
+DEFAULT_MODEL = "en"
+SPEC_FILE = "model.json"
+TOKENIZER_FILE = "tokenizer.json"
+RUN_FOLDER = "training"
+_BUNDLED = Path(__file__).parent.parent / "models"
+
+Contents = TypeVar("Contents")
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+def bundled_models() -> list[str]:
+    return sorted(path.parent.name for path in _BUNDLED.glob(f"*/{SPEC_FILE}"))
+
+
+def damaged(path: Path, reason: object) -> ModelError:
+    first_line = str(reason).strip().partition("\n")[0]
+    return ModelError(f"{path}: damaged, or not twinarc's ({first_line}). Copy or export it again.")
+
+
+def read_model_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        message = f"{path}: cannot read it: {error.strerror}. Copy or export the model again."
+        raise ModelError(message) from None
+
+
+def read_versioned(path: Path, kind: type[Contents]) -> Contents:
+    """Decode a JSON file that has a ``format_version``."""
+    data = read_model_file(path)
+    try:
+        version = msgspec.json.decode(data, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise ModelError(
+                f"{path}: format version {version} is newer than this twinarc, which reads "
+                f"up to {FORMAT_VERSION}. Upgrade twinarc."
+            )
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise damaged(path, error) from None
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    spec: ModelSpec
+
+    @classmethod
+    def open(cls, model: StrPath) -> ModelFolder:
+        """A bundled model by name, or a folder. Write ``./en`` for a folder with such a name."""
+        path = _BUNDLED / model if model in bundled_models() else Path(model).expanduser()
+        if not (path / SPEC_FILE).exists():
+            raise ModelError(_not_a_model(path, os.fspath(model)))
+        spec = read_versioned(path / SPEC_FILE, ModelSpec)
+        if not all(name.isidentifier() for name in spec.networks):
+            raise damaged(path / SPEC_FILE, "a network's name is not a plain word")
+        return cls(path, spec)
+
+    def network_file(self, name: str) -> Path:
+        return self.path / f"{name}.onnx"
+
+    def files(self) -> list[Path]:
+        """All that parsing reads."""
+        tokenizer = [self.path / TOKENIZER_FILE] if self.spec.pieces else []
+        return [self.path / SPEC_FILE, *tokenizer, *map(self.network_file, self.spec.networks)]
+
+    def splitter(self) -> Splitter | None:
+        if self.spec.pieces is None:
+            return None
+        path = self.path / TOKENIZER_FILE
+        data = read_model_file(path)
+        try:
+            return Splitter(data.decode(), self.spec.pieces)
+        except Exception as error:  # tokenizers raises nothing more specific
+            raise damaged(path, error) from None
+
+    def labels(self) -> dict[str, Sequence[str]]:
+        found: dict[str, Sequence[str]] = {}
+        for task in self.spec.tasks.values():
+            found |= task.labels()
+        if self.spec.segmentation:
+            found["multiword tokens"] = list(self.spec.segmentation.lexicon)
+        return found
+
+
+def _not_a_model(path: Path, name: str) -> str:
+    if (path / RUN_FOLDER).is_dir():
+        return (
+            f"{name}: training has not finished. Continue it with `twinarc train --resume`, or "
+            "use the weights so far with `twinarc export`."
+        )
+    problem = f"not a model folder, as it has no {SPEC_FILE}" if path.exists() else "no such model"
+    return (
+        f"{name}: {problem}. Name a folder that `twinarc train` wrote, or a bundled model: "
+        f"{', '.join(bundled_models())}."
+    )

@@ -1,0 +1,96 @@
+"""Many inputs flow through the parser as one stream. This marks them off, and regroups them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from twinarc.document import Document, Sentence, spell
+from twinarc.errors import InputError
+from twinarc.formats.files import TextFile, string_blocks
+from twinarc.formats.inputs import InputKind, file_kind, read_blocks, read_file
+from twinarc.formats.text import Passage, from_word_lists
+
+
+@dataclass(frozen=True)
+class End:
+    """The end of one input. ``needs_comments`` is false where CoNLL-U brought its own."""
+
+    needs_comments: bool
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Start:
+    """The start of a file, whose sentences cannot wait for its end."""
+
+    needs_comments: bool
+    name: str
+
+
+Parseable: TypeAlias = str | Document | Sequence[Sequence[str]]
+Parsed: TypeAlias = Sentence | Start | End
+Unparsed: TypeAlias = Passage | Parsed
+
+
+def object_items(text: Parseable, kind: InputKind) -> Iterator[Unparsed]:
+    if isinstance(text, str):
+        yield from read_blocks(string_blocks(text), kind)
+        yield End(needs_comments=False) if kind == "conllu" else End(True, text)
+    elif isinstance(text, Document):
+        yield from (sentence.copy() for sentence in text.sentences)
+        yield End(False, text.text)
+    elif isinstance(text, Iterable) and not isinstance(text, bytes):
+        given, joined = from_word_lists(text)
+        yield from given
+        yield End(True, joined)
+    else:
+        advice = " For a file, use parser.stream(path)." * isinstance(text, os.PathLike)
+        raise InputError(
+            f"cannot parse {type(text).__name__}. Pass a str, lists of words or a Document.{advice}"
+        )
+
+
+def documents(items: Iterable[Parsed]) -> Iterator[Document]:
+    found: list[Sentence] = []
+    for item in items:
+        if isinstance(item, Sentence):
+            found.append(item)
+        elif isinstance(item, End):
+            if item.needs_comments:
+                for number, sentence in enumerate(found, 1):
+                    _add_comments(sentence, number)
+            yield Document(found, item.text)
+            found = []
+
+
+def file_items(file: TextFile, kind: InputKind | None) -> Iterator[Unparsed]:
+    yield Start(file_kind(file, kind) != "conllu", file.name)
+    yield from read_file(file, kind)
+
+
+def sentences(items: Iterable[Parsed], *, name_files: bool) -> Iterator[Sentence]:
+    """Ids run on across files, so that they stay unique in the output."""
+    number, needs_comments, name = 0, False, None
+    for item in items:
+        if isinstance(item, Start):
+            needs_comments, name = item.needs_comments, item.name if name_files else None
+        elif isinstance(item, Sentence):
+            number += 1
+            if needs_comments:
+                _add_comments(item, number)
+                if name is not None:
+                    item.comments.insert(0, f"# newdoc id = {_identifier(name)}")
+                    name = None
+            yield item
+
+
+def _add_comments(sentence: Sentence, number: int) -> None:
+    sentence.comments += [f"# sent_id = {number}", f"# text = {spell(sentence.tokens)}"]
+
+
+def _identifier(file_name: str) -> str:
+    """UD allows no whitespace in an id, and a file's name need not even be UTF-8."""
+    return "_".join(os.fsencode(file_name).decode(errors="replace").split())

@@ -1,0 +1,39 @@
+"""The default backend: ONNX Runtime on the CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import onnxruntime
+
+from twinarc.arrays import Array
+from twinarc.runtime.folder import ModelFolder, damaged, read_model_file
+
+
+class OnnxBackend:
+    """Each call runs on its caller's thread alone.
+
+    Threads that take whole batches scale better than threads that share one, and they leave
+    the order of every sum, and so every result, the same.
+    """
+
+    def __init__(self, folder: ModelFolder) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every shape it meets
+        options.log_severity_level = 4  # failures are raised, so logging would repeat them
+        self._folder = folder
+        self._sessions: dict[str, tuple[Any, list[str]]] = {}
+        for name in folder.spec.networks:
+            path = folder.network_file(name)
+            data = read_model_file(path)
+            try:
+                session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+            except Exception as error:  # ONNX Runtime's errors share no other base
+                raise damaged(path, error) from None
+            self._sessions[name] = session, [output.name for output in session.get_outputs()]
+
+    def run(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
+        session, outputs = self._sessions[network]
+        return dict(zip(outputs, session.run(outputs, inputs), strict=True))

@@ -1,0 +1,148 @@
+"""``Parser``: any kind of input to annotated sentences, lazily and in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from twinarc.arrays import Backend
+from twinarc.document import Document, Sentence
+from twinarc.errors import InputError, ModelError, UsageError
+from twinarc.formats.files import StrPath, TextFile
+from twinarc.formats.inputs import InputKind
+from twinarc.formats.text import Passage
+from twinarc.runtime.annotator import DEFAULT_BATCH_SIZE, Annotator, chunks
+from twinarc.runtime.framing import (
+    Parseable,
+    Parsed,
+    Unparsed,
+    documents,
+    file_items,
+    object_items,
+    sentences,
+)
+from twinarc.runtime.pieces import Splitter
+from twinarc.runtime.segmenter import Segmenter
+from twinarc.runtime.spec import TOKENS, ModelSpec
+from twinarc.runtime.threads import available_cores, ordered_map
+
+# Arc scores grow with the square of the length: about 400 MB at this many words.
+MAX_SENTENCE_WORDS = 3000
+
+Tasks: TypeAlias = str | Iterable[str] | None
+
+
+class Parser:
+    """A loaded model; ``twinarc.load`` makes one. Several threads may share it."""
+
+    def __init__(
+        self,
+        spec: ModelSpec,
+        splitter: Splitter | None,
+        backend: Backend,
+        *,
+        tasks: Tasks = None,
+        threads: int | None = None,
+        batch_size: int | None = None,
+    ) -> None:
+        self.spec = spec
+        self.tasks = spec.task_names if tasks is None else self._checked(tasks)
+        self.threads = _at_least_one("threads", threads) or available_cores()
+        self.batch_size = _at_least_one("batch_size", batch_size) or DEFAULT_BATCH_SIZE
+        self._annotator = Annotator(splitter, backend) if splitter else None
+        self._segmenter = Segmenter(spec.segmentation, backend) if spec.segmentation else None
+
+    def __repr__(self) -> str:
+        return f"<twinarc.Parser {self.spec.card.name!r}: {', '.join(self.tasks)}>"
+
+    def __call__(
+        self, text: Parseable, *, input: InputKind = "text", tasks: Tasks = None
+    ) -> Document:
+        """Parse a string of the given ``input`` kind, lists of words, or a ``Document``.
+
+        A ``Document`` is left as it is: the result is a copy with the predictions.
+        """
+        (document,) = self.pipe([text], input=input, tasks=tasks)
+        return document
+
+    def pipe(
+        self, texts: Iterable[Parseable], *, input: InputKind = "text", tasks: Tasks = None
+    ) -> Iterator[Document]:
+        """Parse many inputs lazily and in order, with batches shared between them."""
+        if isinstance(texts, str | Document):
+            raise UsageError("pipe takes several inputs. For one, call parser(text).")
+        items = (item for text in texts for item in object_items(text, input))
+        return documents(self._parsed(items, self._chosen(tasks)))
+
+    def stream(
+        self,
+        *files: StrPath | TextFile,
+        input: InputKind | None = None,
+        tasks: Tasks = None,
+        encoding: str = "utf-8",
+    ) -> Iterator[Sentence]:
+        """Parse files of any size in bounded memory, as ``twinarc parse`` does."""
+        opened = [f if isinstance(f, TextFile) else TextFile(f, encoding) for f in files]
+        items = (item for file in opened for item in file_items(file, input))
+        return sentences(self._parsed(items, self._chosen(tasks)), name_files=len(files) > 1)
+
+    def _checked(self, tasks: str | Iterable[str]) -> tuple[str, ...]:
+        given = tasks.split(",") if isinstance(tasks, str) else tasks
+        names = [str(name).strip() for name in given]
+        for name in names or [""]:
+            if name not in self.spec.task_names:
+                known = ", ".join(self.spec.task_names)
+                raise UsageError(f"this model has no task {name!r}. Choose from: {known}.")
+        return tuple(name for name in self.spec.task_names if name in names)
+
+    def _chosen(self, tasks: Tasks) -> tuple[str, ...]:
+        return self.tasks if tasks is None else self._checked(tasks)
+
+    def _segmented(self, items: Iterable[Unparsed]) -> Iterator[Parsed]:
+        if self._segmenter:
+            yield from self._segmenter.sentences(items)
+            return
+        for item in items:
+            if isinstance(item, Passage):
+                raise ModelError(
+                    "this model cannot cut text into words: it was trained without the task "
+                    "'tokens'. Give it words, with --input tokens or --input conllu."
+                )
+            yield item
+
+    def _parsed(self, items: Iterable[Unparsed], names: tuple[str, ...]) -> Iterator[Parsed]:
+        tasks = [self.spec.tasks[name] for name in names if name != TOKENS]
+        needs_tags = self.spec.needs_given_tags(names)
+
+        def annotate(chunk: list[Parsed]) -> list[Parsed]:
+            found = [item for item in chunk if isinstance(item, Sentence)]
+            for sentence in found:
+                _check(sentence, needs_tags=needs_tags)
+            if self._annotator:
+                self._annotator.annotate(found, tasks, self.batch_size)
+            return chunk
+
+        for chunk in ordered_map(annotate, chunks(self._segmented(items)), self.threads):
+            yield from chunk
+
+
+def _at_least_one(name: str, value: int | None) -> int | None:
+    if value is not None and (not isinstance(value, int) or value < 1):
+        raise UsageError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+    return value
+
+
+def _check(sentence: Sentence, *, needs_tags: bool) -> None:
+    if len(sentence.words) > MAX_SENTENCE_WORDS:
+        problem = (
+            f"a sentence of {len(sentence.words):,} words is over the limit of "
+            f"{MAX_SENTENCE_WORDS:,}. Split it, or let --input text find the sentences."
+        )
+    elif needs_tags and not any(word.upos for word in sentence.words):
+        problem = (
+            "this model's tree needs UPOS tags, and the sentence has none. Give CoNLL-U with "
+            "tags, or include the task 'tags' if the model has it."
+        )
+    else:
+        return
+    raise InputError(problem, sentence.source, sentence.line)

@@ -1,0 +1,103 @@
+"""A stream of passages to a stream of sentences, in bounded memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from twinarc.arrays import Backend
+from twinarc.document import Sentence
+from twinarc.formats.text import NEW_PARAGRAPH, Passage
+from twinarc.tasks.segmentation.characters import Characters
+from twinarc.tasks.segmentation.cuts import Cuts
+from twinarc.tasks.segmentation.task import SegmentationTask
+
+Other = TypeVar("Other")
+
+_CHARACTERS_PER_GROUP = 20_000
+_UNSETTLED_CHARACTERS = 500  # at the end of an unfinished passage, where context is missing
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+class Segmenter:
+    def __init__(self, task: SegmentationTask, backend: Backend) -> None:
+        self._task = task
+        self._backend = backend
+
+    def sentences(self, items: Iterable[Passage | Other]) -> Iterator[Sentence | Other]:
+        """Replace each passage with its sentences. Anything else keeps its place."""
+        group: list[Passage | Other] = []
+        size = 0
+        rest: Passage | None = None
+        rest_length = 0
+        for item in items:
+            if rest is not None:
+                assert isinstance(item, Passage)
+                item = replace(rest, text=rest.text + item.text, unfinished=item.unfinished)
+                # Waiting for twice the text keeps one enormous token from taking square time.
+                if item.unfinished and len(item.text) < 2 * rest_length:
+                    rest = item
+                    continue
+                rest = None
+            group.append(item)
+            size += len(item.text) if isinstance(item, Passage) else 20
+            if isinstance(item, Passage) and item.unfinished:
+                found = self._segment(group)
+                settled, rest = _settle(found, item)
+                rest_length = len(rest.text)
+                yield from settled
+            elif size >= _CHARACTERS_PER_GROUP:
+                yield from (each for result in self._segment(group) for each in result)
+            else:
+                continue
+            group, size = [], 0
+        yield from (each for result in self._segment(group) for each in result)
+
+    def _segment(self, group: list[Passage | Other]) -> list[list[Sentence] | list[Other]]:
+        """For each item, its sentences or the item itself."""
+        passages = [item for item in group if isinstance(item, Passage)]
+        found = self._sentences_by_passage(passages)
+        return [next(found) if isinstance(item, Passage) else [item] for item in group]
+
+    def _sentences_by_passage(self, passages: list[Passage]) -> Iterator[list[Sentence]]:
+        characters = Characters([passage.text for passage in passages])
+        cuts = Cuts(self._task, characters, self._task.scores(characters, self._backend))
+        for index, passage in enumerate(passages):
+            sentences: list[Sentence] = []
+            line, counted = passage.line, 0
+            for numbers in cuts.sentences(index, one_sentence=passage.one_sentence):
+                tokens = cuts.tokens(numbers, passage.offset - characters.offsets[index])
+                comments = [NEW_PARAGRAPH] if passage.starts_paragraph and not sentences else []
+                sentence = Sentence(tokens, comments, from_raw_text=True, source=passage.source)
+                start = _start(sentence) - passage.offset
+                line += len(_LINE_BREAK.findall(passage.text, counted, start))
+                sentence.line, counted = line, start
+                sentences.append(sentence)
+            yield sentences
+
+
+def _start(sentence: Sentence) -> int:
+    span = sentence.tokens[0].span
+    assert span is not None
+    return span[0]
+
+
+def _settle(
+    found: list[list[Sentence] | list[Other]], passage: Passage
+) -> tuple[list[Sentence | Other], Passage]:
+    """Hold back the end of the last passage, to be cut again with the text that follows."""
+    *earlier, last = found
+    sentences = [sentence for sentence in last if isinstance(sentence, Sentence)]
+    limit = passage.offset + len(passage.text) - _UNSETTLED_CHARACTERS
+    held = max((i for i, sentence in enumerate(sentences) if _start(sentence) <= limit), default=0)
+    start = _start(sentences[held])
+    rest = replace(
+        passage,
+        text=passage.text[start - passage.offset :],
+        offset=start,
+        line=sentences[held].line or passage.line,
+        starts_paragraph=passage.starts_paragraph and not held,
+    )
+    return [*(each for result in earlier for each in result), *sentences[:held]], rest

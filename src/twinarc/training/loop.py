@@ -1,0 +1,154 @@
+"""The training loop that every stage shares."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from twinarc.errors import UsageError
+from twinarc.training.checkpoint import Checkpoints, Epoch, Progress
+from twinarc.training.machine import Machine
+from twinarc.training.settings import Settings
+
+Plan = TypeVar("Plan")
+_PLANNING, _STEPPING = range(2)  # keep the two random streams apart
+
+
+class Stage(Protocol[Plan]):
+    """A module with its data. A plan names the examples of one batch."""
+
+    module: nn.Module
+    epochs: int
+
+    def rates(self) -> list[tuple[nn.Module, float]]:
+        """The parts of the module, each with its peak learning rate."""
+        ...
+
+    def plan(self, random: np.random.Generator) -> Sequence[Plan]: ...
+
+    def loss(self, plan: Plan, random: np.random.Generator) -> tuple[Tensor, int]:
+        """The batch's loss, and its number of words."""
+        ...
+
+    def dev_scores(self) -> dict[str, float]:
+        """Percentages. The epoch with the best mean is kept."""
+        ...
+
+
+class Reporter(Protocol):
+    """Hears how training goes."""
+
+    def message(self, text: str) -> None: ...
+
+    def step(self, stage: str, done: float, loss: float, words: int) -> None:
+        """``done`` is the share of the stage that is behind us."""
+
+    def epoch(self, stage: str, epoch: Epoch, epochs: int, kept: bool) -> None: ...
+
+
+@dataclass
+class Loop(Generic[Plan]):
+    """Trains a stage from wherever its checkpoint stands to the end."""
+
+    stage: Stage[Plan]
+    checkpoints: Checkpoints
+    settings: Settings
+    machine: Machine
+    reporter: Reporter
+
+    def run(self) -> None:
+        self._progress = progress = self.checkpoints.progress()
+        self._module = self.stage.module.to(self.machine.device)
+        self._optimizer = self._new_optimizer()
+        if progress.step:
+            self.checkpoints.load_state(self._module, self._optimizer)
+        self._saved_at = time.monotonic()
+        while progress.epoch < self.stage.epochs and not self._ended_early(progress):
+            self._train_epoch(progress)
+            self._end_epoch(progress)
+        if progress.kept is None:
+            self.checkpoints.save_weights(self._module)
+        progress.finished = True
+        self._save()
+
+    def _new_optimizer(self) -> torch.optim.Optimizer:
+        groups: list[dict[str, Any]] = []
+        for part, rate in self.stage.rates():
+            trained = [p for p in part.parameters() if p.requires_grad]
+            matrices, others = ([p for p in trained if (p.ndim > 1) is k] for k in (True, False))
+            decay = self.settings.training.weight_decay
+            groups.append({"params": matrices, "peak": rate, "weight_decay": decay})
+            groups.append({"params": others, "peak": rate, "weight_decay": 0.0})
+        return torch.optim.AdamW(groups, fused=True)
+
+    def _out_of_steps(self, progress: Progress) -> bool:
+        return 0 < self.settings.training.max_steps <= progress.step
+
+    def _ended_early(self, progress: Progress) -> bool:
+        return self._out_of_steps(progress) and not progress.batch
+
+    def _train_epoch(self, progress: Progress) -> None:
+        training, seed = self.settings.training, self.settings.seed
+        plans = self.stage.plan(np.random.default_rng([seed, _PLANNING, progress.epoch]))
+        self._module.train()
+        while progress.batch < len(plans) and not self._out_of_steps(progress):
+            done = (progress.epoch + progress.batch / len(plans)) / self.stage.epochs
+            if training.max_steps:
+                done = max(done, progress.step / training.max_steps)
+            # A run shorter than its warm-up would never reach the peak rate.
+            warm = max((progress.step + 1) / (training.warmup_steps + 1), done * 10)
+            for group in self._optimizer.param_groups:
+                group["lr"] = group["peak"] * min(1.0, warm) * (1 - done)
+            random = np.random.default_rng([seed, _STEPPING, progress.step])
+            loss, words = self._step(plans[progress.batch], random)
+            progress.step += 1
+            progress.batch += 1
+            progress.loss_sum += loss
+            mean_loss = progress.loss_sum / progress.batch
+            self.reporter.step(self.checkpoints.stage, done, mean_loss, words)
+            if time.monotonic() - self._saved_at >= self.settings.machine.checkpoint_seconds:
+                self._save()
+
+    def _step(self, plan: Plan, random: np.random.Generator) -> tuple[float, int]:
+        torch.manual_seed(int(random.integers(2**63)))
+        with self.machine.autocast():
+            loss, words = self.stage.loss(plan, random)
+        value = loss.item()
+        if not math.isfinite(value):
+            raise UsageError(f"the loss became {value}. Train again with lower learning rates.")
+        torch.autograd.backward(loss)
+        if clip := self.settings.training.clip:
+            nn.utils.clip_grad_norm_(self._module.parameters(), clip, foreach=True)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        return value, words
+
+    def _end_epoch(self, progress: Progress) -> None:
+        self._module.eval()
+        loss = progress.loss_sum / progress.batch
+        epoch = Epoch(progress.epoch + 1, loss, self.stage.dev_scores())
+        kept = (
+            progress.kept is None
+            or self.settings.training.keep == "last"
+            or sum(epoch.scores.values()) >= sum(progress.kept.scores.values())
+        )
+        if kept:
+            self.checkpoints.save_weights(self._module)
+            progress.kept = epoch
+        progress.history.append(epoch)
+        progress.epoch, progress.batch, progress.loss_sum = epoch.number, 0, 0.0
+        self._save()
+        self.reporter.epoch(self.checkpoints.stage, epoch, self.stage.epochs, kept)
+
+    def _save(self) -> None:
+        now = time.monotonic()
+        self._progress.seconds += now - self._saved_at
+        self._saved_at = now
+        self.checkpoints.save_state(self._module, self._optimizer, self._progress)

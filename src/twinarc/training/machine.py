@@ -1,0 +1,51 @@
+"""Choosing the device and precision, and preparing the process for training."""
+
+from __future__ import annotations
+
+import ctypes
+import platform
+from dataclasses import dataclass
+
+import torch
+
+from twinarc.errors import UsageError
+from twinarc.training.settings import MachineSettings
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+
+
+@dataclass(frozen=True)
+class Machine:
+    device: torch.device
+    bfloat16: bool
+
+    def __str__(self) -> str:
+        threads = torch.get_num_threads()
+        where = f"cpu, {threads} thread{'s' * (threads > 1)}"
+        precision = "bf16" if self.bfloat16 else "float32"
+        return f"{where if self.device.type == 'cpu' else self.device}, {precision}"
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+
+
+def prepare_machine(settings: MachineSettings) -> Machine:
+    automatic = "cuda" if torch.cuda.is_available() else "cpu"
+    device = torch.device(automatic if settings.device == "auto" else settings.device)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise UsageError(f"torch finds no GPU {settings.device!r}. Set machine.device=cpu.")
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each step returns its large tensors to the kernel and faults them back in.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        libc.mallopt(_M_MMAP_MAX, 0)
+    return Machine(device, settings.precision == "auto" and has_bfloat16(device))
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware, that is: emulated bf16 is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

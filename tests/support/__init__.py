@@ -1,0 +1,81 @@
+"""What several test modules use."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from twinarc.formats.conllu import read_conllu
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+EWT = SHARED / "data/ud/en_ewt"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no ../shared folder")
+
+
+def command(name, *arguments, stdin=b"", **options):
+    """Run a command of the environment that the tests run in."""
+    return subprocess.run(
+        [Path(sys.executable).with_name(name), *map(str, arguments)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        timeout=600,
+        **options,
+    )
+
+
+def twinarc_output(*arguments, **options):
+    result = command("twinarc", *arguments, **options)
+    assert result.returncode == 0, result.stderr.decode()
+    return result.stdout.decode()
+
+
+def twinarc_error(*arguments, status=1, **options):
+    result = command("twinarc", *arguments, **options)
+    assert result.returncode == status, result.stderr.decode()
+    assert b"Traceback" not in result.stderr
+    return result.stderr.decode()
+
+
+def sentences_of(conllu):
+    return list(read_conllu(conllu.split("\n")))
+
+
+def rows(*lines):
+    """CoNLL-U from lines with spaces for tabs, in which trailing ``_`` cells may be left out."""
+    padded = (
+        line if line.startswith("#") or not line else "\t".join((line.split() + ["_"] * 10)[:10])
+        for line in lines
+    )
+    return "\n".join(padded) + "\n\n"
+
+
+def assert_tree(sentence):
+    assert [word.deprel == "root" for word in sentence.words] == [
+        word.head == 0 for word in sentence.words
+    ]
+    assert sum(word.head == 0 for word in sentence.words) == 1
+    assert sentence.root.subtree == sentence.words
+
+
+def assert_nothing_lost(text, document):
+    tokens = list(document.tokens)
+    assert "".join("".join(token.form.split()) for token in tokens) == "".join(text.split())
+    assert [text[slice(*token.span)] for token in tokens] == [token.form for token in tokens]
+    assert all(token.form == token.form.strip() != "" for token in tokens)
+
+
+def assert_valid_ud(conllu, tmp_path, language="en"):
+    path = tmp_path / "to-validate.conllu"
+    path.write_text(conllu, "utf-8")
+    result = command("udvalidate", "--lang", language, "--level", "2", path)
+    assert b"*** PASSED ***" in result.stderr + result.stdout, result.stderr.decode()
+
+
+def udeval(gold, system):
+    """The official scorer's precision, recall and F1, as it prints them."""
+    result = command("udeval", "--verbose", gold, system)
+    assert result.returncode == 0, result.stderr.decode()
+    table = [line.split("|") for line in result.stdout.decode().splitlines()[2:]]
+    return {name.strip(): [cell.strip() for cell in cells[:3]] for name, *cells in table}

@@ -1,0 +1,156 @@
+"""A generated toy treebank and tiny random encoders, so that tests train with no download."""
+
+import random
+import string
+
+import torch
+import transformers
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from twinarc.training.settings import load_settings
+
+NOUNS = ["cat", "dog", "bird", "goat", "horse", "farmer", "ice cream"]
+VERBS = ["follow", "pull", "greet", "paint"]
+NAMES = ["Oslo", "Lima", "Kyiv", "Accra", "Quito", "Perth", "Dakar", "Hanoi", "Turin", "Basel"]
+
+
+def _sentence(chance, number):
+    """Subject, verb and object, with ``Lima's`` (a concatenation) and ``du`` (not one)."""
+    tokens = []
+
+    def word(form, lemma, upos, feats, role, head, deprel):
+        return {"cells": [form, lemma, upos, upos[0], feats], "role": role, "arc": (head, deprel)}
+
+    def noun(role, deprel):
+        lemma, plural = chance.choice(NOUNS), chance.random() < 0.5
+        feats = "Number=Plur" if plural else "Number=Sing"
+        form = lemma + "s" * plural
+        tokens.append((form, [word(form, lemma, "NOUN", feats, role, "verb", deprel)]))
+
+    def the(head):
+        return word("the", "the", "DET", "_", None, head, "det")
+
+    if chance.random() < 0.4:
+        name = chance.choice(NAMES)
+        owner = word(name, name, "PROPN", "_", "owner", "subject", "nmod:poss")
+        tokens.append((name + "'s", [owner, word("'s", "'s", "PART", "_", None, "owner", "case")]))
+    else:
+        tokens.append(("The", [word("The", "the", "DET", "_", None, "subject", "det")]))
+    noun("subject", "nsubj")
+    verb = chance.choice(VERBS)
+    tokens.append((verb + "ed", [word(verb + "ed", verb, "VERB", "_", "verb", None, "root")]))
+    if chance.random() < 0.7:
+        tokens.append(("the", [the("object")]))
+        noun("object", "obj")
+    if chance.random() < 0.4:
+        tokens.append(("du", [word("of", "of", "ADP", "_", None, "place", "case"), the("place")]))
+        noun("place", "obl")
+    stop = chance.choice(".!")
+    tokens.append((stop, [word(stop, stop, "PUNCT", "_", None, "verb", "punct")]))
+
+    words = [each for _, parts in tokens for each in parts]
+    ids = {each["role"]: index for index, each in enumerate(words, 1)} | {None: 0}
+    text = " ".join(form for form, _ in tokens[:-1]) + stop
+    lines = ["# newpar"] * (number % 4 == 0) + [f"# sent_id = toy-{number}", f"# text = {text}"]
+    index = 0
+    for form, parts in tokens:
+        if len(parts) > 1:
+            lines.append("\t".join([f"{index + 1}-{index + 2}", form, *"________"]))
+        for each in parts:
+            index += 1
+            head, deprel = each["arc"]
+            misc = "SpaceAfter=No" if index == len(words) - 1 else "_"
+            lines.append("\t".join([str(index), *each["cells"], str(ids[head]), deprel, "_", misc]))
+    return "\n".join(lines) + "\n\n"
+
+
+def treebank(sentences, seed):
+    chance = random.Random(seed)
+    return "".join(_sentence(chance, number) for number in range(sentences))
+
+
+CONFIGS = {
+    "bert": lambda: transformers.BertConfig(**_BERT, max_position_embeddings=40),
+    "roberta": lambda: transformers.RobertaConfig(
+        **_BERT, max_position_embeddings=40, pad_token_id=0
+    ),
+    "distilbert": lambda: transformers.DistilBertConfig(
+        vocab_size=160, dim=32, n_layers=2, n_heads=2, hidden_dim=64
+    ),
+    "xlnet": lambda: transformers.XLNetConfig(
+        vocab_size=160, d_model=32, n_layer=2, n_head=2, d_inner=64
+    ),
+    "modernbert": lambda: transformers.ModernBertConfig(**_BERT, pad_token_id=0),
+}
+_BERT = {
+    "vocab_size": 160,
+    "hidden_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 64,
+}
+
+
+def save_encoder(folder, architecture="bert"):
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    letters = list(string.ascii_lowercase)
+    pieces = [*special, *letters, *("##" + c for c in letters), *".!'#[]", "the", "of", "##ed"]
+    pieces += [*NOUNS[:-1], "ice", "cream", *VERBS]
+    tokenizer = Tokenizer(models.WordPiece({p: i for i, p in enumerate(pieces)}, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single="$A [SEP] [CLS]" if architecture == "xlnet" else "[CLS] $A [SEP]",
+        special_tokens=[("[CLS]", 2), ("[SEP]", 3)],
+    )
+    names = ("pad_token", "unk_token", "cls_token", "sep_token", "mask_token")
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, **dict(zip(names, special, strict=True))
+    ).save_pretrained(folder)
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(CONFIGS[architecture]()).save_pretrained(folder)
+    return folder
+
+
+def overrides(encoder, *changes):
+    return [
+        f"encoder.name={encoder}",
+        "encoder.freeze_embeddings=false",
+        "training.epochs=12",
+        "training.batch_pieces=200",
+        "training.encoder_rate=3e-3",
+        "training.rate=1e-2",
+        "tree.arc_width=16",
+        "tree.label_width=8",
+        "lemmas.width=16",
+        "segmenter.width=32",
+        "segmenter.feature_width=8",
+        "segmenter.dilations=1,2,4",
+        "segmenter.epochs=8",
+        "segmenter.batch_characters=300",
+        "machine.threads=1",
+        *changes,
+    ]
+
+
+def settings(encoder, *changes):
+    return load_settings(overrides=overrides(encoder, *changes))
+
+
+class Listener:
+    """A reporter that remembers, and can stop training as Ctrl-C does."""
+
+    def __init__(self, stop_at=None):
+        self.messages, self.steps, self.epochs = [], [], []
+        self._stop_at = stop_at
+
+    def message(self, text):
+        self.messages.append(text)
+
+    def step(self, stage, done, loss, words):
+        self.steps.append(stage)
+        if (stage, self.steps.count(stage)) == self._stop_at:
+            raise KeyboardInterrupt
+
+    def epoch(self, stage, epoch, epochs, kept):
+        self.epochs.append((stage, epoch, kept))

@@ -1,0 +1,116 @@
+import numpy as np
+import onnx
+import pytest
+import torch
+from onnx import numpy_helper
+
+import twinarc
+from twinarc.decode import is_projective
+from twinarc.nn.parts import TorchBackend
+from twinarc.runtime.annotator import Annotator
+from twinarc.runtime.folder import ModelFolder
+from twinarc.runtime.onnx_backend import OnnxBackend
+from twinarc.training.batches import Examples
+from twinarc.training.export import export
+from twinarc.training.run import Run
+from twinarc.training.train import train
+from twinarc.training.treebank import Treebank
+
+from support import assert_tree, rows, sentences_of, toy
+
+PUBLISHED_SHAPE = (
+    "context.projection=12",
+    "context.pos_width=4",
+    "context.lstm_layers=2",
+    "context.lstm_width=8",
+    "context.dropout=0.33",
+    "encoder.root_replaces_separator=false",
+    "encoder.casing=false",
+    "tree.decoder=eisner",
+    "tree.objective=probability",
+)
+LONG = sentences_of(rows(*(f"{n} {'cats' if n % 3 else 'Oslo'}" for n in range(1, 91))))
+
+
+class Comparing:
+    """A backend that runs ONNX and torch on the same arrays, and holds them to each other."""
+
+    def __init__(self, folder, run):
+        self.onnx, self.torch = OnnxBackend(folder), TorchBackend(run.trained_parts())
+        self.seen = set()
+
+    def run(self, network, inputs):
+        found, expected = self.onnx.run(network, inputs), self.torch.run(network, inputs)
+        for name in expected:
+            np.testing.assert_allclose(found[name], expected[name], atol=1e-4, rtol=1e-4)
+        self.seen.add(network)
+        return found
+
+
+def briefly_trained(toy_files, encoder, out, *changes):
+    dev = Treebank.read(toy_files[1])
+    settings = toy.settings(encoder, "training.max_steps=3", *changes)
+    return train(dev, dev, out, settings, toy.Listener())
+
+
+@pytest.mark.parametrize(
+    ("architecture", "changes"), [*((name, ()) for name in toy.CONFIGS), ("bert", PUBLISHED_SHAPE)]
+)
+def test_onnx_computes_what_torch_does(toy_files, tmp_path, architecture, changes):
+    encoder = toy.save_encoder(tmp_path / "encoder", architecture)
+    run = briefly_trained(toy_files, encoder, tmp_path / "run", *changes)
+    folder = export(run, tmp_path / "float32", {}, int8=False)
+    backend = Comparing(folder, run)
+    parser = twinarc.Parser(folder.spec, folder.splitter(), backend, threads=1)
+    given = twinarc.Document([*twinarc.read(toy_files[1]).sentences, *LONG])
+    list(parser.pipe([given, "x", "The cat pulled. " * 3]))
+    assert backend.seen == set(folder.spec.networks)
+
+    export(run, tmp_path / "int8", {})
+    parsed = twinarc.load(tmp_path / "int8")(given)
+    assert parsed == twinarc.load(tmp_path / "int8", batch_size=1)(given)
+    for sentence in parsed.sentences:
+        assert_tree(sentence)
+        assert not changes or is_projective(np.array([[w.head for w in sentence.words]]))
+
+
+def test_a_tree_only_model_asks_for_what_it_reads(toy_files, toy_encoder, tmp_path):
+    run = briefly_trained(toy_files, toy_encoder, tmp_path, "tasks=tree", *PUBLISHED_SHAPE)
+    folder = export(run, tmp_path, {"dev": Treebank.read(toy_files[1])})
+    assert "dev, raw text" not in folder.spec.card.scores
+    parser = twinarc.load(tmp_path)
+    with pytest.raises(twinarc.ModelError, match="--input tokens"):
+        parser("The cat pulled.")
+    with pytest.raises(twinarc.InputError, match="needs UPOS"):
+        parser([["The", "cat"]])
+    assert_tree(parser(rows("1 The _ DET", "2 cat _ NOUN"), input="conllu").sentences[0])
+
+
+def test_training_and_parsing_see_the_same_word_vectors(toy_model, toy_files):
+    run = Run.open(toy_model)
+    network, random = run.new_network().eval(), np.random.default_rng(0)
+    sentences = [*LONG, *twinarc.read(toy_files[1]).sentences[:3]]
+    examples = Examples(sentences, run.splitter(), run.record.tasks)
+    (plan,) = examples.plan(10_000, random)
+    batch = examples.collate(plan, 0, random, torch.device("cpu"))
+    by_forms = {tuple(w.form for w in sentence.words): sentence for sentence in sentences}
+
+    annotator = Annotator(run.splitter(), TorchBackend(network.parts()))
+    parsing = annotator.vectors([by_forms[tuple(example.forms)] for example in plan], 8)
+
+    np.testing.assert_allclose(network.vectors(batch)[batch.mask].detach(), parsing, atol=1e-4)
+
+
+def test_int8_weights_are_seven_bit_and_keep_torch_s_names(toy_model):
+    folder, parts = ModelFolder.open(toy_model), Run.open(toy_model).trained_parts()
+    for name, part in parts.items():
+        graph = onnx.load(folder.network_file(name)).graph
+        stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+        products = [node.input[1] for node in graph.node if node.op_type == "MatMulIntegerToFloat"]
+        assert products
+        assert not any(n.op_type in ("MatMul", "Gemm") and n.input[1] in stored for n in graph.node)
+        for levels in products:
+            weight = part.module.get_parameter(levels.removesuffix(".T.int8")).detach().numpy()
+            scales = stored[levels.removesuffix("int8") + "scale"]
+            assert np.abs(stored[levels]).max() <= 63
+            assert (np.abs(stored[levels] * scales - weight.T) <= scales * 0.501).all()

@@ -1,0 +1,128 @@
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import twinarc
+from twinarc.training.export import export
+from twinarc.training.machine import prepare_machine
+from twinarc.training.run import Run
+from twinarc.training.settings import MachineSettings
+from twinarc.training.train import train
+from twinarc.training.treebank import Treebank
+
+from support import rows, toy
+
+SHORT = ("training.epochs=2", "segmenter.epochs=2", "machine.device=cpu")
+
+
+@pytest.fixture(scope="module")
+def data(toy_files):
+    dev = Treebank.read(toy_files[1])
+    return dev, dev
+
+
+def weights(run):
+    return {
+        stage: {name: t.tolist() for name, t in load_file(run.checkpoints(stage).weights).items()}
+        for stage in ("segmenter", "network")
+    }
+
+
+@pytest.fixture(scope="module")
+def unbroken(data, toy_encoder, tmp_path_factory):
+    listener = toy.Listener()
+    run = train(*data, tmp_path_factory.mktemp("run"), toy.settings(toy_encoder, *SHORT), listener)
+    return run, listener
+
+
+def test_the_toy_language_is_learned(toy_parser):
+    scores = toy_parser.spec.card.scores["dev, raw text"]
+    assert scores.keys() >= {"Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas", "LAS"}
+    assert min(scores.values()) > 95
+
+
+def test_every_epoch_reports_dev_scores(unbroken):
+    epochs = unbroken[1].epochs
+    assert [(stage, epoch.number, list(epoch.scores)[-1]) for stage, epoch, _ in epochs] == [
+        ("segmenter", 1, "Words"),
+        ("segmenter", 2, "Words"),
+        ("network", 1, "LAS"),
+        ("network", 2, "LAS"),
+    ]
+
+
+@pytest.mark.parametrize("stop_at", [("segmenter", 3), ("network", 3), ("network", 6)])
+def test_resuming_in_mid_epoch_gives_the_same_weights(
+    data, toy_encoder, unbroken, tmp_path, stop_at
+):
+    settings = toy.settings(toy_encoder, *SHORT, "machine.checkpoint_seconds=0")
+    first, second = toy.Listener(stop_at), toy.Listener()
+    with pytest.raises(KeyboardInterrupt):
+        train(*data, tmp_path, settings, first)
+    assert Run.open(tmp_path).checkpoints(stop_at[0]).progress().batch > 0
+    with pytest.raises(twinarc.ModelError, match="--resume"):
+        twinarc.load(tmp_path)
+
+    resumed = train(*data, tmp_path, settings, second, resume=True)
+
+    assert len(first.steps) + len(second.steps) == len(unbroken[1].steps) + 1
+    assert weights(resumed) == weights(unbroken[0])
+
+
+def test_the_seed_matters(data, toy_encoder, unbroken, tmp_path):
+    other = train(*data, tmp_path, toy.settings(toy_encoder, *SHORT, "seed=2"), toy.Listener())
+    assert all(weights(other)[stage] != kept for stage, kept in weights(unbroken[0]).items())
+
+
+def test_a_run_is_not_replaced_or_changed_unasked(data, toy_files, toy_encoder, unbroken):
+    out, settings = unbroken[0].out, toy.settings(toy_encoder, *SHORT)
+    longer = toy.settings(toy_encoder, *SHORT, "training.epochs=3")
+    with pytest.raises(twinarc.UsageError, match="--overwrite"):
+        train(*data, out, settings, toy.Listener())
+    with pytest.raises(twinarc.UsageError, match=r"training\.epochs=2"):
+        train(*data, out, longer, toy.Listener(), resume=True)
+    with pytest.raises(twinarc.InputError, match="not the data"):
+        train(Treebank.read(toy_files[0]), data[1], out, settings, toy.Listener(), resume=True)
+
+
+def test_columns_that_the_treebank_lacks_are_left_alone(toy_encoder, tmp_path):
+    path = tmp_path / "bare.conllu"
+    path.write_text(rows("1 cats _ NOUN _ _ 2 nsubj", "2 pull _ VERB _ _ 0 root"))
+    bare, listener = Treebank.read(path), toy.Listener()
+    run = train(bare, bare, tmp_path / "out", toy.settings(toy_encoder, *SHORT), listener)
+    parser = twinarc.load(export(run, run.out, {}).path)
+    assert parser.tasks == ("tokens", "tags", "tree")
+    assert any("'lemmas'" in message for message in listener.messages)
+    (word,) = parser(rows("1 cats L _ X F=f"), input="conllu").words
+    assert (word.lemma, word.xpos, word.feats, word.deprel) == ("L", "X", "F=f", "root")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n", "no sentences"),
+        (rows("1 a _ _ _ _ 0", "2 b _ _ _ _ 3", "3 c _ _ _ _ 2"), ":2: word 2"),
+    ],
+)
+def test_unusable_treebanks_are_refused(tmp_path, text, message):
+    (tmp_path / "bad.conllu").write_text(text)
+    with pytest.raises(twinarc.InputError, match=message):
+        Treebank.read(tmp_path / "bad.conllu")
+
+
+@pytest.mark.parametrize("in_hardware", [True, False])
+def test_bfloat16_only_where_the_processor_has_it(monkeypatch, in_hardware):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": in_hardware})
+    assert prepare_machine(MachineSettings(device="cpu")).bfloat16 is in_hardware
+    assert not prepare_machine(MachineSettings(device="cpu", precision="float32")).bfloat16
+
+
+@pytest.mark.parametrize(("generation", "bfloat16"), [(7, False), (8, True)])
+def test_a_gpu_is_chosen_where_present(monkeypatch, generation, bfloat16):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (generation, 0))
+    machine = prepare_machine(MachineSettings())
+    assert (machine.device.type, machine.bfloat16) == ("cuda", bfloat16)
+    with pytest.raises(twinarc.UsageError, match="no GPU"):
+        prepare_machine(MachineSettings(device="cuda:1"))
