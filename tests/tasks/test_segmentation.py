@@ -88,6 +88,11 @@ def test_expansions_take_the_token_s_casing_and_spelling():
     ]
 
 
+def test_an_unseen_token_is_split_only_beside_a_known_clitic():
+    found = cut_always("Zagreb's\nGeorgia", Decision.MULTIWORD, Decision.WORD)
+    assert [[word.form for word in t.words] for t in found] == [["Zagreb", "'s"], ["Georgia"]]
+
+
 def test_endless_text_is_cut_into_sentences():
     characters = Characters(["a\n" * 1000])
     lengths = [len(tokens) for tokens in cut(characters, np.full((1000, len(Decision)), -1.0))]

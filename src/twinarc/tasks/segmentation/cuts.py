@@ -93,13 +93,17 @@ class Cuts:
         characters, key = self._characters, lexicon_key(form)
         if characters.gaps[first:last].any():
             return None
-        if words := self._task.lexicon.get(key):
-            if "".join(words) != key or len(key) != last + 1 - first:
-                return cased_like(form, words)
+        words = self._task.lexicon.get(key)
+        if words and "".join(words) != key:
+            return cased_like(form, words)
+        if len(key) != last + 1 - first:  # lowering İ lengthens it
+            return cased_like(form, words) if words else None
+        if words:
             splits = [first + length - 1 for length in accumulate(map(len, words[:-1]))]
-        elif self._task.splits_unseen and first < last:
-            scores = self._scores[first:last, Decision.WORD]
-            splits = [first + int(np.where(self._whole[first:last], -np.inf, scores).argmax())]
+        elif points := [first + length - 1 for length in self._task.clitics.split_points(key)]:
+            splits = [points[self._scores[points, Decision.WORD].argmax()]]
+            if self._scores[splits[0], Decision.WORD] <= 0:
+                return None
         else:
             return None
         if self._whole[splits].any():

@@ -18,9 +18,9 @@ _WHOLE = re.compile(
                 (?:[\w.:%+-]{{1,128}}@)?
                 (?:\[[0-9a-fA-F:.]{{2,45}}\]|{_LABEL}(?:\.{_LABEL})*)? {_PATH}
           | (?i:mailto:)?[{_LOCAL}](?:[{_LOCAL}-]|[.'](?![.'])){{0,63}}
-                @{_LABEL}(?:\.{_LABEL}){{1,8}}
+                (?:\.\.\.)?@{_LABEL}(?:\.{_LABEL}){{1,8}}
           | (?i:www)(?:\.{_LABEL}){{2,8}} {_PATH}
-          | (?=[0-9A-Za-z])(?:{_LABEL}\.){{1,8}}(?:{_ENDINGS}|COM|ORG|NET)
+          | @?(?=[0-9A-Za-z])(?:{_LABEL}\.){{1,8}}(?:{_ENDINGS}|COM|ORG|NET)
                 (?![0-9A-Za-z\u00c0-\u036f@]) (?:\.[a-z]{{2}}\b)? {_PATH}
         )
       | data:[\w/+.;=-]{{1,80}},[0-9A-Za-z+/=%_-]+

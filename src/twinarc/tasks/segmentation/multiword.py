@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 from unicodedata import normalize
 
 from twinarc.document import Token
 from twinarc.tasks.segmentation.characters import PLAIN_QUOTES
+
+_LONGEST_SPLIT = 100  # characters
 
 
 def lexicon_key(form: str) -> str:
@@ -26,6 +29,24 @@ def learn_lexicon(tokens: Iterable[Token]) -> dict[str, tuple[str, ...]]:
         if len(token.words) > 1:
             seen[lexicon_key(token.form)][tuple(lexicon_key(w.form) for w in token.words)] += 1
     return {form: counts.most_common(1)[0][0] for form, counts in sorted(seen.items())}
+
+
+class Clitics(NamedTuple):
+    """Words that open or close several different concatenations, such as ``'s``."""
+
+    opening: frozenset[str]
+    closing: frozenset[str]
+
+    @classmethod
+    def of(cls, lexicon: Mapping[str, tuple[str, ...]]) -> Clitics:
+        joined = [words for form, words in lexicon.items() if "".join(words) == form]
+        counts = (Counter(words[end] for words in joined) for end in (0, -1))
+        return cls(*(frozenset(w for w, n in each.items() if n > 1) for each in counts))
+
+    def split_points(self, key: str) -> list[int]:
+        """Where an unseen token may be cut in two: only beside a known clitic."""
+        points = range(1, min(len(key), _LONGEST_SPLIT))
+        return [i for i in points if key[:i] in self.opening or key[i:] in self.closing]
 
 
 def cased_like(form: str, words: Sequence[str]) -> list[str]:

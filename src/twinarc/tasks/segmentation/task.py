@@ -14,7 +14,7 @@ from twinarc.document import Sentence, spell
 from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.segmentation.characters import Characters
 from twinarc.tasks.segmentation.features import frequent_hashes, network_inputs
-from twinarc.tasks.segmentation.multiword import is_concatenation, learn_lexicon
+from twinarc.tasks.segmentation.multiword import Clitics, is_concatenation, learn_lexicon
 
 _CHARACTERS_PER_RUN = 1024
 
@@ -31,13 +31,11 @@ class Decision(IntEnum):
 class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
     """What the segmenter has learned outside its network.
 
-    ``reach`` is how many characters the network sees on each side. ``splits_unseen`` says
-    whether multiword tokens outside the lexicon can be cut in two.
+    ``reach`` is how many characters the network sees on each side.
     """
 
     reach: int
     spaces_in_words: bool
-    splits_unseen: bool
     lexicon: dict[str, tuple[str, ...]]
     features: tuple[int, ...]
 
@@ -48,7 +46,6 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
         return cls(
             reach=reach,
             spaces_in_words=any(" " in token.form for token in tokens),
-            splits_unseen=any(len(t.words) > 1 and is_concatenation(t) for t in tokens),
             lexicon=learn_lexicon(tokens),
             features=tuple(frequent_hashes(characters, features).tolist()),
         )
@@ -56,6 +53,10 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def _known(self) -> Ints:
         return np.array(self.features, dtype=np.uint32)
+
+    @cached_property
+    def clitics(self) -> Clitics:
+        return Clitics.of(self.lexicon)
 
     def inputs(self, characters: Characters) -> dict[str, Ints]:
         return network_inputs(characters, self._known)

@@ -1,0 +1,30 @@
+# Each target sets up what it needs, in a virtual environment inside this folder.
+PYTHON ?= python3
+DEV := .venv/bin
+DEMO := .venv-demo/bin
+
+.PHONY: demo test lint
+
+demo: $(DEMO)/.installed
+	echo "She gave me the book. I didn't read it." | $(DEMO)/twinarc parse
+
+test: $(DEV)/.installed
+	$(DEV)/pytest
+
+lint: $(DEV)/.installed
+	$(DEV)/ruff check .
+	$(DEV)/ruff format --check .
+	$(DEV)/mypy
+	$(DEV)/lint-imports
+
+$(DEMO)/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	$(DEMO)/pip install --quiet --editable .
+	touch $@
+
+# torch goes first and pinned: an open range may pull several gigabytes of CUDA libraries.
+$(DEV)/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(DEV)/pip install --quiet torch==2.13.0
+	$(DEV)/pip install --quiet --editable ".[dev]"
+	touch $@

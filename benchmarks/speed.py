@@ -1,0 +1,114 @@
+"""twinarc against spaCy: speed on one core, cold start and peak memory. Linux only.
+
+Both run as whole processes on the same raw text, pinned to the same core, and write their
+output. They take turns, the best round counts, and the time for one short sentence is taken off.
+"""
+
+import argparse
+import gzip
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+Command = Callable[[Path, Path], Sequence[str | Path]]
+CORES = sorted(os.sched_getaffinity(0))
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+    # These would hold spaCy's BLAS to an older processor's kernels.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    start = time.perf_counter()
+    process = subprocess.Popen([*pinned, *command(text, text.with_suffix(".out"))], env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if status:
+        sys.exit(f"failed: {process.args}")
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def read_text(path: Path) -> str:
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+
+
+def compare(twinarc: Command, spacy: Command, corpus: Path, short: Path, rounds: int) -> None:
+    entries = {"twinarc": (twinarc, CORES[:1]), "spaCy": (spacy, CORES[:1])}
+    if len(CORES) > 1:
+        entries["twinarc, 2 cores"] = (twinarc, CORES[:2])
+    costs: dict[tuple[str, Path], list[Cost]] = {}
+    for _ in range(rounds):
+        for name, (command, cores) in entries.items():
+            for text in (short, corpus):
+                costs.setdefault((name, text), []).append(measure(command, text, cores))
+            if name == "twinarc":
+                words = len(re.findall(r"^\d+\t", read_text(corpus.with_suffix(".out")), re.M))
+
+    start = {name: min(costs[name, short]).seconds for name in entries}
+    work = {name: min(costs[name, corpus]).seconds - start[name] for name in entries}
+    print(f"{words:,} words as twinarc counts them, best of {rounds} rounds\n")
+    print("| | Words/s | Against spaCy | Cold start | Peak memory |\n|---|--:|--:|--:|--:|")
+    for name in entries:
+        peak = max(cost.megabytes for cost in costs[name, corpus])
+        print(
+            f"| {name} | {words / work[name]:,.0f} | {work['spaCy'] / work[name]:.2f}× "
+            f"| {start[name]:.2f} s | {peak:.0f} MB |"
+        )
+
+
+def scale(twinarc: Command, corpus: Path, copies: int) -> None:
+    text, longer = read_text(corpus), corpus.with_name("longer.txt")
+    print(f"\n| twinarc, {len(CORES[:2])} cores | Size | Time | Peak memory |\n|---|--:|--:|--:|")
+    for name, unit, times in (
+        ("the text", text, 1),
+        (f"{copies} copies", text, copies),
+        (f"{copies} copies on one line", " ".join(text.split()) + " ", copies),
+    ):
+        with longer.open("w", encoding="utf-8") as file:
+            file.writelines([unit] * times)
+        cost = measure(twinarc, longer, CORES[:2])
+        size = longer.stat().st_size / 1e6
+        print(f"| {name} | {size:.1f} MB | {cost.seconds:.1f} s | {cost.megabytes:.0f} MB |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("texts", nargs="+", type=Path, help="raw text, such as EWT dev and test")
+    parser.add_argument("--spacy-python", required=True, help="a Python with en_core_web_sm")
+    parser.add_argument("--model", default="en")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--copies", type=int, default=10, help="for the memory check; 0 skips it")
+    options = parser.parse_args()
+
+    def twinarc(text: Path, out: Path) -> list[str | Path]:
+        command = Path(sys.executable).with_name("twinarc")
+        return [command, "parse", text, "-o", out, "--model", options.model, "--quiet"]
+
+    def spacy(text: Path, out: Path) -> list[str | Path]:
+        return [options.spacy_python, Path(__file__).with_name("spacy_peer.py"), text, out]
+
+    cpu = Path("/proc/cpuinfo").read_text()
+    print(*re.findall(r"^(?:model name|cpu family)\s*: (.*)", cpu, re.M)[1::-1], sep=", family ")
+    print("VNNI:", "yes" if "vnni" in cpu else "no")
+    with tempfile.TemporaryDirectory() as folder:
+        corpus, short = Path(folder, "corpus.txt"), Path(folder, "short.txt")
+        corpus.write_text("\n\n".join(map(read_text, options.texts)) + "\n\n", "utf-8")
+        short.write_text("She gave me the book.\n")
+        compare(twinarc, spacy, corpus, short, options.rounds)
+        if options.copies:
+            scale(twinarc, corpus, options.copies)
+
+
+if __name__ == "__main__":
+    main()

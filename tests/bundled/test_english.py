@@ -1,0 +1,100 @@
+"""The bundled model, as users meet it."""
+
+import gzip
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import twinarc
+from twinarc.runtime.annotator import Annotator
+from twinarc.runtime.folder import ModelFolder
+from twinarc.runtime.onnx_backend import OnnxBackend
+
+from support import EWT, ROOT, assert_valid_ud, needs_shared, sentences_of, twinarc_output, udeval
+
+FOLDER = ModelFolder.open("en")
+
+
+def test_the_first_example(tmp_path):
+    output = twinarc_output("parse", stdin="She gave me the book. I didn't read it.\n")
+    first, second = sentences_of(output)
+    assert [(w.form, w.lemma, w.upos, w.head, w.deprel) for w in first.words] == [
+        ("She", "she", "PRON", 2, "nsubj"),
+        ("gave", "give", "VERB", 0, "root"),
+        ("me", "I", "PRON", 2, "iobj"),
+        ("the", "the", "DET", 5, "det"),
+        ("book", "book", "NOUN", 2, "obj"),
+        (".", ".", "PUNCT", 2, "punct"),
+    ]
+    assert [(w.form, w.lemma, w.xpos) for w in second.tokens[1].words] == [
+        ("did", "do", "VBD"),
+        ("n't", "not", "RB"),
+    ]
+    assert first.words[4].features == {"Number": "Sing"}
+    assert_valid_ud(output, tmp_path)
+
+
+@pytest.mark.parametrize("apostrophe", "'’")
+def test_an_unseen_possessive_is_two_words(english, apostrophe):
+    token = english(f"We read Zuckerberg{apostrophe}s letter.").sentences[0].tokens[2]
+    assert [(w.form, w.upos) for w in token.words] == [
+        ("Zuckerberg", "PROPN"),
+        (f"{apostrophe}s", "PART"),
+    ]
+
+
+def test_the_example_script():
+    script = [sys.executable, ROOT / "examples/who_did_what.py"]
+    output = subprocess.check_output(script, input="The old dog chased two cats.", text=True)
+    assert output == "The old dog\tchase\ttwo cats\n"
+
+
+def test_size_and_card():
+    assert sum(file.stat().st_size for file in FOLDER.path.iterdir()) <= 30_000_000
+    assert FOLDER.spec.card.settings["tree.layers"] >= 2
+    card = (FOLDER.path / "MODEL_CARD.md").read_text("utf-8")
+    assert all(name in card for name in ("UD_English-EWT", "all-MiniLM-L6-v2", "CC BY-SA 4.0"))
+
+
+@needs_shared
+def test_results_are_the_same_at_any_batch_size_and_thread_count(english):
+    text = gzip.decompress((EWT / "dev.txt.gz").read_bytes()).decode()[:60_000]
+    expected = english(text)
+    assert twinarc.load(batch_size=1, threads=1)(text) == expected
+    assert twinarc.load(batch_size=7, threads=3)(text) == expected
+    paragraphs = text.split("\n\n")[:60]
+    alone = [english(paragraph) for paragraph in paragraphs]
+    assert list(english.pipe(paragraphs)) == alone
+
+    annotator = Annotator(FOLDER.splitter(), OnnxBackend(FOLDER))
+    some = expected.sentences[:200]
+    singly = np.concatenate([annotator.vectors([sentence], 1) for sentence in some])
+    np.testing.assert_array_equal(annotator.vectors(some, 256), singly)
+
+
+@needs_shared
+def test_real_text_is_valid_and_scores_as_udeval_and_the_card_say(tmp_path):
+    gold, system = tmp_path / "gold.conllu", tmp_path / "system.conllu"
+    gold.write_bytes(gzip.decompress((EWT / "dev.conllu.gz").read_bytes()))
+    twinarc_output("parse", EWT / "dev.txt.gz", "-o", system)
+    assert_valid_ud(system.read_text("utf-8"), tmp_path)
+
+    ours = json.loads(twinarc_output("evaluate", gold, system, "--json"))
+    official = udeval(gold, system)
+    assert {name: [f"{v:.2f}" for v in ours[name].values()] for name in ours} == {
+        name: official[name] for name in ours
+    }
+    on_card = FOLDER.spec.card.scores["dev, raw text"]
+    assert {name: ours[name]["f1"] for name in on_card} == pytest.approx(on_card, abs=0.3)
+
+
+@needs_shared
+def test_int8_costs_little_against_torch():
+    scores = json.loads(
+        twinarc_output("evaluate", EWT / "dev.conllu.gz", "--model", "en", "--json")
+    )
+    in_torch = FOLDER.spec.card.scores["dev, gold words, before export"]
+    assert scores["LAS"]["f1"] >= in_torch["LAS"] - 0.2

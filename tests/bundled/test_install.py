@@ -1,0 +1,42 @@
+"""The plain install, from a wheel and from a git URL, used from outside the checkout."""
+
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from support import ROOT, sentences_of
+
+
+@pytest.fixture(scope="module")
+def scripts(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    venv.create(folder, with_pip=True)
+    return folder / "bin"
+
+
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", folder, ROOT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(_):
+    if not (ROOT / ".git").exists():
+        pytest.skip("not a git checkout")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_it_parses_without_torch(scripts, source, tmp_path):
+    def run(name, *arguments, text=""):
+        return subprocess.check_output(
+            [scripts / name, *arguments], input=text, text=True, cwd=tmp_path
+        )
+
+    run("pip", "uninstall", "--yes", "twinarc")
+    run("pip", "install", source(tmp_path))
+
+    assert "torch" not in run("pip", "list")
+    output = run("twinarc", "parse", text="She gave me the book. I didn't read it.")
+    assert [sentence.root.lemma for sentence in sentences_of(output)] == ["give", "read"]
