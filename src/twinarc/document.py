@@ -5,8 +5,15 @@ A cell that CoNLL-U writes as ``_`` is ``None`` here.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
+
+from twinarc.errors import InputError, UsageError
+from twinarc.graph import Graph
+
+_ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
 
 
 @dataclass(slots=True)
@@ -31,6 +38,20 @@ class Word:
         """``feats`` as a mapping, such as ``{"Number": "Sing"}``."""
         items = (item.partition("=") for item in self.feats.split("|")) if self.feats else ()
         return {name: value for name, _, value in items}
+
+    @property
+    def enhanced(self) -> list[tuple[int | str, str]]:
+        """``deps`` as (head, label) pairs. An empty node's id stays a string, such as ``5.1``."""
+        edges: list[tuple[int | str, str]] = []
+        for item in self.deps.split("|") if self.deps else ():
+            match = _ENHANCED_EDGE.fullmatch(item)
+            if not match or (self.sentence and int(match[1]) > len(self.sentence.words)):
+                message = f"DEPS has {item!r:.40}, not a word's ID, a colon and a relation."
+                raise InputError(
+                    message, self.sentence.source if self.sentence else None, self.line
+                )
+            edges.append((match[1] + match[2] if match[2] else int(match[1]), match[3]))
+        return edges
 
     @property
     def parent(self) -> Word | None:
@@ -99,13 +120,17 @@ class EmptyNode:
 class Sentence:
     """Tokens, their words, and the comment lines above them, each with its ``#``.
 
-    ``from_raw_text`` marks forms that twinarc cut out of running text, which the CoNLL-U
-    writer normalises to NFC. ``source`` and ``line`` say where the sentence was read.
+    ``graphs`` holds semantic graphs by name. ``surface`` is the sentence as it stood in the
+    input, with the offset where it starts. ``from_raw_text`` marks forms that twinarc cut out
+    of running text, which the CoNLL-U writer normalises to NFC. ``source`` and ``line`` say
+    where the sentence was read.
     """
 
     tokens: list[Token]
     comments: list[str] = field(default_factory=list)
     empty_nodes: list[EmptyNode] = field(default_factory=list)
+    graphs: dict[str, Graph] = field(default_factory=dict)
+    surface: tuple[int, str] | None = field(default=None, repr=False, compare=False)
     from_raw_text: bool = field(default=False, repr=False, compare=False)
     source: str | None = field(default=None, repr=False, compare=False)
     line: int | None = field(default=None, repr=False, compare=False)
@@ -149,7 +174,17 @@ class Sentence:
             tokens=[replace(t, words=[replace(word) for word in t.words]) for t in self.tokens],
             comments=list(self.comments),
             empty_nodes=list(self.empty_nodes),
+            graphs=deepcopy(self.graphs) if self.graphs else {},
         )
+
+    def graph(self, framework: str | None = None) -> Graph:
+        """The graph of that name or, with no name, the only one."""
+        if framework is None and len(self.graphs) == 1:
+            return next(iter(self.graphs.values()))
+        if framework is None or framework not in self.graphs:
+            names = ", ".join(self.graphs) or "it has none"
+            raise UsageError(f"name one of the sentence's graphs as the framework: {names}.")
+        return self.graphs[framework]
 
     def to_conllu(self) -> str:
         from twinarc.formats.conllu import format_sentence
@@ -180,6 +215,25 @@ class Document:
         from twinarc.formats.json import write_json
 
         return "".join(write_json(self.sentences))
+
+    def graphs(self, framework: str | None = None) -> list[Graph]:
+        """One graph for each sentence. The name is needed only where there are several."""
+        return [sentence.graph(framework) for sentence in self.sentences]
+
+    def to_mrp(self, framework: str | None = None) -> str:
+        from twinarc.formats.mrp import write_mrp
+
+        return "".join(write_mrp(self.graphs(framework)))
+
+    def to_sdp(self, framework: str | None = None) -> str:
+        from twinarc.formats.sdp import write_sdp
+
+        return "".join(write_sdp(self.graphs(framework)))
+
+    def to_ucca_xml(self, framework: str | None = None) -> str:
+        from twinarc.formats.ucca_xml import write_ucca_xml
+
+        return "".join(write_ucca_xml(self.graphs(framework)))
 
 
 def spell(tokens: Iterable[Token]) -> str:

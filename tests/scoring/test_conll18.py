@@ -3,7 +3,7 @@ import random
 import pytest
 
 from twinarc import InputError
-from twinarc.scoring import METRICS, Score, evaluate
+from twinarc.scoring import ENHANCED_METRICS, METRICS, Score, evaluate
 
 from support import rows, sentences_of, udeval
 
@@ -32,7 +32,12 @@ def random_analysis(text, chance):
                     str(max(number - chance.choice([1, 1, 1, 2]), min(number - 1, 1))),
                     chance.choice(["obj", "obj", "obj:x", "det", "det:y", "punct"]),
                 ]
-                lines.append(" ".join([str(number), word, *cells]))
+                heads = sorted(chance.choices([cells[4], cells[4], "0", "1", "1.1"], k=2))
+                labels = chance.sample(["obl:in", "obl:on", "obl", "conj:and>obj"], k=2)
+                deps = "|".join(
+                    f"{head}:{label}" for head, label in zip(heads, labels, strict=True)
+                )
+                lines.append(" ".join([str(number), word, *cells, deps]))
         lines.append("")
     return rows(*lines[:-1])
 
@@ -52,7 +57,7 @@ def test_scores_equal_udeval_when_segmentation_differs(seed, tmp_path):
     assert {
         name: [f"{value:.2f}" for value in (score.precision, score.recall, score.f1)]
         for name, score in scores.items()
-    } == {name: official[name] for name in METRICS}
+    } == {name: official[name] for name in (*METRICS, *ENHANCED_METRICS)}
 
 
 def test_a_worked_example():

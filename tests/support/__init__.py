@@ -10,6 +10,7 @@ from twinarc.formats.conllu import read_conllu
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
+SEMANTIC = SHARED / "data/semantic"
 EWT = SHARED / "data/ud/en_ewt"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no ../shared folder")
 

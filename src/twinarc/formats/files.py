@@ -71,6 +71,7 @@ class TextFile:
     path: StrPath
     encoding: str = "utf-8"
     bytes_read: int = field(default=0, init=False)
+    _line: int = field(default=1, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -78,42 +79,52 @@ class TextFile:
 
     def blocks(self) -> Iterator[str]:
         """The text exactly as given, a line at a time; a very long line comes in parts."""
-        line = 1
-        try:
-            with self._open() as (raw, text):
-                seekable = raw.seekable()
-                for count, block in enumerate(_blocks(text)):
-                    if undecoded := _UNDECODED.search(block):
-                        raise self._wrong_encoding(ord(undecoded[0]) - 0xDC00, line)
-                    if seekable and count % 16 == 0:
-                        self.bytes_read = raw.tell()
-                    yield block if count else block.removeprefix("\ufeff")
-                    line += block.endswith(LINE_BREAKS)
-                if seekable:
-                    self.bytes_read = raw.tell()
-        except UnicodeError as error:
-            raise InputError(f"not {self.encoding} text: {error}", self.name, line) from None
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            message = f"not a whole gzip file ({error}). Fetch it again, or rename it."
-            raise InputError(message, self.name, line) from None
-        except OSError as error:
-            raise InputError(f"cannot read it: {error.strerror}", self.name) from None
-
-    def lines(self) -> Iterator[str]:
-        return whole_lines(self.blocks())
-
-    @contextmanager
-    def _open(self) -> Iterator[tuple[BinaryIO, io.TextIOWrapper]]:
-        with ExitStack() as stack:
-            from_stdin = self.path == STANDARD_STREAM
-            raw = sys.stdin.buffer if from_stdin else stack.enter_context(open(self.path, "rb"))
-            data = stack.enter_context(gzip.open(raw)) if is_gzipped(self.path) else raw
+        with self._open() as (raw, data):
             try:
                 text = io.TextIOWrapper(data, self.encoding, "surrogateescape", newline="")
             except LookupError:
                 raise UsageError(f"{self.encoding!r} is not a known text encoding.") from None
-            stack.callback(text.detach)
-            yield raw, text
+            seekable = raw.seekable()
+            try:
+                for count, block in enumerate(_blocks(text)):
+                    if undecoded := _UNDECODED.search(block):
+                        raise self._wrong_encoding(ord(undecoded[0]) - 0xDC00, self._line)
+                    if seekable and count % 16 == 0:
+                        self.bytes_read = raw.tell()
+                    yield block if count else block.removeprefix("\ufeff")
+                    self._line += block.endswith(LINE_BREAKS)
+                self.bytes_read = raw.tell() if seekable else 0
+            except UnicodeError as error:
+                message = f"not {self.encoding} text: {error}"
+                raise InputError(message, self.name, self._line) from None
+            finally:
+                text.detach()
+
+    def lines(self) -> Iterator[str]:
+        return whole_lines(self.blocks())
+
+    def data(self) -> bytes:
+        """All the bytes, unpacked but not decoded."""
+        with self._open() as (_, data):
+            return data.read()
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+        """The stream as stored, and unpacked."""
+        self._line = 1
+        try:
+            with ExitStack() as stack:
+                if self.path == STANDARD_STREAM:
+                    raw = sys.stdin.buffer
+                else:
+                    raw = stack.enter_context(open(self.path, "rb"))
+                data = stack.enter_context(gzip.open(raw)) if is_gzipped(self.path) else raw
+                yield raw, cast(BinaryIO, data)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            message = f"not a whole gzip file ({error}). Fetch it again, or rename it."
+            raise InputError(message, self.name, self._line) from None
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}", self.name) from None
 
     def _wrong_encoding(self, byte: int, line: int) -> InputError:
         advice = "Save the file as UTF-8, or name its encoding, such as --encoding cp1252."
@@ -158,3 +169,10 @@ def open_output(path: StrPath) -> Iterator[BinaryIO]:
         if is_gzipped(path):
             stream = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, stream, 0)))
         yield stream
+
+
+def write_text(parts: Iterable[str], path: StrPath = STANDARD_STREAM) -> None:
+    """Always in UTF-8, whatever the locale."""
+    with open_output(path) as stream:
+        for part in parts:
+            stream.write(part.encode())

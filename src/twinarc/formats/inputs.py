@@ -1,4 +1,4 @@
-"""The four kinds of input, behind one reader."""
+"""Every kind of input, behind one reader."""
 
 from __future__ import annotations
 
@@ -11,38 +11,59 @@ from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.conllu import read_conllu
 from twinarc.formats.files import TextFile, extension, whole_lines
+from twinarc.formats.graph_files import graph_kind, stream_graphs
+from twinarc.formats.graph_words import graph_inputs
+from twinarc.formats.mrp import read_mrp
+from twinarc.formats.sdp import read_sdp
 from twinarc.formats.text import Passage, read_lines, read_paragraphs, read_tokens
+from twinarc.formats.ucca_xml import read_ucca_xml
 
-InputKind: TypeAlias = Literal["text", "lines", "tokens", "conllu"]
+InputKind: TypeAlias = Literal["text", "lines", "tokens", "conllu", "mrp", "sdp", "ucca-xml"]
 
-_CONLLU_OPENING = re.compile(
-    r"# ?(sent_id|text|newdoc id|global\.columns) ?=|1(-\d+)?(\t[^\t]+){9}$"
-)
+PLAIN_KINDS = ("text", "lines", "tokens")  # the others bring their own sentence ids
+_OPENINGS = {
+    "conllu": re.compile(r"# ?(sent_id|text|newdoc id|global\.columns) ?=|1(-\d+)?(\t[^\t]+){9}$"),
+    "sdp": re.compile(r"#SDP 201"),
+    "mrp": re.compile(r'\{"id": .*"input": '),
+}
 
 
 def read_blocks(
     blocks: Iterable[str], kind: InputKind, source: str | None = None
 ) -> Iterator[Sentence | Passage]:
-    if kind == "conllu":
-        return read_conllu(whole_lines(blocks), source)
-    if kind == "tokens":
-        return read_tokens(blocks, source)
-    if kind == "lines":
-        return read_lines(blocks, source)
-    if kind == "text":
-        return read_paragraphs(blocks, source)
+    match kind:
+        case "text":
+            return read_paragraphs(blocks, source)
+        case "lines":
+            return read_lines(blocks, source)
+        case "tokens":
+            return read_tokens(blocks, source)
+        case "conllu":
+            return read_conllu(whole_lines(blocks), source)
+        case "mrp":
+            return graph_inputs(read_mrp(whole_lines(blocks), source))
+        case "sdp":
+            return graph_inputs(read_sdp(whole_lines(blocks), source))
+        case "ucca-xml":
+            return graph_inputs(read_ucca_xml("".join(blocks).encode(), source))
     raise UsageError(f"no input kind {kind!r}. Choose from: {', '.join(get_args(InputKind))}.")
 
 
 def file_kind(file: TextFile, kind: InputKind | None) -> InputKind:
-    return kind or ("conllu" if extension(file.path) == ".conllu" else "text")
+    """Without a kind, the extension tells, and any other name means running text."""
+    by_name: InputKind = "conllu" if extension(file.path) == ".conllu" else "text"
+    return kind or graph_kind(file.path) or by_name
 
 
-def read_file(file: TextFile, kind: InputKind | None) -> Iterator[Sentence | Passage]:
-    """Without a kind, ``.conllu`` means CoNLL-U and any other name running text."""
+def read_file(file: TextFile, given: InputKind | None) -> Iterator[Sentence | Passage]:
+    kind = file_kind(file, given)
+    if kind == "ucca-xml":
+        yield from graph_inputs(stream_graphs(file, kind))
+        return
     blocks = file.blocks()
     first = next(blocks, "")
-    if kind is None and file_kind(file, kind) == "text" and _CONLLU_OPENING.match(first):
-        message = "this looks like CoNLL-U. Say which it is: --input conllu, or --input text."
-        raise InputError(message, file.name, 1)
-    yield from read_blocks(chain([first], blocks), file_kind(file, kind), file.name)
+    for other, opening in _OPENINGS.items():
+        if given is None and kind == "text" and opening.match(first):
+            message = f"this does not look like text. Say --input {other}, or --input text."
+            raise InputError(message, file.name, 1)
+    yield from read_blocks(chain([first], blocks), kind, file.name)

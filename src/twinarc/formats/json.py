@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from twinarc.document import Sentence
+from twinarc.formats.mrp import graph_object
 
 _WORD_KEYS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
@@ -35,4 +36,5 @@ def sentence_object(sentence: Sentence) -> dict[str, object]:
             }
             for node in sentence.empty_nodes
         ],
+        "graphs": {name: graph_object(graph) for name, graph in sentence.graphs.items()},
     }

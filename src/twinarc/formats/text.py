@@ -29,6 +29,7 @@ class Passage:
     starts_paragraph: bool
     one_sentence: bool = False
     unfinished: bool = False
+    id_comment: str | None = None  # where the passage is a graph's whole input
 
 
 def read_paragraphs(blocks: Iterable[str], source: str | None = None) -> Iterator[Passage]:
@@ -78,7 +79,9 @@ def read_tokens(blocks: Iterable[str], source: str | None = None) -> Iterator[Se
     for line in read_lines(blocks, source):
         found = [(m[0], line.offset + m.start()) for m in _GIVEN_WORD.finditer(line.text)]
         comments = [NEW_PARAGRAPH] if line.starts_paragraph else []
-        yield Sentence(_given_tokens(found), comments, source=source, line=line.line)
+        surface = (found[0][1], line.text.strip())
+        tokens = _given_tokens(found)
+        yield Sentence(tokens, comments, surface=surface, source=source, line=line.line)
 
 
 def from_word_lists(word_lists: Iterable[Sequence[str]]) -> tuple[list[Sentence], str]:

@@ -1,12 +1,15 @@
-"""The metrics of the CoNLL 2018 shared task (Zeman et al. 2018), from Tokens to BLEX."""
+"""The metrics of the CoNLL 2018 shared task (Zeman et al. 2018), from Tokens to BLEX,
+and those of IWPT 2020 (Bouma et al. 2020) for enhanced graphs."""
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from twinarc.document import Sentence
 from twinarc.scoring.alignment import Layout, align
+from twinarc.scoring.score import Score
 
 # What must agree on an aligned word for each metric to count it.
 _WORD_METRICS = {
@@ -25,6 +28,7 @@ _CONTENT_WORD_METRICS = {
     "BLEX": ("head", "relation", "lemma"),
 }
 METRICS = ("Tokens", "Sentences", *_WORD_METRICS, *_CONTENT_WORD_METRICS)
+ENHANCED_METRICS = ("ELAS", "EULAS")
 
 _FUNCTION_RELATIONS = frozenset("aux case cc clf cop det mark".split())
 _CONTENT_RELATIONS = frozenset(
@@ -39,40 +43,16 @@ _UNIVERSAL_FEATURES = frozenset(
 _ROOT, _UNALIGNED = -1, -2
 
 
-@dataclass(frozen=True)
-class Score:
-    """Counts, and the percentages that follow from them."""
-
-    correct: int
-    gold: int
-    system: int
-
-    @property
-    def precision(self) -> float:
-        return _percent(self.correct, self.system)
-
-    @property
-    def recall(self) -> float:
-        return _percent(self.correct, self.gold)
-
-    @property
-    def f1(self) -> float:
-        return _percent(2 * self.correct, self.gold + self.system)
-
-
-def _percent(part: int, whole: int) -> float:
-    return 100 * (part / whole) if whole else 0.0
-
-
 def evaluate(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Score]:
     """Score one analysis against another of the same text. Their segmentation may differ."""
     expected, found = Layout(gold), Layout(system)
     pairs = align(expected, found)
-    gold_words = _describe(expected, {index: index for index in range(len(expected.words))})
+    itself = {index: index for index in range(len(expected.words))}
+    gold_words = _describe(expected, itself)
     system_words = _describe(found, pairs)
 
     scores = {
-        name: Score(len(set(theirs) & set(ours)), len(theirs), len(ours))
+        name: Score.of(set(theirs), set(ours))
         for name, theirs, ours in (
             ("Tokens", expected.tokens, found.tokens),
             ("Sentences", expected.sentences, found.sentences),
@@ -89,7 +69,25 @@ def evaluate(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, 
     for name, needed in _CONTENT_WORD_METRICS.items():
         correct = sum("content" in agreed and agreed.issuperset(needed) for agreed in agreements)
         scores[name] = Score(correct, *totals)
+    if any(placed.word.deps for placed in expected.words):
+        for name, subtypes in zip(ENHANCED_METRICS, (True, False), strict=True):
+            theirs, ours = _edges(expected, itself, subtypes), _edges(found, pairs, subtypes)
+            # The official scorer counts every matching pair, even of edges made equal by EULAS.
+            correct = sum(count * ours[edge] for edge, count in theirs.items())
+            scores[name] = Score(correct, theirs.total(), ours.total())
     return scores
+
+
+def _edges(layout: Layout, gold_index: dict[int, int], subtypes: bool) -> Counter[object]:
+    """Enhanced edges between words. Those of empty nodes are not scored."""
+    edges: Counter[object] = Counter()
+    for index, placed in enumerate(layout.words):
+        for head, label in placed.word.enhanced:
+            if isinstance(head, int):
+                parent = gold_index.get(placed.offset + head - 1, _UNALIGNED) if head else _ROOT
+                steps = label if subtypes else re.sub(":[^>]*", "", label)
+                edges[gold_index.get(index, _UNALIGNED), parent, steps] += 1
+    return edges
 
 
 def _describe(layout: Layout, gold_index: dict[int, int]) -> list[dict[str, object]]:

@@ -1,0 +1,161 @@
+"""Files of graphs in any format. UCCA's XML may also be a folder or a tar archive of passages."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import tarfile
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, TypeAlias
+from urllib.parse import quote
+
+from twinarc.errors import InputError, UsageError
+from twinarc.formats.files import StrPath, TextFile, extension, open_output, write_text
+from twinarc.formats.mrp import read_mrp, write_mrp
+from twinarc.formats.sdp import read_sdp, write_sdp
+from twinarc.formats.ucca_xml import read_ucca_xml, write_ucca_xml
+from twinarc.graph import Graph
+
+GraphInput: TypeAlias = Literal["mrp", "sdp", "ucca-xml"]
+GraphOutput: TypeAlias = Literal["mrp", "sdp", "sdp2014", "ucca-xml"]
+
+UNNAMED_SDP = "sdp"  # the framework of an SDP file that is not DM, PAS or PSD
+_KINDS: dict[str, GraphInput] = {
+    ".mrp": "mrp",
+    ".sdp": "sdp",
+    ".xml": "ucca-xml",
+    ".tar": "ucca-xml",
+}
+# Labels that only one of SDP's three frameworks uses.
+_TELLING_LABELS = {
+    "dm": re.compile(r"ARG\d|BV|compound|poss"),
+    "pas": re.compile(r"[a-z]+_(ARG\d|MOD)"),
+    "psd": re.compile(r"[A-Z]+-arg|[A-Z]+\.member|RSTR|APP"),
+}
+
+
+def graph_kind(path: StrPath) -> GraphInput | None:
+    return "ucca-xml" if os.path.isdir(path) else _KINDS.get(extension(path))
+
+
+def output_kind(out: str) -> GraphOutput | None:
+    return "ucca-xml" if out.endswith(("/", os.sep)) else graph_kind(out)
+
+
+def stream_graphs(file: TextFile, kind: GraphInput) -> Iterator[Graph]:
+    if kind == "mrp":
+        yield from read_mrp(file.lines(), file.name)
+    elif kind == "sdp":
+        yield from read_sdp(file.lines(), file.name)
+    else:
+        for name, data in _xml_files(file):
+            yield from read_ucca_xml(data, name)
+
+
+def read_graphs(
+    file: TextFile, kind: GraphInput | None = None, framework: str | None = None
+) -> list[Graph]:
+    """All of a file's graphs, or those of one ``framework``, which also names that of SDP."""
+    kind = kind or graph_kind(file.path)
+    if kind is None:
+        raise InputError("not a graph file: name it *.mrp, *.sdp or *.xml.", file.name)
+    graphs = list(stream_graphs(file, kind))
+    if kind == "sdp":
+        named = framework or _sdp_framework(file.name, graphs)
+        for graph in graphs:
+            graph.framework = named
+    wanted = [graph for graph in graphs if framework in (None, graph.framework)]
+    if not wanted:
+        raise InputError(f"no {framework + ' ' if framework else ''}graphs.", file.name)
+    return wanted
+
+
+def _sdp_framework(file_name: str, graphs: list[Graph]) -> str:
+    """By the labels, or else by the file's name."""
+    labels = Counter(edge.label for graph in graphs for edge in graph.edges)
+    words = re.split(r"[\W_]+", Path(file_name).name.lower())
+    evidence = {
+        name: (sum(n for label, n in labels.items() if pattern.fullmatch(label)), name in words)
+        for name, pattern in _TELLING_LABELS.items()
+    }
+    best = max(evidence, key=evidence.__getitem__)
+    return best if any(evidence[best]) else UNNAMED_SDP
+
+
+def _xml_files(file: TextFile) -> Iterator[tuple[str, bytes]]:
+    """XML names its own encoding, so the parser gets bytes."""
+    if os.path.isdir(file.path):
+        paths = sorted(path for path in Path(file.path).rglob("*") if _is_xml(path))
+        if not paths:
+            raise InputError("a folder with no UCCA .xml file. Name a file instead.", file.name)
+        yield from ((str(path), TextFile(path).data()) for path in paths)
+    elif extension(file.path) != ".tar":
+        yield file.name, file.data()
+    else:
+        try:
+            with tarfile.open(fileobj=io.BytesIO(file.data())) as archive:
+                for member in sorted(archive, key=lambda member: member.name):
+                    wanted = member.isfile() and _is_xml(Path(member.name))
+                    if wanted and (stream := archive.extractfile(member)):
+                        yield f"{file.name}/{member.name}", stream.read()
+        except (tarfile.TarError, EOFError, zlib.error):
+            raise InputError("not a whole tar archive. Fetch it again.", file.name) from None
+
+
+def _is_xml(path: Path) -> bool:
+    # macOS packs a "._" file of metadata beside each real one.
+    return extension(path) == ".xml" and not path.name.startswith(".")
+
+
+def format_graphs(graphs: Iterable[Graph], kind: GraphOutput) -> Iterator[str]:
+    if kind == "mrp":
+        return write_mrp(graphs)
+    if kind == "ucca-xml":
+        return write_ucca_xml(graphs)
+    return write_sdp(graphs, 2014 if kind == "sdp2014" else 2015)
+
+
+def write_graphs(graphs: Iterable[Graph], kind: GraphOutput, out: str) -> None:
+    """XML goes one passage to a file if ``out`` is a folder, ends in ``/``, or is a tar file."""
+    if os.path.isdir(out) or out.endswith(("/", os.sep)) or extension(out) == ".tar":
+        if kind != "ucca-xml":
+            raise UsageError(f"{out}: only ucca-xml is written to a folder or a tar archive.")
+        write = _write_archive if extension(out) == ".tar" else _write_folder
+        write(_passage_files(graphs), Path(out))
+        return
+    write_text(format_graphs(graphs, kind), out)
+
+
+def _passage_files(graphs: Iterable[Graph]) -> Iterator[tuple[str, bytes]]:
+    seen = set()
+    for graph in graphs:
+        # An id is the user's text, and must not become a path or a hidden file.
+        name = re.sub(r"^\.", "%2E", quote(graph.id, safe="")) + ".xml"
+        if name.lower() in seen:
+            raise graph.error("has the id of an earlier one, so they cannot each have a file.")
+        seen.add(name.lower())
+        yield name, "".join(write_ucca_xml([graph])).encode()
+
+
+def _write_archive(files: Iterable[tuple[str, bytes]], out: Path) -> None:
+    with open_output(out) as stream, tarfile.open(fileobj=stream, mode="w|") as archive:
+        for name, data in files:
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+
+
+def _write_folder(files: Iterable[tuple[str, bytes]], out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    if any(map(_is_xml, out.iterdir())):
+        raise UsageError(f"{out} already holds XML files. Choose an empty folder.")
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as temporary:
+        for name, data in files:
+            Path(temporary, name).write_bytes(data)
+        for path in list(Path(temporary).iterdir()):
+            path.replace(out / path.name)

@@ -1,0 +1,136 @@
+"""MRP: one graph a line, in JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from typing import Any
+
+import msgspec
+
+from twinarc.errors import InputError
+from twinarc.graph import Edge, Graph, Node
+
+_Value = str | bool | int | float
+_OWN_KEYS = ("id", "framework", "input", "tops", "nodes", "edges")
+
+
+class _Anchor(msgspec.Struct):
+    start: int = msgspec.field(name="from")
+    end: int = msgspec.field(name="to")
+
+
+class _Node(msgspec.Struct):
+    id: int
+    label: str | None = None
+    properties: list[str] | None = None
+    values: list[_Value] | None = None
+    anchors: list[_Anchor] | None = None
+
+
+class _Edge(msgspec.Struct):
+    source: int
+    target: int
+    label: str
+    attributes: list[str] | None = None
+    properties: list[str] | None = None  # what early files call the attributes
+    values: list[_Value] | None = None
+
+
+class _Graph(msgspec.Struct):
+    id: str | int
+    input: str
+    framework: str = ""  # absent from the inputs that the shared tasks gave to parsers
+    flavor: int = 0
+    tops: list[int] | None = None
+    nodes: list[_Node] | None = None
+    edges: list[_Edge] | None = None
+
+
+def read_mrp(lines: Iterable[str], source: str | None = None) -> Iterator[Graph]:
+    for number, given in enumerate(lines, 1):
+        if line := given.lstrip("\ufeff").strip():
+            yield _graph(line, source, number)
+
+
+def _graph(line: str, source: str | None, number: int) -> Graph:
+    try:
+        whole = msgspec.json.decode(line)
+        read = msgspec.convert(whole, _Graph)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not an MRP graph: {error}.", source, number) from None
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        message = f"not JSON ({error}). MRP has one whole graph on each line."
+        raise InputError(message, source, number) from None
+    metadata = {key: value for key, value in whole.items() if key not in _OWN_KEYS}
+    graph = Graph(str(read.id), read.framework, read.input, read.tops or [], metadata=metadata)
+    graph.source, graph.line = source, number
+
+    def paired(names: list[str] | None, values: list[_Value] | None) -> dict[str, Any]:
+        if len(set(names or ())) != len(values or ()) or len(names or ()) != len(values or ()):
+            raise graph.error(f"has the names {names} with the values {values}. Give each one.")
+        return dict(zip(names or (), values or (), strict=True))
+
+    for node in read.nodes or ():
+        anchors = [(anchor.start, anchor.end) for anchor in node.anchors or ()]
+        graph.nodes.append(Node(node.id, anchors, node.label, paired(node.properties, node.values)))
+    for edge in read.edges or ():
+        attributes = paired(edge.attributes or edge.properties, edge.values)
+        graph.edges.append(Edge(edge.source, edge.target, edge.label, attributes))
+    for part, kind in (("nodes", _Node), ("edges", _Edge)):
+        for key in (key for item in whole.get(part) or () for key in item):
+            if key not in kind.__struct_fields__:
+                graph.skipped[f"the key {key!r} of {part}"] += 1
+    _check(graph)
+    return graph
+
+
+def _check(graph: Graph) -> None:
+    ids: set[int] = set()
+    for node in graph.nodes:
+        if node.id in ids:
+            raise graph.error(f"has two nodes with the id {node.id}. Renumber one.")
+        ids.add(node.id)
+        for start, end in node.anchors:
+            if not 0 <= start <= end <= len(graph.input):
+                raise graph.error(
+                    f"anchors node {node.id} from {start} to {end}, which is not inside its input "
+                    f"of {len(graph.input)} characters. Anchors count code points, not bytes."
+                )
+    if missing := graph.linked() - ids:
+        raise graph.error(f"has a top or an edge at node {min(missing)}, which does not exist.")
+
+
+def graph_object(graph: Graph) -> dict[str, Any]:
+    """The graph as MRP's JSON. Tools require a ``time``, so one that has none gets today."""
+    metadata = {"version": 1.0, "time": date.today().isoformat(), **graph.metadata}
+    return {
+        "id": graph.id,
+        "flavor": graph.flavor,
+        "framework": graph.framework,
+        **metadata,
+        "input": graph.input,
+        "tops": graph.tops,
+        "nodes": [_node_object(node) for node in graph.nodes],
+        "edges": [
+            {"source": e.source, "target": e.target, "label": e.label}
+            | _parallel("attributes", e.attributes)
+            for e in graph.edges
+        ],
+    }
+
+
+def _node_object(node: Node) -> dict[str, Any]:
+    label = {} if node.label is None else {"label": node.label}
+    anchors = [{"from": start, "to": end} for start, end in node.anchors]
+    described = {"id": node.id, **label, **_parallel("properties", node.properties)}
+    return described | ({"anchors": anchors} if anchors else {})
+
+
+def _parallel(key: str, pairs: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: list(pairs), "values": list(pairs.values())} if pairs else {}
+
+
+def write_mrp(graphs: Iterable[Graph]) -> Iterator[str]:
+    return (json.dumps(graph_object(graph), ensure_ascii=False) + "\n" for graph in graphs)

@@ -1,0 +1,92 @@
+"""Plain data: semantic graphs whose nodes are anchored in a sentence's text, as in MRP."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from twinarc.errors import InputError
+
+Span: TypeAlias = tuple[int, int]
+UCCA = "ucca"
+
+
+@dataclass(slots=True)
+class Node:
+    """``anchors`` are spans of the graph's ``input``. In DM, PAS and PSD ``label`` is a lemma."""
+
+    id: int
+    anchors: list[Span] = field(default_factory=list)
+    label: str | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Edge:
+    """From the node ``source``, the head, to the node ``target``."""
+
+    source: int
+    target: int
+    label: str
+    attributes: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def remote(self) -> bool:
+        """In UCCA, whether this gives a unit a further parent."""
+        return str(self.attributes.get("remote")).lower() == "true"
+
+
+@dataclass(frozen=True, slots=True)
+class GraphToken:
+    """A token of a graph's text, in the graph or not, with the cells that SDP gives it."""
+
+    span: Span
+    lemma: str | None = None
+    pos: str | None = None
+    frame: str | None = None
+    predicate: bool = False
+
+
+@dataclass(slots=True)
+class Graph:
+    """One sentence's graph.
+
+    ``tokens`` is ``None`` where the format has no tokens, as MRP has none. ``metadata`` holds
+    MRP's other keys, such as ``time``. ``skipped`` counts what the reader could not keep.
+    """
+
+    id: str
+    framework: str
+    input: str
+    tops: list[int] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    tokens: list[GraphToken] | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter, repr=False, compare=False)
+    source: str | None = field(default=None, repr=False, compare=False)
+    line: int | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def flavor(self) -> int:
+        """MRP's kind of graph: 0 where each node is a word, and 1 for UCCA."""
+        return int(self.metadata.get("flavor", self.framework == UCCA))
+
+    def node(self, id: int) -> Node:
+        """Ids have gaps, so they are not positions in ``nodes``."""
+        for node in self.nodes:
+            if node.id == id:
+                return node
+        raise KeyError(id)
+
+    def linked(self) -> set[int]:
+        """The ids of the tops and of both ends of every edge."""
+        return {*self.tops, *(end for edge in self.edges for end in (edge.source, edge.target))}
+
+    def text(self, node: Node) -> str:
+        """The text that a node anchors."""
+        return " ".join(self.input[start:end] for start, end in node.anchors)
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"graph {self.id!r:.60} {problem}", self.source, self.line)

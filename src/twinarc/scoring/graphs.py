@@ -1,0 +1,56 @@
+"""Scoring files of graphs: pair them by framework and id, and sum the metrics that suit them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from twinarc.graph import UCCA, Graph
+from twinarc.scoring.mrp import mrp_scores
+from twinarc.scoring.score import Score
+from twinarc.scoring.sdp import sdp_scores
+from twinarc.scoring.ucca import mtool_scores, semeval_scores
+
+GRAPH_METRICS = ("LF", "UF", "Top", "UCCA", "UCCA-unlabelled", "MRP")
+
+
+def evaluate_graphs(
+    gold: Iterable[Graph], system: Iterable[Graph], *, mrp: bool = True
+) -> dict[str, Score]:
+    """The ``GRAPH_METRICS`` that apply, then their parts. The MRP metric is the slow one."""
+    totals: dict[str, Score] = defaultdict(Score)
+    for expected, found in _pairs(gold, system):
+        metrics = [sdp_scores] if expected.flavor == 0 else []
+        metrics += [semeval_scores, mtool_scores] if expected.framework == UCCA else []
+        for metric in [*metrics, *[mrp_scores] * mrp]:
+            for name, score in metric(expected, found).items():
+                totals[name] += score
+    return {name: totals[name] for name in GRAPH_METRICS if name in totals} | totals
+
+
+def _pairs(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[tuple[Graph, Graph]]:
+    """A graph that one side lacks is empty there. Frameworks that gold lacks are passed over."""
+    expected, found = _by_key(gold), _by_key(system)
+    if expected and found and not expected.keys() & found.keys():
+        (framework, id), first = next(iter(expected)), next(iter(found.values()))
+        raise first.error(
+            f"({first.framework}) is not in the gold file, nor is any other. Graphs are matched "
+            f"by framework and id, and gold starts with {id!r:.60} ({framework})."
+        )
+    frameworks = {framework for framework, _ in expected}
+    for key, graph in (found | expected).items():
+        if key[0] in frameworks:
+            empty = replace(graph, tops=[], nodes=[], edges=[])
+            theirs, ours = expected.get(key, empty), found.get(key, empty)
+            if "".join(theirs.input.split()) != "".join(ours.input.split()):
+                raise ours.error(f"has other text than the gold graph, {theirs.input!r:.60}.")
+            yield theirs, ours
+
+
+def _by_key(graphs: Iterable[Graph]) -> dict[tuple[str, str], Graph]:
+    found: dict[tuple[str, str], Graph] = {}
+    for graph in graphs:
+        if found.setdefault((graph.framework, graph.id), graph) is not graph:
+            raise graph.error("comes twice. Give each graph its own id.")
+    return found

@@ -1,0 +1,61 @@
+"""UCCA's metrics: that of SemEval 2019, without its normalisation, and mtool's."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from twinarc.graph import Graph
+from twinarc.scoring.anchors import Anchors, yields
+from twinarc.scoring.score import Score
+
+_KINDS = {"primary": False, "remote": True}
+
+
+def semeval_scores(gold: Graph, system: Graph) -> dict[str, Score]:
+    """A yield is correct if both have it and, when labelled, they share one of its categories."""
+    labelled, unlabelled, punctuation = {}, {}, _punctuation(gold)
+    for kind, remote in _KINDS.items():
+        expected, found = (_categories(g, remote, punctuation) for g in (gold, system))
+        shared = sum(bool(expected[each] & found[each]) for each in expected.keys() & found.keys())
+        labelled[f"UCCA-{kind}"] = Score(shared, len(expected), len(found))
+        unlabelled[f"UCCA-unlabelled-{kind}"] = Score.of(expected.keys(), found.keys())
+    return {
+        "UCCA": sum(labelled.values(), Score()),
+        "UCCA-unlabelled": sum(unlabelled.values(), Score()),
+        **labelled,
+        **unlabelled,
+    }
+
+
+def _punctuation(graph: Graph) -> int:
+    """MRP does not mark punctuation, so it is what gold attaches as such: "$" can be either."""
+    marks = {edge.target for edge in graph.edges if edge.label.upper() == "U"}
+    return Anchors(graph).whole(a for node in graph.nodes if node.id in marks for a in node.anchors)
+
+
+def _categories(graph: Graph, remote: bool, punctuation: int) -> dict[int, set[str]]:
+    anchors = Anchors(graph)
+    words = {node.id: anchors.whole(node.anchors) & ~punctuation for node in graph.nodes}
+    under, found = yields(graph, words), defaultdict(set)
+    for edge in graph.edges:
+        if edge.remote == remote and edge.label.upper() != "U":
+            found[under[edge.target]].add(edge.label.upper())
+    return found
+
+
+def mtool_scores(gold: Graph, system: Graph) -> dict[str, Score]:
+    """An edge is its parent's yield, its child's and its label. Punctuation's edges count."""
+    scores = {}
+    for kind, remote in _KINDS.items():
+        expected, found = _edges(gold, remote), _edges(system, remote)
+        scores[f"mtool-{kind}"] = Score.of(expected, found)
+        pairs = ({edge[:2] for edge in edges} for edges in (expected, found))
+        scores[f"mtool-unlabelled-{kind}"] = Score.of(*pairs)
+    return scores
+
+
+def _edges(graph: Graph, remote: bool) -> set[tuple[int, int, str]]:
+    anchors = Anchors(graph)
+    under = yields(graph, {node.id: anchors.trimmed(node.anchors) for node in graph.nodes})
+    edges = (edge for edge in graph.edges if edge.remote == remote)
+    return {(under[edge.source], under[edge.target], edge.label.lower()) for edge in edges}
