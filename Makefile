@@ -3,7 +3,10 @@ PYTHON ?= python3
 DEV := .venv/bin
 DEMO := .venv-demo/bin
 
-.PHONY: demo test lint
+DATA ?= ../shared/data/semantic
+RUN ?= runs/ucca
+
+.PHONY: demo test lint ucca
 
 demo: $(DEMO)/.installed
 	echo "She gave me the book. I didn't read it." | $(DEMO)/twinarc parse
@@ -16,6 +19,9 @@ lint: $(DEV)/.installed
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
 	$(DEV)/lint-imports
+
+ucca: $(DEV)/.installed
+	PATH="$(CURDIR)/$(DEV):$$PATH" recipes/ucca.sh "$(DATA)" "$(RUN)"
 
 $(DEMO)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

@@ -1,4 +1,4 @@
-"""twinarc: raw text to words, lemmas, tags, features and dependency trees.
+"""twinarc: raw text to words, lemmas, tags, features, dependency trees and semantic graphs.
 
 >>> import twinarc
 >>> doc = twinarc.load("en")("She gave me the book.")
@@ -9,14 +9,18 @@
 from twinarc.api import load, read
 from twinarc.document import Document, EmptyNode, Sentence, Token, Word
 from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
+from twinarc.graph import Edge, Graph, Node
 from twinarc.runtime.parser import Parser
 
 __version__ = "0.1.0"
 __all__ = [
     "Document",
+    "Edge",
     "EmptyNode",
+    "Graph",
     "InputError",
     "ModelError",
+    "Node",
     "Parser",
     "Sentence",
     "Token",

@@ -96,5 +96,5 @@ def test_int8_costs_little_against_torch():
     scores = json.loads(
         twinarc_output("evaluate", EWT / "dev.conllu.gz", "--model", "en", "--json")
     )
-    in_torch = FOLDER.spec.card.scores["dev, gold words, before export"]
+    in_torch = FOLDER.spec.card.scores["dev, before export"]
     assert scores["LAS"]["f1"] >= in_torch["LAS"] - 0.2

@@ -9,14 +9,14 @@ from twinarc.decode import is_projective
 from twinarc.nn.parts import TorchBackend
 from twinarc.runtime.annotator import Annotator
 from twinarc.runtime.folder import ModelFolder
-from twinarc.runtime.onnx_backend import OnnxBackend
 from twinarc.training.batches import Examples
+from twinarc.training.corpus import read_corpora, read_splits
 from twinarc.training.export import export
 from twinarc.training.run import Run
 from twinarc.training.train import train
-from twinarc.training.treebank import Treebank
 
 from support import assert_tree, rows, sentences_of, toy
+from support.backends import Comparing
 
 PUBLISHED_SHAPE = (
     "context.projection=12",
@@ -32,25 +32,10 @@ PUBLISHED_SHAPE = (
 LONG = sentences_of(rows(*(f"{n} {'cats' if n % 3 else 'Oslo'}" for n in range(1, 91))))
 
 
-class Comparing:
-    """A backend that runs ONNX and torch on the same arrays, and holds them to each other."""
-
-    def __init__(self, folder, run):
-        self.onnx, self.torch = OnnxBackend(folder), TorchBackend(run.trained_parts())
-        self.seen = set()
-
-    def run(self, network, inputs):
-        found, expected = self.onnx.run(network, inputs), self.torch.run(network, inputs)
-        for name in expected:
-            np.testing.assert_allclose(found[name], expected[name], atol=1e-4, rtol=1e-4)
-        self.seen.add(network)
-        return found
-
-
 def briefly_trained(toy_files, encoder, out, *changes):
-    dev = Treebank.read(toy_files[1])
+    data = read_splits(toy_files[1:], toy_files[1:])
     settings = toy.settings(encoder, "training.max_steps=3", *changes)
-    return train(dev, dev, out, settings, toy.Listener())
+    return train(data, out, settings, toy.Listener())
 
 
 @pytest.mark.parametrize(
@@ -76,7 +61,7 @@ def test_onnx_computes_what_torch_does(toy_files, tmp_path, architecture, change
 
 def test_a_tree_only_model_asks_for_what_it_reads(toy_files, toy_encoder, tmp_path):
     run = briefly_trained(toy_files, toy_encoder, tmp_path, "tasks=tree", *PUBLISHED_SHAPE)
-    folder = export(run, tmp_path, {"dev": Treebank.read(toy_files[1])})
+    folder = export(run, tmp_path, {"dev": read_corpora(toy_files[1])})
     assert "dev, raw text" not in folder.spec.card.scores
     parser = twinarc.load(tmp_path)
     with pytest.raises(twinarc.ModelError, match="--input tokens"):
@@ -90,9 +75,11 @@ def test_training_and_parsing_see_the_same_word_vectors(toy_model, toy_files):
     run = Run.open(toy_model)
     network, random = run.new_network().eval(), np.random.default_rng(0)
     sentences = [*LONG, *twinarc.read(toy_files[1]).sentences[:3]]
-    examples = Examples(sentences, run.splitter(), run.record.tasks)
+    examples = Examples(sentences, [{}] * len(sentences), run.splitter(), run.record.tasks)
     (plan,) = examples.plan(10_000, random)
-    batch = examples.collate(plan, 0, random, torch.device("cpu"))
+    batch = examples.collate(
+        plan, toy.settings("unused", "encoder.piece_dropout=0"), random, torch.device("cpu")
+    )
     by_forms = {tuple(w.form for w in sentence.words): sentence for sentence in sentences}
 
     annotator = Annotator(run.splitter(), TorchBackend(network.parts()))

@@ -20,7 +20,7 @@ def test_each_source_overrides_the_one_before(tmp_path):
 def test_the_default_is_multilingual():
     assert load_settings("default") == load_settings()
     assert load_settings().encoder.name.endswith("paraphrase-multilingual-MiniLM-L12-v2")
-    assert preset_names() == ["default", "english"]
+    assert preset_names() == ["default", "english", "graph-small", "jbnu"]
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,8 @@ def test_the_default_is_multilingual():
         ("training.rate=nan", "training.rate cannot be"),
         ("tree.decoder=greedy", "tree.decoder cannot be"),
         ("tree.layers", "KEY=VALUE"),
+        ("graph.multi_level=true", "reader.lstm_layers"),
+        ("encoder.name=", "reader.word_width"),
     ],
 )
 def test_bad_overrides_are_wrong_calls(override, message):

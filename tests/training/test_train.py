@@ -3,12 +3,12 @@ import torch
 from safetensors.torch import load_file
 
 import twinarc
+from twinarc.training.corpus import read_corpora, read_splits
 from twinarc.training.export import export
 from twinarc.training.machine import prepare_machine
 from twinarc.training.run import Run
 from twinarc.training.settings import MachineSettings
 from twinarc.training.train import train
-from twinarc.training.treebank import Treebank
 
 from support import rows, toy
 
@@ -17,8 +17,7 @@ SHORT = ("training.epochs=2", "segmenter.epochs=2", "machine.device=cpu")
 
 @pytest.fixture(scope="module")
 def data(toy_files):
-    dev = Treebank.read(toy_files[1])
-    return dev, dev
+    return read_splits([toy_files[1]], [toy_files[1]])
 
 
 def weights(run):
@@ -31,7 +30,7 @@ def weights(run):
 @pytest.fixture(scope="module")
 def unbroken(data, toy_encoder, tmp_path_factory):
     listener = toy.Listener()
-    run = train(*data, tmp_path_factory.mktemp("run"), toy.settings(toy_encoder, *SHORT), listener)
+    run = train(data, tmp_path_factory.mktemp("run"), toy.settings(toy_encoder, *SHORT), listener)
     return run, listener
 
 
@@ -58,19 +57,19 @@ def test_resuming_in_mid_epoch_gives_the_same_weights(
     settings = toy.settings(toy_encoder, *SHORT, "machine.checkpoint_seconds=0")
     first, second = toy.Listener(stop_at), toy.Listener()
     with pytest.raises(KeyboardInterrupt):
-        train(*data, tmp_path, settings, first)
+        train(data, tmp_path, settings, first)
     assert Run.open(tmp_path).checkpoints(stop_at[0]).progress().batch > 0
     with pytest.raises(twinarc.ModelError, match="--resume"):
         twinarc.load(tmp_path)
 
-    resumed = train(*data, tmp_path, settings, second, resume=True)
+    resumed = train(data, tmp_path, settings, second, resume=True)
 
     assert len(first.steps) + len(second.steps) == len(unbroken[1].steps) + 1
     assert weights(resumed) == weights(unbroken[0])
 
 
 def test_the_seed_matters(data, toy_encoder, unbroken, tmp_path):
-    other = train(*data, tmp_path, toy.settings(toy_encoder, *SHORT, "seed=2"), toy.Listener())
+    other = train(data, tmp_path, toy.settings(toy_encoder, *SHORT, "seed=2"), toy.Listener())
     assert all(weights(other)[stage] != kept for stage, kept in weights(unbroken[0]).items())
 
 
@@ -78,18 +77,18 @@ def test_a_run_is_not_replaced_or_changed_unasked(data, toy_files, toy_encoder, 
     out, settings = unbroken[0].out, toy.settings(toy_encoder, *SHORT)
     longer = toy.settings(toy_encoder, *SHORT, "training.epochs=3")
     with pytest.raises(twinarc.UsageError, match="--overwrite"):
-        train(*data, out, settings, toy.Listener())
+        train(data, out, settings, toy.Listener())
     with pytest.raises(twinarc.UsageError, match=r"training\.epochs=2"):
-        train(*data, out, longer, toy.Listener(), resume=True)
+        train(data, out, longer, toy.Listener(), resume=True)
     with pytest.raises(twinarc.InputError, match="not the data"):
-        train(Treebank.read(toy_files[0]), data[1], out, settings, toy.Listener(), resume=True)
+        train(read_splits(toy_files[:1], toy_files[1:]), out, settings, toy.Listener(), resume=True)
 
 
 def test_columns_that_the_treebank_lacks_are_left_alone(toy_encoder, tmp_path):
     path = tmp_path / "bare.conllu"
     path.write_text(rows("1 cats _ NOUN _ _ 2 nsubj", "2 pull _ VERB _ _ 0 root"))
-    bare, listener = Treebank.read(path), toy.Listener()
-    run = train(bare, bare, tmp_path / "out", toy.settings(toy_encoder, *SHORT), listener)
+    bare, listener = read_splits([path], [path]), toy.Listener()
+    run = train(bare, tmp_path / "out", toy.settings(toy_encoder, *SHORT), listener)
     parser = twinarc.load(export(run, run.out, {}).path)
     assert parser.tasks == ("tokens", "tags", "tree")
     assert any("'lemmas'" in message for message in listener.messages)
@@ -107,7 +106,7 @@ def test_columns_that_the_treebank_lacks_are_left_alone(toy_encoder, tmp_path):
 def test_unusable_treebanks_are_refused(tmp_path, text, message):
     (tmp_path / "bad.conllu").write_text(text)
     with pytest.raises(twinarc.InputError, match=message):
-        Treebank.read(tmp_path / "bad.conllu")
+        read_corpora(tmp_path / "bad.conllu")
 
 
 @pytest.mark.parametrize("in_hardware", [True, False])

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import twinarc
-from twinarc.cli import evaluate, info, parse, train
+from twinarc.cli import convert, evaluate, info, parse, train
 from twinarc.errors import TwinarcError, UsageError
 
 app = typer.Typer(
@@ -19,7 +19,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (parse.parse, train.train, train.export, evaluate.evaluate, info.info):
+for command in (
+    parse.parse,
+    train.train,
+    train.export,
+    evaluate.evaluate,
+    convert.convert,
+    info.info,
+):
     app.command()(command)
 
 
@@ -35,7 +42,7 @@ def _twinarc(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Parse text into words, lemmas, tags, features and dependency trees."""
+    """Parse text into words, lemmas, tags, features, dependency trees and semantic graphs."""
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ import typer
 from twinarc.cli.options import AsJson
 from twinarc.cli.tables import table
 from twinarc.errors import UsageError
-from twinarc.formats.files import STANDARD_STREAM, open_output
+from twinarc.formats.files import write_text
 from twinarc.runtime.card import facts, score_rows, size
 from twinarc.runtime.folder import DEFAULT_MODEL, ModelFolder
 
@@ -35,8 +35,7 @@ def info(
     if name and model:
         raise UsageError("name one model, as MODEL or with --model.")
     folder = ModelFolder.open(name or model or DEFAULT_MODEL)
-    with open_output(STANDARD_STREAM) as stream:
-        stream.write((_json(folder) if as_json else _text(folder)).encode() + b"\n")
+    write_text([_json(folder) if as_json else _text(folder), "\n"])
 
 
 def _json(folder: ModelFolder) -> str:
@@ -67,4 +66,4 @@ def _listed(labels: Sequence[str]) -> str:
 
 def _entry(name: str, value: str) -> str:
     lines = textwrap.wrap(value, 100 - _INDENT, break_long_words=False, break_on_hyphens=False)
-    return name.ljust(_INDENT) + ("\n" + " " * _INDENT).join(lines)
+    return f"{name} ".ljust(_INDENT) + ("\n" + " " * _INDENT).join(lines)

@@ -14,3 +14,13 @@ Threads: TypeAlias = Annotated[
 ]
 Quiet: TypeAlias = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Framework: TypeAlias = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Which graphs, where there are several kinds.")
+]
+Supplier: TypeAlias = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|DIR",
+        help="The model that gives a graph model tokens and POS tags.  [default: as in training]",
+    ),
+]

@@ -5,19 +5,27 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Encoding, Quiet, Threads
+from twinarc.cli.options import Encoding, Framework, Quiet, Supplier, Threads
+from twinarc.cli.paths import check_paths
 from twinarc.cli.progress import ProgressBar
 from twinarc.document import Sentence
-from twinarc.errors import InputError, UsageError
-from twinarc.formats.files import STANDARD_STREAM, TextFile, extension, open_output
+from twinarc.errors import UsageError
+from twinarc.formats.files import STANDARD_STREAM, TextFile, extension, write_text
+from twinarc.formats.graph_files import output_kind, write_graphs
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.json import write_json
+from twinarc.graph import UCCA
 from twinarc.runtime.folder import DEFAULT_MODEL
+from twinarc.runtime.parser import Parser
+from twinarc.runtime.spec import UD
+from twinarc.tasks.enhanced import ENHANCED
+
+Output: TypeAlias = Literal["conllu", "json", "mrp", "sdp", "sdp2014", "ucca-xml"]
 
 
 def parse(
@@ -33,17 +41,17 @@ def parse(
         typer.Option(
             "--input",
             help="Running text, one sentence a line, the same with its words already split, or "
-            "CoNLL-U.  [default: conllu for .conllu, otherwise text]",
+            "an annotated format.  [default: by the file's name, otherwise text]",
         ),
     ] = None,
-    output_kind: Annotated[
-        Literal["conllu", "json"] | None,
-        typer.Option("--output", help="[default: json for -o *.json, otherwise conllu]"),
+    output: Annotated[
+        Output | None, typer.Option(help="[default: by the name after -o, otherwise conllu]")
     ] = None,
+    framework: Framework = None,
     tasks: Annotated[
         str | None,
         typer.Option(
-            metavar="LIST", help="What to predict, of tokens,tags,lemmas,tree.  [default: all]"
+            metavar="LIST", help="What to predict, such as tags,lemmas,tree.  [default: all]"
         ),
     ] = None,
     out: Annotated[
@@ -54,38 +62,65 @@ def parse(
     batch_size: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The most sentences in one batch.")
     ] = None,
+    supplier: Supplier = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
-    """Parse text to CoNLL-U or JSON."""
+    """Parse text to CoNLL-U, JSON or a graph format."""
     inputs = [TextFile(path, encoding) for path in files or [STANDARD_STREAM]]
-    _check_files(inputs, out)
-    parser = load(model, tasks=tasks, threads=threads, batch_size=batch_size)
+    check_paths(inputs, out)
+    parser = load(model, tasks=tasks, threads=threads, batch_size=batch_size, supplier=supplier)
+    output = output or _default_output(out, parser, framework)
+    graph, wanted = _what_to_predict(parser, output, framework)
     if not files and sys.stdin.isatty() and not quiet:
         print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
-    sentences = parser.stream(*inputs, input=input_kind)
     # A bar and results cannot share a terminal.
     hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty())
-    as_json = output_kind == "json" or (output_kind is None and extension(out) == ".json")
-    with open_output(out) as stream, ProgressBar("parsing", hidden=hidden) as bar:
-        counted = _counted(sentences, inputs, bar)
-        for text in write_json(counted) if as_json else map(Sentence.to_conllu, counted):
-            stream.write(text.encode())
+    with ProgressBar("parsing", hidden=hidden) as bar:
+        sentences = _counted(parser.stream(*inputs, input=input_kind, tasks=wanted), inputs, bar)
+        if output == "json":
+            write_text(write_json(sentences), out)
+        elif output == "conllu":
+            write_text(map(Sentence.to_conllu, sentences), out)
+        else:
+            write_graphs((sentence.graph(graph) for sentence in sentences), output, out)
 
 
-def _check_files(inputs: list[TextFile], out: str) -> None:
-    """Fail now, not hours in."""
-    for file in inputs:
-        from_stdin = file.path == STANDARD_STREAM
-        if not from_stdin and not os.path.exists(file.path):
-            raise InputError(
-                "no such file. Name a file, or send text to standard input.", file.name
-            )
-        if not from_stdin and os.path.isdir(file.path):
-            raise InputError("a folder. Name the files inside it.", file.name)
-        status = os.fstat(sys.stdin.fileno()) if from_stdin else os.stat(file.path)
-        if os.path.isfile(out) and os.path.samestat(status, os.stat(out)):
-            raise UsageError(f"{out} is also the input, which would be lost. Choose another -o.")
+def _default_output(out: str, parser: Parser, framework: str | None) -> Output:
+    by_name: dict[str, Output] = {".json": "json", ".conllu": "conllu"}
+    only_graphs = all(name in parser.spec.graph_tasks for name in parser.tasks)
+    graphs_wanted = only_graphs or framework not in (None, UD, ENHANCED)
+    return by_name.get(extension(out)) or output_kind(out) or ("mrp" if graphs_wanted else "conllu")
+
+
+def _what_to_predict(
+    parser: Parser, output: Output, framework: str | None
+) -> tuple[str | None, list[str]]:
+    """The graph to write, if any, and the tasks whose results the output can hold."""
+    graphs = parser.spec.graph_tasks
+    others = [name for name in parser.tasks if name not in graphs]
+    if output == "json" and framework is None:
+        return None, list(parser.tasks)
+    if framework in (UD, ENHANCED) or (output == "conllu" and framework is None):
+        if output not in ("conllu", "json"):
+            raise UsageError(f"{output} cannot hold {framework}. Use --output conllu.")
+        if not others:
+            raise UsageError("CoNLL-U cannot hold this model's graphs. Use --output mrp or json.")
+        return None, [*others, *([ENHANCED] if framework == ENHANCED else [])]
+    chosen = [name for name in parser.tasks if name in graphs]
+    name = parser.graph_name(chosen[0] if framework is None and len(chosen) == 1 else framework)
+    holds = (
+        "mrp",
+        "json",
+        *(["ucca-xml"] if graphs[name].framework == UCCA else ["sdp", "sdp2014"]),
+    )
+    if output not in holds:
+        raise UsageError(f"{output} cannot hold {name}. Use --output {' or '.join(holds)}.")
+    # SDP has columns for the lemma and tag of every word.
+    beside = [
+        n for n in others if output == "json" or ("sdp" in output and n in ("tags", "lemmas"))
+    ]
+    return name, [*beside, name]
 
 
 def _counted(

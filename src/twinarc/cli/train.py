@@ -21,16 +21,24 @@ if TYPE_CHECKING:
 
 
 def train(
-    train_file: Annotated[
-        str, typer.Option("--train", metavar="FILE", help="CoNLL-U to learn from.")
+    train_files: Annotated[
+        list[str],
+        typer.Option(
+            "--train",
+            metavar="[NAME=]FILE",
+            help="CoNLL-U, MRP, SDP or UCCA's XML to learn from. Repeat it to train several tasks.",
+        ),
     ],
-    dev_file: Annotated[
-        str,
-        typer.Option("--dev", metavar="FILE", help="CoNLL-U on which to choose the best epoch."),
+    dev_files: Annotated[
+        list[str],
+        typer.Option(
+            "--dev", metavar="[NAME=]FILE", help="For each --train, data to choose the best epoch."
+        ),
     ],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The model's folder.")],
     preset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="default (any language) or english.")
+        str | None,
+        typer.Option(metavar="NAME", help="default (any language), english, graph-small or jbnu."),
     ] = None,
     config: Annotated[
         str | None, typer.Option(metavar="FILE", help="Settings in TOML, over the preset.")
@@ -49,32 +57,32 @@ def train(
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
-    """Train a model on a CoNLL-U treebank."""
+    """Train a model on a treebank, on semantic graphs, or on any mix of them."""
     _require_training_extra()
+    from twinarc.training.corpus import read_splits
     from twinarc.training.export import export as export_run
     from twinarc.training.run import Run
     from twinarc.training.settings import load_settings
     from twinarc.training.train import train as train_run
-    from twinarc.training.treebank import Treebank
 
     if resume and overwrite:
         raise UsageError("choose one of --resume and --overwrite.")
     base = Run.open(out).record.settings if resume and Run.exists(out) else None
     changes = [*(overrides or []), *([] if seed is None else [f"seed={seed}"])]
     settings = load_settings(preset, config, changes, base=base)
-    train_set, dev_set = Treebank.read(train_file, encoding), Treebank.read(dev_file, encoding)
+    data = read_splits(train_files, dev_files, encoding)
     reporter = _Reporter(quiet)
     try:
-        run = train_run(
-            train_set, dev_set, out, settings, reporter, resume=resume, overwrite=overwrite
-        )
+        run = train_run(data, out, settings, reporter, resume=resume, overwrite=overwrite)
     except KeyboardInterrupt:
         reporter.message("Interrupted. Add --resume to continue from the last checkpoint.")
         raise
     finally:
         reporter.close()
     reporter.message(f"Trained in {run.seconds() / 60:.1f} minutes. Exporting.")
-    reporter.message(_summary(export_run(run, out, {"dev": dev_set})))
+    reporter.message(
+        _summary(export_run(run, out, {"dev": [split.dev for split in data.values()]}))
+    )
 
 
 def export(
@@ -88,11 +96,13 @@ def export(
     float32: Annotated[
         bool, typer.Option("--float32", help="Keep full precision: larger and slower.")
     ] = False,
-    dev_file: Annotated[
-        str | None, typer.Option("--dev", metavar="FILE", help="The dev file, if it has moved.")
+    dev_files: Annotated[
+        list[str] | None,
+        typer.Option("--dev", metavar="[NAME=]FILE", help="The dev data, if it has moved."),
     ] = None,
-    test_file: Annotated[
-        str | None, typer.Option("--test", metavar="FILE", help="Put test scores on the card too.")
+    test_files: Annotated[
+        list[str] | None,
+        typer.Option("--test", metavar="[NAME=]FILE", help="Put test scores on the card too."),
     ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace another model at --out.")
@@ -101,21 +111,26 @@ def export(
 ) -> None:
     """Write a run's best weights as a model folder, which parses without torch."""
     _require_training_extra()
+    from twinarc.training.corpus import read_named
     from twinarc.training.export import export as export_run
     from twinarc.training.run import Run
-    from twinarc.training.treebank import Treebank
 
     run, reporter, target = Run.open(folder), _Reporter(quiet), out or folder
     if (target / SPEC_FILE).exists() and not overwrite and not target.samefile(folder):
         raise UsageError(f"{target} already holds a model. Use --overwrite, or another --out.")
-    dev = run.record.dev
-    if dev_file is None and Path(dev.path).is_file():
-        dev_file = dev.path
-    elif dev_file is None:
-        reporter.message(f"{dev.path} is gone, so the card has no dev scores. --dev names it.")
-    files = {"dev": dev_file, "test": test_file}
-    treebanks = {name: Treebank.read(path, dev.encoding) for name, path in files.items() if path}
-    reporter.message(_summary(export_run(run, target, treebanks, int8=not float32)))
+    sources = run.record.dev
+    if not dev_files:
+        dev_files = [f"{name}={s.path}" for name, s in sources.items() if Path(s.path).exists()]
+        if len(dev_files) < len(sources):
+            reporter.message("Some dev data is gone, so the card lacks its scores. --dev names it.")
+    encoding = next(iter(sources.values())).encoding
+    scored_on = {}
+    for split, files in (("dev", dev_files), ("test", test_files or [])):
+        corpora = read_named(files, encoding)
+        if unknown := corpora.keys() - sources.keys():
+            raise UsageError(f"the run has no {min(unknown)}, only {', '.join(sources)}.")
+        scored_on[split] = list(corpora.values())
+    reporter.message(_summary(export_run(run, target, scored_on, int8=not float32)))
 
 
 def _require_training_extra() -> None:

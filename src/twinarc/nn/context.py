@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from twinarc.nn.lstm import StackedBiLSTM
 from twinarc.nn.settings import ContextSettings
 
 
@@ -20,13 +20,8 @@ class Context(nn.Module):
         self.width = (settings.projection or width) + settings.pos_width
         self.lstm = None
         if settings.lstm_layers:
-            self.lstm = nn.LSTM(
-                self.width,
-                settings.lstm_width,
-                settings.lstm_layers,
-                batch_first=True,
-                bidirectional=True,
-                dropout=settings.dropout if settings.lstm_layers > 1 else 0.0,
+            self.lstm = StackedBiLSTM(
+                self.width, settings.lstm_width, settings.lstm_layers, settings.dropout
             )
             self.width = 2 * settings.lstm_width
 
@@ -37,23 +32,5 @@ class Context(nn.Module):
         if self.pos is not None:
             x = torch.cat([x, self.pos(pos)], dim=-1)
         dropped: Tensor = self.dropout(x)
-        return dropped if self.lstm is None else _read(self.lstm, dropped, mask)
-
-
-def _read(lstm: nn.LSTM, x: Tensor, mask: Tensor | None) -> Tensor:
-    """The BiLSTM reads the root last, as the transformer does."""
-    if mask is None:
-        x = lstm(torch.cat([x[:, 1:], x[:, :1]], dim=1))[0]
-        return torch.cat([x[:, -1:], x[:, :-1]], dim=1)
-    lengths = mask.sum(dim=1)
-    packed = pack_padded_sequence(_rotate(x, lengths, 1).float(), lengths.cpu(), True, False)
-    # Packed sequences have no bf16 kernel on the CPU.
-    with torch.autocast(x.device.type, enabled=False):
-        x = pad_packed_sequence(lstm(packed)[0], True, total_length=x.shape[1])[0]
-    return _rotate(x, lengths, -1)
-
-
-def _rotate(x: Tensor, lengths: Tensor, shift: int) -> Tensor:
-    """Rotate each sentence to the left within its own length."""
-    order = (torch.arange(x.shape[1], device=x.device) + shift) % lengths[:, None]
-    return x.gather(1, order[:, :, None].expand_as(x))
+        levels: list[Tensor] = [dropped] if self.lstm is None else self.lstm(dropped, mask)
+        return levels[-1]

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from twinarc.nn.parts import Part
 from twinarc.nn.settings import EncoderSettings
 from twinarc.runtime.pieces import SHAPES, Shape
 
@@ -54,9 +55,12 @@ class Encoder(nn.Module):
         mixed: Tensor = self.mix(list(states[-len(self.mix.logits) :]))
         return mixed
 
+    def parts(self) -> dict[str, Part]:
+        example = {name: torch.ones(3, 7, dtype=torch.long) for name in ("pieces", "shapes")}
+        return {"encoder": Part(self, example, ("states",), free_axes=2)}
 
-def average_pieces(states: Tensor, sources: Tensor, nodes: Tensor, total: int) -> Tensor:
-    """``[total, width]``, in which flattened piece ``sources[i]`` counts for ``nodes[i]``."""
-    kept = states.flatten(0, 1).index_select(0, sources)
+
+def average_pieces(kept: Tensor, nodes: Tensor, total: int) -> Tensor:
+    """``[total, width]``, in which the piece ``kept[i]`` counts for ``nodes[i]``."""
     sums = kept.new_zeros(total, kept.shape[1]).index_add(0, nodes, kept)
     return sums / torch.bincount(nodes, minlength=total).clamp(min=1)[:, None]

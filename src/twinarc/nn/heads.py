@@ -28,7 +28,7 @@ class Head(nn.Module):
         raise NotImplementedError
 
 
-def _mean_loss(log_probabilities: Tensor, targets: Tensor) -> Tensor:
+def mean_loss(log_probabilities: Tensor, targets: Tensor) -> Tensor:
     """The mean over the annotated words, and zero if there are none."""
     total = nn.functional.nll_loss(
         log_probabilities.flatten(0, -2), targets.flatten(), ignore_index=NO_TARGET, reduction="sum"
@@ -50,7 +50,7 @@ class TagHead(Head):
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
         losses = [
-            _mean_loss(scores.float().log_softmax(-1), targets[column])
+            mean_loss(scores.float().log_softmax(-1), targets[column])
             for column, scores in zip(self.columns, self(vectors), strict=True)
         ]
         return self.loss_weight * torch.stack(losses).mean()
@@ -60,8 +60,11 @@ class TagHead(Head):
 
 
 class LemmaHead(Head):
-    def __init__(self, task: LemmaTask, *, width: int, settings: LemmaSettings) -> None:
+    def __init__(
+        self, task: LemmaTask, *, width: int, settings: LemmaSettings, network: str = "lemmas"
+    ) -> None:
         super().__init__()
+        self.network = network
         self.width = width
         self.loss_weight = settings.loss_weight
         self.hidden = MLP(width, settings.width)
@@ -74,10 +77,10 @@ class LemmaHead(Head):
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
         """Scripts compete only with those that also apply, as they do in parsing."""
         scores = self(vectors[mask]).float().masked_fill(~targets["applicable"], -1e4)
-        return self.loss_weight * _mean_loss(scores.log_softmax(-1), targets["scripts"][mask])
+        return self.loss_weight * mean_loss(scores.log_softmax(-1), targets["scripts"][mask])
 
     def parts(self) -> dict[str, Part]:
-        return {"lemmas": Part(self, {"vectors": torch.zeros(5, self.width)}, ("scripts",))}
+        return {self.network: Part(self, {"vectors": torch.zeros(5, self.width)}, ("scripts",))}
 
 
 class TreeHead(Head):
@@ -109,17 +112,24 @@ class TreeHead(Head):
         arcs, as_dependent, as_head = self(vectors, targets["pos"].clamp(min=0), mask)
         gold = targets["heads"].clamp(min=0)[:, :, None].expand_as(as_head)
         labels = self.labels(as_dependent[mask], as_head.gather(1, gold)[mask])
-        arc_loss = _mean_loss(arcs, targets["heads"])
-        label_loss = _mean_loss(labels.float().log_softmax(-1), targets["relations"][mask])
+        arc_loss = mean_loss(arcs, targets["heads"])
+        label_loss = mean_loss(labels.float().log_softmax(-1), targets["relations"][mask])
         return self.arc_weight * arc_loss + (1 - self.arc_weight) * label_loss
 
     def parts(self) -> dict[str, Part]:
         inputs = {"vectors": torch.zeros(3, 5, self.width)}
         if self.context.pos is not None:
             inputs["pos"] = torch.zeros(3, 5, dtype=torch.long)
-        roles = ("as_dependent", "as_head")
-        arcs = {role: torch.zeros(5, self.labels.u1.in_features) for role in roles}
-        return {
-            "arcs": Part(self, inputs, ("arcs", *roles), free_axes=2),
-            "labels": Part(self.labels, arcs, ("relations",)),
-        }
+        return edge_parts(self, inputs, self.labels, names=("arcs", "labels"))
+
+
+def edge_parts(
+    scorer: nn.Module, inputs: Mapping[str, Tensor], labels: LabelBiaffine, names: tuple[str, str]
+) -> dict[str, Part]:
+    """The two networks that ``EdgeDecoder`` runs."""
+    roles = ("as_dependent", "as_head")
+    arcs = {role: torch.zeros(5, labels.u1.in_features) for role in roles}
+    return {
+        names[0]: Part(scorer, inputs, ("arcs", *roles), free_axes=2),
+        names[1]: Part(labels, arcs, ("relations",)),
+    }

@@ -11,34 +11,62 @@ from torch import Tensor, nn
 from twinarc.nn.encoder import Encoder, average_pieces
 from twinarc.nn.heads import Head
 from twinarc.nn.parts import Part
+from twinarc.nn.reader import PiecePooler, Reader
+
+
+@dataclass(frozen=True)
+class PieceBatch:
+    """The transformer's rows, of which a long sentence takes several."""
+
+    pieces: Tensor  # [row, piece]
+    shapes: Tensor  # [row, piece]
+    mask: Tensor  # [row, piece]
+    sources: Tensor  # the flattened positions of the kept pieces
+    nodes: Tensor  # the flattened node that each of them belongs to
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Padded training sentences. A long sentence takes several of the encoder's rows."""
+    """Padded training sentences."""
 
-    pieces: Tensor  # [row, piece]
-    shapes: Tensor  # [row, piece]
-    piece_mask: Tensor  # [row, piece]
-    sources: Tensor  # the flattened positions of the kept pieces
-    nodes: Tensor  # the flattened node that each of them belongs to
+    pieces: PieceBatch | None
+    features: Mapping[str, Tensor]  # [batch, node]: the reader's words and POS tags
     mask: Tensor  # [batch, node]
     targets: Mapping[str, Mapping[str, Tensor]]  # by task
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, heads: Mapping[str, Head], *, dropout: float) -> None:
+    """Pieces go through ``encoder``, then ``pooler`` or a mean; words go through ``reader``."""
+
+    def __init__(
+        self,
+        encoder: Encoder | None,
+        pooler: PiecePooler | None,
+        reader: Reader | None,
+        heads: Mapping[str, Head],
+        *,
+        dropout: float,
+    ) -> None:
         super().__init__()
         self.encoder = encoder
+        self.pooler = pooler
+        self.reader = reader
         self.dropout = nn.Dropout(dropout)
-        self.heads = nn.ModuleDict(heads)
+        self.heads = nn.ModuleDict({_module_name(name): head for name, head in heads.items()})
         self._heads = dict(heads)
 
     def vectors(self, batch: Batch) -> Tensor:
         """``[batch, node, width]``"""
-        states = self.encoder(batch.pieces, batch.shapes, batch.piece_mask)
-        flat = average_pieces(states, batch.sources, batch.nodes, batch.mask.numel())
-        return flat.reshape(*batch.mask.shape, -1)
+        inputs = dict(batch.features)
+        if self.encoder is not None and (rows := batch.pieces):
+            states = self.encoder(rows.pieces, rows.shapes, rows.mask)
+            kept = states.flatten(0, 1).index_select(0, rows.sources)
+            pool = average_pieces if self.pooler is None else self.pooler.pool
+            flat = pool(kept, rows.nodes, batch.mask.numel())
+            inputs["vectors"] = flat.reshape(*batch.mask.shape, -1)
+        if self.reader is None:
+            return inputs["vectors"]
+        return self.reader.read(inputs, batch.mask)
 
     def forward(self, batch: Batch) -> Tensor:
         """The sum of the losses of the batch's tasks."""
@@ -50,8 +78,12 @@ class Network(nn.Module):
         return torch.stack(losses).sum()
 
     def parts(self) -> dict[str, Part]:
-        example = {name: torch.ones(3, 7, dtype=torch.long) for name in ("pieces", "shapes")}
-        parts = {"encoder": Part(self.encoder, example, ("states",), free_axes=2)}
-        for head in self._heads.values():
-            parts |= head.parts()
+        parts: dict[str, Part] = {}
+        for module in (self.encoder, self.pooler, self.reader, *self._heads.values()):
+            parts |= {} if module is None else module.parts()
         return parts
+
+
+def _module_name(task: str) -> str:
+    """Users name their graphs, and torch refuses a module called "train" or "type"."""
+    return f"{task}_" if hasattr(nn.ModuleDict(), task) else task

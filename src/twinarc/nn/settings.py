@@ -30,6 +30,31 @@ class EncoderSettings(Section, frozen=True):
     dropout: Share = 0.15
 
 
+class ReaderSettings(Section, frozen=True):
+    """What all tasks share above the transformer. With these defaults there is nothing."""
+
+    piece_lstm_width: Count = 0
+    word_width: Count = 0
+    word_dropout: Share = 0.2
+    vectors: str = ""
+    vectors_kept: Count = 100_000
+    pos_width: Count = 0
+    pos_column: Literal["xpos", "upos"] = "xpos"
+    lstm_layers: Count = 0
+    lstm_width: Positive = 600
+    dropout: Share = 0.33
+
+
+class GraphSettings(Section, frozen=True):
+    edge_width: Positive = 256
+    label_width: Positive = 96
+    multi_level: bool = False
+    label_weight: Annotated[float, Meta(ge=0, le=1)] = 0.1  # λ
+    node_weight: Amount = 0.05
+    loss_weight: Amount = 5.0
+    dropout: Share = 0.1
+
+
 class TagSettings(Section, frozen=True):
     loss_weight: Amount = 0.5
 

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from twinarc.arrays import Backend, Floats
+from twinarc.arrays import Array, Backend, Floats, Ints
 from twinarc.document import Sentence
-from twinarc.runtime.pieces import Splitter, unpack
+from twinarc.runtime.pieces import Pieces, Splitter, unpack
+from twinarc.runtime.word_features import ReaderSpec, Tagger
 from twinarc.tasks.base import BaseTask, Encoded
 from twinarc.tasks.batching import equal_length_batches
 
@@ -35,9 +36,19 @@ def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 class Annotator:
-    def __init__(self, splitter: Splitter, backend: Backend) -> None:
+    """``tagger`` gives the POS tags that a reader looks up."""
+
+    def __init__(
+        self,
+        splitter: Splitter | None,
+        backend: Backend,
+        reader: ReaderSpec | None = None,
+        tagger: Tagger | None = None,
+    ) -> None:
         self._splitter = splitter
         self._backend = backend
+        self._reader = reader
+        self._tagger = tagger
 
     def annotate(
         self,
@@ -45,28 +56,35 @@ class Annotator:
         tasks: Sequence[BaseTask],
         batch_size: int = DEFAULT_BATCH_SIZE,
     ) -> None:
-        """Write each task's predictions onto the sentences' words."""
+        """Write each task's predictions onto the sentences."""
         if sentences and tasks:
             encoded = Encoded(sentences, self.vectors(sentences, batch_size), batch_size)
             for task in tasks:
                 task.annotate(encoded, self._backend)
 
     def vectors(self, sentences: Sequence[Sentence], batch_size: int) -> Floats:
-        """For each sentence its root's vector, then the mean of each word's pieces."""
-        pieces = [self._splitter([word.form for word in s.words]) for s in sentences]
+        """For each sentence its root's vector, then each word's."""
+        vectors: Floats = np.empty((0, 0), np.float32)
+        if self._splitter:
+            pieces = [self._splitter([word.form for word in s.words]) for s in sentences]
+            vectors = self._pooled(pieces, self._piece_states(pieces, batch_size))
+        if self._reader and "reader" in self._reader.networks:
+            return self._read(Encoded(sentences, vectors, batch_size), self._reader)
+        return vectors
+
+    def _piece_states(self, pieces: list[Pieces], batch_size: int) -> Floats:
         windows = [window for sentence in pieces for window in sentence.windows]
         first_rows = np.cumsum([0, *(len(window.kept) for window in windows)]).tolist()
-        kept: Floats | None = None
+        kept = _Rows(first_rows[-1])
         for batch in equal_length_batches((len(w.codes) for w in windows), batch_size):
             codes = np.array([windows[index].codes for index in batch], dtype=np.int64)
             states = self._backend.run("encoder", unpack(codes))["states"]
-            if kept is None:
-                kept = np.empty((first_rows[-1], states.shape[-1]), dtype=np.float32)
             for index, row in zip(batch, states, strict=True):
                 columns = windows[index].kept
-                kept[first_rows[index] : first_rows[index + 1]] = row[columns.start : columns.stop]
-        assert kept is not None
+                kept.put(slice(*first_rows[index : index + 2]), row[columns.start : columns.stop])
+        return kept.array
 
+    def _pooled(self, pieces: list[Pieces], states: Floats) -> Floats:
         counts = np.array([count for sentence in pieces for count in sentence.counts])
         starts = np.cumsum(counts) - counts
         # The encoder has each root after its sentence, and the tasks want it before.
@@ -74,9 +92,40 @@ class Annotator:
         order = np.arange(len(counts)) - 1
         order[np.cumsum(sizes) - sizes] += sizes
         counts, starts = counts[order], starts[order]
-        vectors: Floats = kept[starts]
+
+        if self._reader and "pooler" in self._reader.networks:
+            words = _Rows(len(counts))
+            for batch in equal_length_batches(counts.tolist(), len(counts)):
+                rows = starts[batch][:, None] + np.arange(counts[batch[0]])
+                words.put(batch, self._backend.run("pooler", {"pieces": states[rows]})["words"])
+            return words.array
+        means: Floats = states[starts]
         for offset in range(1, counts.max()):
             longer = np.flatnonzero(counts > offset)
-            vectors[longer] += kept[starts[longer] + offset]
-        vectors /= counts[:, None].astype(np.float32)
-        return vectors
+            means[longer] += states[starts[longer] + offset]
+        means /= counts[:, None].astype(np.float32)
+        return means
+
+    def _read(self, encoded: Encoded, reader: ReaderSpec) -> Floats:
+        features = reader.features(encoded.sentences, self._tagger)
+        levels = _Rows(len(encoded.words) + len(encoded.sentences))
+        for batch, rows in encoded.batches():
+            inputs: dict[str, Array] = {
+                name: np.stack([features[index][name] for index in batch]) for name in features[0]
+            }
+            if self._splitter:
+                inputs["vectors"] = encoded.vectors[rows]
+            levels.put(rows, self._backend.run("reader", inputs)["levels"])
+        return levels.array
+
+
+class _Rows:
+    """An array that is filled batch by batch, and takes its width from the first."""
+
+    def __init__(self, count: int) -> None:
+        self.array: Floats = np.empty((count, 0), np.float32)
+
+    def put(self, where: slice | list[int] | Ints, values: Array) -> None:
+        if not self.array.size:
+            self.array = np.empty((len(self.array), values.shape[-1]), np.float32)
+        self.array[where] = values

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from twinarc.runtime.folder import ModelFolder
 from twinarc.runtime.spec import Card, DataSet
-from twinarc.scoring import METRICS
+from twinarc.scoring import ENHANCED_METRICS, GRAPH_METRICS, METRICS
 
 CARD_FILE = "MODEL_CARD.md"
 
@@ -22,8 +22,9 @@ def facts(folder: ModelFolder) -> dict[str, str]:
         "Size": f"{size(folder) / 1e6:.1f} MB, {card.parameters:,} parameters in {card.weights}",
         "Encoder": card.encoder or "none",
         "Treebank": card.treebank,
-        "Trained on": _counts(card.train),
-        "Chosen on": _counts(card.dev),
+        "Trained on": "; ".join(_counts(data.train) for data in card.data.values()),
+        "Chosen on": "; ".join(_counts(data.dev) for data in card.data.values()),
+        **({"Supplier": folder.spec.supplier} if folder.spec.supplier else {}),
         "Licence": card.licence,
     }
     return {name: value or "not stated" for name, value in found.items()}
@@ -38,7 +39,7 @@ def score_rows(card: Card) -> list[list[str]]:
     columns = card.scores.values()
     rows = [
         [metric, *(f"{scores[metric]:.2f}" if metric in scores else "" for scores in columns)]
-        for metric in METRICS
+        for metric in (*METRICS, *ENHANCED_METRICS, *GRAPH_METRICS)
         if any(metric in scores for scores in columns)
     ]
     return [["F1", *card.scores], *rows]
@@ -53,6 +54,12 @@ def model_card(folder: ModelFolder) -> str:
     if card.scores:
         header, *rows = score_rows(card)
         table = [header, ["---", *["--:"] * len(card.scores)], *rows]
-        lines += ["", "## Scores", "", "The CoNLL 2018 metrics, by `twinarc evaluate`.", ""]
+        lines += [
+            "",
+            "## Scores",
+            "",
+            'By `twinarc evaluate`. "Before export" is the torch model.',
+            "",
+        ]
         lines += [f"| {' | '.join(row)} |" for row in table]
     return "\n".join(lines) + "\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +13,15 @@ import msgspec
 
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
-from twinarc.runtime.pieces import Splitter
+from twinarc.runtime.pieces import PieceSpec, Splitter
 from twinarc.runtime.spec import FORMAT_VERSION, ModelSpec
 
 DEFAULT_MODEL = "en"
 SPEC_FILE = "model.json"
 TOKENIZER_FILE = "tokenizer.json"
 RUN_FOLDER = "training"
+SUPPLIER_FOLDER = "supplier"
+_NETWORK_NAME = re.compile(r"[\w-]+(\.[a-z]+)*")
 _BUNDLED = Path(__file__).parent.parent / "models"
 
 Contents = TypeVar("Contents")
@@ -60,6 +63,16 @@ def read_versioned(path: Path, kind: type[Contents]) -> Contents:
         raise damaged(path, error) from None
 
 
+def load_splitter(folder: Path, spec: PieceSpec | None) -> Splitter | None:
+    if spec is None:
+        return None
+    data = read_model_file(folder / TOKENIZER_FILE)
+    try:
+        return Splitter(data.decode(), spec)
+    except Exception as error:  # tokenizers raises nothing more specific
+        raise damaged(folder / TOKENIZER_FILE, error) from None
+
+
 @dataclass(frozen=True)
 class ModelFolder:
     path: Path
@@ -72,9 +85,15 @@ class ModelFolder:
         if not (path / SPEC_FILE).exists():
             raise ModelError(_not_a_model(path, os.fspath(model)))
         spec = read_versioned(path / SPEC_FILE, ModelSpec)
-        if not all(name.isidentifier() for name in spec.networks):
+        if not all(map(_NETWORK_NAME.fullmatch, spec.networks)):
             raise damaged(path / SPEC_FILE, "a network's name is not a plain word")
+        if spec.supplier not in ("", SUPPLIER_FOLDER, *bundled_models()):
+            raise damaged(path / SPEC_FILE, f"its supplier {spec.supplier!r} is not bundled")
         return cls(path, spec)
+
+    def supplier(self) -> StrPath | None:
+        inside = self.spec.supplier == SUPPLIER_FOLDER
+        return self.path / SUPPLIER_FOLDER if inside else self.spec.supplier or None
 
     def network_file(self, name: str) -> Path:
         return self.path / f"{name}.onnx"
@@ -85,14 +104,7 @@ class ModelFolder:
         return [self.path / SPEC_FILE, *tokenizer, *map(self.network_file, self.spec.networks)]
 
     def splitter(self) -> Splitter | None:
-        if self.spec.pieces is None:
-            return None
-        path = self.path / TOKENIZER_FILE
-        data = read_model_file(path)
-        try:
-            return Splitter(data.decode(), self.spec.pieces)
-        except Exception as error:  # tokenizers raises nothing more specific
-            raise damaged(path, error) from None
+        return load_splitter(self.path, self.spec.pieces)
 
     def labels(self) -> dict[str, Sequence[str]]:
         found: dict[str, Sequence[str]] = {}

@@ -10,13 +10,15 @@ from typing import TypeAlias
 from twinarc.document import Document, Sentence, spell
 from twinarc.errors import InputError
 from twinarc.formats.files import TextFile, string_blocks
-from twinarc.formats.inputs import InputKind, file_kind, read_blocks, read_file
+from twinarc.formats.graph_words import graph_inputs
+from twinarc.formats.inputs import PLAIN_KINDS, InputKind, file_kind, read_blocks, read_file
 from twinarc.formats.text import Passage, from_word_lists
+from twinarc.graph import Graph
 
 
 @dataclass(frozen=True)
 class End:
-    """The end of one input. ``needs_comments`` is false where CoNLL-U brought its own."""
+    """The end of one input. ``needs_comments`` is false where the input brought its own."""
 
     needs_comments: bool
     text: str | None = None
@@ -30,7 +32,7 @@ class Start:
     name: str
 
 
-Parseable: TypeAlias = str | Document | Sequence[Sequence[str]]
+Parseable: TypeAlias = str | Document | Graph | Sequence[Sequence[str]]
 Parsed: TypeAlias = Sentence | Start | End
 Unparsed: TypeAlias = Passage | Parsed
 
@@ -38,7 +40,10 @@ Unparsed: TypeAlias = Passage | Parsed
 def object_items(text: Parseable, kind: InputKind) -> Iterator[Unparsed]:
     if isinstance(text, str):
         yield from read_blocks(string_blocks(text), kind)
-        yield End(needs_comments=False) if kind == "conllu" else End(True, text)
+        yield End(True, text) if kind in PLAIN_KINDS else End(needs_comments=False)
+    elif isinstance(text, Graph):
+        yield from graph_inputs([text])
+        yield End(False, text.input)
     elif isinstance(text, Document):
         yield from (sentence.copy() for sentence in text.sentences)
         yield End(False, text.text)
@@ -59,15 +64,14 @@ def documents(items: Iterable[Parsed]) -> Iterator[Document]:
         if isinstance(item, Sentence):
             found.append(item)
         elif isinstance(item, End):
-            if item.needs_comments:
-                for number, sentence in enumerate(found, 1):
-                    _add_comments(sentence, number)
+            for number, sentence in enumerate(found, 1):
+                _identify(sentence, number, item.needs_comments)
             yield Document(found, item.text)
             found = []
 
 
 def file_items(file: TextFile, kind: InputKind | None) -> Iterator[Unparsed]:
-    yield Start(file_kind(file, kind) != "conllu", file.name)
+    yield Start(file_kind(file, kind) in PLAIN_KINDS, file.name)
     yield from read_file(file, kind)
 
 
@@ -79,16 +83,18 @@ def sentences(items: Iterable[Parsed], *, name_files: bool) -> Iterator[Sentence
             needs_comments, name = item.needs_comments, item.name if name_files else None
         elif isinstance(item, Sentence):
             number += 1
-            if needs_comments:
-                _add_comments(item, number)
-                if name is not None:
-                    item.comments.insert(0, f"# newdoc id = {_identifier(name)}")
-                    name = None
+            _identify(item, number, needs_comments)
+            if needs_comments and name is not None:
+                item.comments.insert(0, f"# newdoc id = {_identifier(name)}")
+                name = None
             yield item
 
 
-def _add_comments(sentence: Sentence, number: int) -> None:
-    sentence.comments += [f"# sent_id = {number}", f"# text = {spell(sentence.tokens)}"]
+def _identify(sentence: Sentence, number: int, needs_comments: bool) -> None:
+    if needs_comments:
+        sentence.comments += [f"# sent_id = {number}", f"# text = {spell(sentence.tokens)}"]
+    for graph in sentence.graphs.values():
+        graph.id = graph.id or str(number)
 
 
 def _identifier(file_name: str) -> str:

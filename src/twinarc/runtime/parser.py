@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 from twinarc.arrays import Backend
@@ -11,6 +12,7 @@ from twinarc.errors import InputError, ModelError, UsageError
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.text import Passage
+from twinarc.graph import Graph
 from twinarc.runtime.annotator import DEFAULT_BATCH_SIZE, Annotator, chunks
 from twinarc.runtime.framing import (
     Parseable,
@@ -24,6 +26,7 @@ from twinarc.runtime.framing import (
 from twinarc.runtime.pieces import Splitter
 from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.spec import TOKENS, ModelSpec
+from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
 
 # Arc scores grow with the square of the length: about 400 MB at this many words.
@@ -41,6 +44,7 @@ class Parser:
         splitter: Splitter | None,
         backend: Backend,
         *,
+        supplier: Supplier | None = None,
         tasks: Tasks = None,
         threads: int | None = None,
         batch_size: int | None = None,
@@ -49,8 +53,15 @@ class Parser:
         self.tasks = spec.task_names if tasks is None else self._checked(tasks)
         self.threads = _at_least_one("threads", threads) or available_cores()
         self.batch_size = _at_least_one("batch_size", batch_size) or DEFAULT_BATCH_SIZE
-        self._annotator = Annotator(splitter, backend) if splitter else None
-        self._segmenter = Segmenter(spec.segmentation, backend) if spec.segmentation else None
+        tagger = None
+        if supplier and spec.reader:
+            # A model that predicts tags was trained on the supplier's, never on given ones.
+            trust_given = "tags" not in spec.tasks
+            tagger = partial(supplier.tags, column=spec.reader.pos_column, trust_given=trust_given)
+        self._annotator = Annotator(splitter, backend, spec.reader, tagger)
+        self._segmenter = supplier.segmenter if supplier else None
+        if spec.segmentation:
+            self._segmenter = Segmenter(spec.segmentation, backend)
 
     def __repr__(self) -> str:
         return f"<twinarc.Parser {self.spec.card.name!r}: {', '.join(self.tasks)}>"
@@ -58,7 +69,7 @@ class Parser:
     def __call__(
         self, text: Parseable, *, input: InputKind = "text", tasks: Tasks = None
     ) -> Document:
-        """Parse a string of the given ``input`` kind, lists of words, or a ``Document``.
+        """Parse a string of the ``input`` kind, lists of words, a ``Document`` or a ``Graph``.
 
         A ``Document`` is left as it is: the result is a copy with the predictions.
         """
@@ -69,7 +80,7 @@ class Parser:
         self, texts: Iterable[Parseable], *, input: InputKind = "text", tasks: Tasks = None
     ) -> Iterator[Document]:
         """Parse many inputs lazily and in order, with batches shared between them."""
-        if isinstance(texts, str | Document):
+        if isinstance(texts, str | Document | Graph):
             raise UsageError("pipe takes several inputs. For one, call parser(text).")
         items = (item for text in texts for item in object_items(text, input))
         return documents(self._parsed(items, self._chosen(tasks)))
@@ -85,6 +96,18 @@ class Parser:
         opened = [f if isinstance(f, TextFile) else TextFile(f, encoding) for f in files]
         items = (item for file in opened for item in file_items(file, input))
         return sentences(self._parsed(items, self._chosen(tasks)), name_files=len(files) > 1)
+
+    def graph_name(self, framework: str | None = None) -> str:
+        """The graph task of that name or framework or, with no name, the model's only one."""
+        graphs = self.spec.graph_tasks
+        if framework in graphs:
+            return framework
+        fitting = [name for name, task in graphs.items() if framework in (None, task.framework)]
+        if len(fitting) == 1:
+            return fitting[0]
+        if not graphs:
+            raise UsageError("this model predicts no semantic graph. Name one that does.")
+        raise UsageError(f"choose the model's graph with --framework: {', '.join(graphs)}.")
 
     def _checked(self, tasks: str | Iterable[str]) -> tuple[str, ...]:
         given = tasks.split(",") if isinstance(tasks, str) else tasks
@@ -118,8 +141,7 @@ class Parser:
             found = [item for item in chunk if isinstance(item, Sentence)]
             for sentence in found:
                 _check(sentence, needs_tags=needs_tags)
-            if self._annotator:
-                self._annotator.annotate(found, tasks, self.batch_size)
+            self._annotator.annotate(found, tasks, self.batch_size)
             return chunk
 
         for chunk in ordered_map(annotate, chunks(self._segmented(items)), self.threads):

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from twinarc.arrays import Backend
-from twinarc.document import Sentence
+from twinarc.document import Sentence, spell
 from twinarc.formats.text import NEW_PARAGRAPH, Passage
+from twinarc.graph import Span
 from twinarc.tasks.segmentation.characters import Characters
 from twinarc.tasks.segmentation.cuts import Cuts
 from twinarc.tasks.segmentation.task import SegmentationTask
@@ -71,17 +72,22 @@ class Segmenter:
                 tokens = cuts.tokens(numbers, passage.offset - characters.offsets[index])
                 comments = [NEW_PARAGRAPH] if passage.starts_paragraph and not sentences else []
                 sentence = Sentence(tokens, comments, from_raw_text=True, source=passage.source)
-                start = _start(sentence) - passage.offset
+                start, end = (offset - passage.offset for offset in _span(sentence))
+                sentence.surface = (start + passage.offset, passage.text[start:end])
+                if passage.id_comment:
+                    sentence.surface = (passage.offset, passage.text)
+                    comments += [passage.id_comment, f"# text = {spell(tokens)}"]
                 line += len(_LINE_BREAK.findall(passage.text, counted, start))
                 sentence.line, counted = line, start
                 sentences.append(sentence)
             yield sentences
 
 
-def _start(sentence: Sentence) -> int:
-    span = sentence.tokens[0].span
-    assert span is not None
-    return span[0]
+def _span(sentence: Sentence) -> Span:
+    first, last = sentence.tokens[0].span, sentence.tokens[-1].span
+    assert first is not None
+    assert last is not None
+    return first[0], last[1]
 
 
 def _settle(
@@ -91,8 +97,10 @@ def _settle(
     *earlier, last = found
     sentences = [sentence for sentence in last if isinstance(sentence, Sentence)]
     limit = passage.offset + len(passage.text) - _UNSETTLED_CHARACTERS
-    held = max((i for i, sentence in enumerate(sentences) if _start(sentence) <= limit), default=0)
-    start = _start(sentences[held])
+    held = max(
+        (i for i, sentence in enumerate(sentences) if _span(sentence)[0] <= limit), default=0
+    )
+    start = _span(sentences[held])[0]
     rest = replace(
         passage,
         text=passage.text[start - passage.offset :],

@@ -8,21 +8,32 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from twinarc.runtime.pieces import PieceSpec
+from twinarc.runtime.word_features import ReaderSpec
+from twinarc.tasks.bilexical import BilexicalTask
+from twinarc.tasks.enhanced import EnhancedTask
 from twinarc.tasks.lemmas import LemmaTask
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree import TreeTask
+from twinarc.tasks.ucca import UccaTask
 
 FORMAT_VERSION = 1
 TOKENS = "tokens"
+UD = "ud"  # the name of a treebank among a model's corpora
 
-Task: TypeAlias = TagTask | LemmaTask | TreeTask
+GraphTask: TypeAlias = BilexicalTask | UccaTask
+Task: TypeAlias = TagTask | LemmaTask | TreeTask | EnhancedTask | GraphTask
 
 
 class DataSet(Struct, frozen=True):
     file: str
     sentences: int
     words: int
+
+
+class Data(Struct, frozen=True):
+    train: DataSet
+    dev: DataSet
 
 
 class Card(Struct, frozen=True):
@@ -37,8 +48,7 @@ class Card(Struct, frozen=True):
     treebank: str
     credits: tuple[str, ...]
     encoder: str
-    train: DataSet
-    dev: DataSet
+    data: dict[str, Data]
     parameters: int = 0
     weights: str = ""
     scores: dict[str, dict[str, float]] = {}
@@ -46,18 +56,32 @@ class Card(Struct, frozen=True):
 
 
 class ModelSpec(Struct, frozen=True):
-    """``tasks`` run on the encoder, in this order. ``networks`` names the ONNX files."""
+    """``tasks`` run on the encoder, in this order. ``networks`` names the ONNX files.
+
+    ``supplier`` is a bundled model's name, the folder inside this one, or empty.
+    """
 
     format_version: int
     card: Card
     networks: tuple[str, ...]
     pieces: PieceSpec | None
+    reader: ReaderSpec | None
     tasks: dict[str, Task]
     segmentation: SegmentationTask | None
+    supplier: str
+
+    @property
+    def graph_tasks(self) -> dict[str, GraphTask]:
+        return {name: task for name, task in self.tasks.items() if isinstance(task, GraphTask)}
 
     @property
     def task_names(self) -> tuple[str, ...]:
         return (*([TOKENS] if self.segmentation else []), *self.tasks)
+
+    def corpus_tasks(self, corpus: str) -> dict[str, Task]:
+        """A treebank teaches the UD tasks, and a corpus of graphs the task of its name."""
+        graphs = self.graph_tasks
+        return {n: task for n, task in self.tasks.items() if corpus == (n if n in graphs else UD)}
 
     def needs_given_tags(self, tasks: Iterable[str]) -> bool:
         """Whether one of these tasks reads UPOS tags that none of them predicts."""

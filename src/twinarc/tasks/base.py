@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,13 +11,14 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from twinarc.arrays import Array, Backend, Floats, Ints
+from twinarc.arrays import Array, Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, Word
+from twinarc.tasks.batching import equal_length_batches
 
 NO_TARGET = -100  # adds no loss: the root, padding, and what is not annotated
 _ROWS_PER_RUN = 512
 
-Label = TypeVar("Label", bound=Hashable)
+Label = TypeVar("Label")
 
 
 @dataclass
@@ -36,6 +37,18 @@ class Encoded:
     def root_rows(self) -> Ints:
         return np.cumsum([0] + [len(sentence.words) + 1 for sentence in self.sentences[:-1]])
 
+    def batches(self) -> Iterator[tuple[list[int], Ints]]:
+        """Indices of sentences of one length, and their rows of ``vectors``, ``[batch, node]``."""
+        sizes = [len(sentence.words) + 1 for sentence in self.sentences]
+        for batch in equal_length_batches(sizes, self.batch_size):
+            yield batch, self.root_rows[batch][:, None] + np.arange(sizes[batch[0]])
+
+    def by_sentence(self, per_word: Sequence[Label]) -> Iterator[Sequence[Label]]:
+        start = 0
+        for sentence in self.sentences:
+            yield per_word[start : start + len(sentence.words)]
+            start += len(sentence.words)
+
     def word_runs(self) -> Iterator[tuple[list[Word], Floats]]:
         """The words and their vectors, a few hundred at a time."""
         rows = np.delete(np.arange(len(self.vectors)), self.root_rows)
@@ -49,6 +62,10 @@ class BaseTask(msgspec.Struct, frozen=True, dict=True, tag_field="kind"):
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
         """Gold values for the root and then each word."""
         raise NotImplementedError
+
+    def masks(self, forms: Sequence[str]) -> dict[str, Bools]:
+        """Targets for a batch's words that are too large to keep for a whole treebank."""
+        return {}
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         """Write predictions onto the words."""

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from twinarc.arrays import Backend, Bools, Ints
+from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, Word
 from twinarc.tasks.base import NO_TARGET, BaseTask, Encoded, inventory, node_targets, numbered
 from twinarc.tasks.edit_scripts import IDENTITY, EditScript, edit_script
@@ -59,17 +59,28 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         return mask
 
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
-        scripts = (_gold(word.form, word.lemma) for word in sentence.words)
+        return self.word_targets(sentence.words)
+
+    def word_targets(self, words: Sequence[Word]) -> dict[str, Ints]:
+        scripts = (_gold(word.form, word.lemma) for word in words)
         return {"scripts": node_targets(self._numbers.get(s, NO_TARGET) for s in scripts)}
+
+    def masks(self, forms: Sequence[str]) -> dict[str, Bools]:
+        return {"applicable": self.applicable(forms)}
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         for words, vectors in encoded.word_runs():
-            forms = [normalize("NFC", word.form) for word in words]
             scores = backend.run("lemmas", {"vectors": vectors})["scripts"]
-            chosen = np.where(self.applicable(forms), scores, -np.inf).argmax(axis=1).tolist()
-            for word, form, number in zip(words, forms, chosen, strict=True):
-                lemma = self.scripts[number].apply(form) if number else None
-                word.lemma = normalize("NFC", lemma or form)
+            for word, lemma in zip(words, self.lemmas(words, scores), strict=True):
+                word.lemma = lemma
+
+    def lemmas(self, words: Sequence[Word], scores: Floats) -> list[str]:
+        forms = [normalize("NFC", word.form) for word in words]
+        chosen = np.where(self.applicable(forms), scores, -np.inf).argmax(axis=1).tolist()
+        return [
+            normalize("NFC", self.scripts[number].apply(form) or form) if number else form
+            for form, number in zip(forms, chosen, strict=True)
+        ]
 
     def labels(self) -> dict[str, Sequence[str]]:
         return {"lemma scripts": [str(script) for script in self.scripts]}

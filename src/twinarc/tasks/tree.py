@@ -8,21 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from twinarc.arrays import Array, Backend, Ints
-from twinarc.decode import Decoder, best_trees
+from twinarc.arrays import Backend, Bools, Floats, Ints
+from twinarc.decode import Decoder
 from twinarc.document import Sentence, Word
-from twinarc.tasks.base import (
-    NO_TARGET,
-    BaseTask,
-    Encoded,
-    best_labels,
-    node_targets,
-    numbered,
-    row_runs,
-)
-from twinarc.tasks.batching import equal_length_batches
+from twinarc.tasks.base import NO_TARGET, BaseTask, Encoded, node_targets, numbered
+from twinarc.tasks.edges import ROOT, EdgeDecoder, tree_edges
 
-ROOT = "root"
 _ROOT_POS, _UNKNOWN_POS, RESERVED_POS = range(3)
 
 
@@ -58,35 +49,16 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         }
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        words: list[Word] = []
-        as_dependent: list[Array] = []
-        as_head: list[Array] = []
-        sizes = [len(sentence.words) + 1 for sentence in encoded.sentences]
-        for batch in equal_length_batches(sizes, encoded.batch_size):
-            sentences = [encoded.sentences[index] for index in batch]
-            rows = encoded.root_rows[batch][:, None] + np.arange(sizes[batch[0]])
-            inputs: dict[str, Array] = {"vectors": encoded.vectors[rows]}
-            if self.pos_input:
-                inputs["pos"] = np.stack([self.pos(sentence) for sentence in sentences])
-            scored = backend.run("arcs", inputs)
-            arcs = np.exp(scored["arcs"]) if self.objective == "probability" else scored["arcs"]
-            heads = best_trees(arcs, self.decoder)
-            batch_words = [word for sentence in sentences for word in sentence.words]
-            for word, head in zip(batch_words, heads.ravel().tolist(), strict=True):
-                word.head = head
-            words += batch_words
-            chosen = scored["as_head"][np.arange(len(batch))[:, None], heads]
-            as_head.append(chosen.reshape(len(batch_words), -1))
-            as_dependent.append(scored["as_dependent"][:, 1:].reshape(len(batch_words), -1))
-        self._label(words, np.concatenate(as_dependent), np.concatenate(as_head), backend)
+        def choose(arcs: Floats) -> Bools:
+            summed = np.exp(arcs) if self.objective == "probability" else arcs
+            return tree_edges(summed, self.decoder)
 
-    def _label(self, words: list[Word], dependents: Array, heads: Array, backend: Backend) -> None:
-        for run in row_runs(len(words)):
-            inputs = {"as_dependent": dependents[run], "as_head": heads[run]}
-            scores = backend.run("labels", inputs)["relations"]
-            labels = best_labels(scores[:, 1:], self.relations[1:])
-            for word, label in zip(words[run], labels, strict=True):
-                word.deprel = label if word.head else ROOT
+        pos = self.pos if self.pos_input else None
+        decoder = EdgeDecoder("arcs", "labels", self.relations, choose, rooted=True, pos=pos)
+        found = decoder.predict(encoded, backend)
+        for sentence, edges in zip(encoded.sentences, found, strict=True):
+            for word, (_, head, label) in zip(sentence.words, edges, strict=True):
+                word.head, word.deprel = head, label
 
     def labels(self) -> dict[str, Sequence[str]]:
         return {"deprel": self.relations}

@@ -1,48 +1,60 @@
-"""Training sentences as arrays, grouped by length and padded into batches."""
+"""One corpus's sentences as arrays, grouped by length and padded into batches."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from unicodedata import normalize
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from twinarc.arrays import Array, Ints
 from twinarc.document import Sentence
-from twinarc.nn.network import Batch
+from twinarc.nn.network import Batch, PieceBatch
 from twinarc.runtime.pieces import Pieces, Shape, Splitter, unpack
 from twinarc.runtime.spec import Task
+from twinarc.runtime.word_features import RESERVED, UNKNOWN
 from twinarc.tasks.base import NO_TARGET
-from twinarc.tasks.lemmas import LemmaTask
+from twinarc.training.settings import Settings
 
 
 @dataclass(frozen=True)
 class Example:
     forms: list[str]
     pieces: Pieces
+    features: dict[str, Ints]
     targets: dict[str, dict[str, Ints]]
+
+    @property
+    def length(self) -> int:
+        return sum(len(window.codes) for window in self.pieces.windows) or len(self.forms) + 1
 
 
 class Examples:
     def __init__(
-        self, sentences: Sequence[Sentence], splitter: Splitter, tasks: Mapping[str, Task]
+        self,
+        sentences: Sequence[Sentence],
+        features: Sequence[dict[str, Ints]],
+        splitter: Splitter | None,
+        tasks: Mapping[str, Task],
     ) -> None:
         self._tasks = tasks
-        self._mask_piece = splitter.spec.mask
+        self._splitter = splitter
         self._examples = []
-        for sentence in sentences:
+        for sentence, own_features in zip(sentences, features, strict=True):
             forms = [normalize("NFC", word.form) for word in sentence.words]
             targets = {name: task.targets(sentence) for name, task in tasks.items()}
-            self._examples.append(Example(forms, splitter(forms), targets))
-        self._lengths = np.array(
-            [sum(len(window.codes) for window in e.pieces.windows) for e in self._examples]
-        )
+            pieces = splitter(forms) if splitter else Pieces([], [])
+            self._examples.append(Example(forms, pieces, own_features, targets))
+        self._lengths = np.array([example.length for example in self._examples])
+
+    def __len__(self) -> int:
+        return len(self._examples)
 
     def plan(self, batch_pieces: int, random: np.random.Generator) -> list[list[Example]]:
-        """One epoch of batches. Lengths are blurred, so batches differ between epochs."""
+        """One pass in batches. Lengths are blurred, so batches differ from pass to pass."""
         blurred = self._lengths * random.uniform(0.92, 1.08, len(self._lengths))
         batches: list[list[Example]] = [[]]
         longest = 0
@@ -57,48 +69,61 @@ class Examples:
     def collate(
         self,
         examples: Sequence[Example],
-        piece_dropout: float,
+        settings: Settings,
         random: np.random.Generator,
         device: torch.device,
     ) -> Batch:
-        def tensor(array: Array) -> Tensor:
-            return torch.as_tensor(array, device=device)
+        tensor = partial(torch.as_tensor, device=device)
+        pieces = None
+        if self._splitter:
+            arrays = _piece_arrays(examples, self._splitter.spec.mask, settings, random)
+            pieces = PieceBatch(*map(tensor, arrays))
+        features = {
+            name: _padded([e.features[name] for e in examples], UNKNOWN)
+            for name in examples[0].features
+        }
+        if (words := features.get("words")) is not None:
+            hidden = random.random(words.shape) < settings.reader.word_dropout
+            words[hidden & (words >= RESERVED)] = UNKNOWN
 
-        windows = [window for example in examples for window in example.pieces.windows]
-        codes = _padded([np.array(window.codes) for window in windows], -1)
-        inputs = unpack(codes.clip(min=0))
-        hidden = (inputs["shapes"] > Shape.ROOT) & (random.random(codes.shape) < piece_dropout)
-        sources = [row * codes.shape[1] + c for row, w in enumerate(windows) for c in w.kept]
-
-        sizes = np.array([len(example.pieces.counts) for example in examples])
-        # The root's piece comes last, and its node first.
-        nodes = [
-            np.repeat(row * sizes.max() + np.roll(np.arange(size), -1), example.pieces.counts)
-            for row, (size, example) in enumerate(zip(sizes, examples, strict=True))
-        ]
-        targets: dict[str, dict[str, Tensor]] = {}
-        for name, task in self._tasks.items():
-            targets[name] = {
+        forms = [form for example in examples for form in ("", *example.forms)]
+        targets = {
+            name: {
                 key: tensor(_padded([e.targets[name][key] for e in examples], NO_TARGET))
                 for key in examples[0].targets[name]
             }
-            if isinstance(task, LemmaTask):
-                # Too large to keep for a whole treebank.
-                forms = [form for example in examples for form in ("", *example.forms)]
-                targets[name]["applicable"] = tensor(task.applicable(forms))
-        return Batch(
-            pieces=tensor(np.where(hidden, self._mask_piece, inputs["pieces"])),
-            shapes=tensor(inputs["shapes"]),
-            piece_mask=tensor(codes >= 0),
-            sources=tensor(np.array(sources)),
-            nodes=tensor(np.concatenate(nodes)),
-            mask=tensor(np.arange(sizes.max()) < sizes[:, None]),
-            targets=targets,
-        )
+            | {key: tensor(mask) for key, mask in task.masks(forms).items()}
+            for name, task in self._tasks.items()
+        }
+        sizes = np.array([len(example.forms) + 1 for example in examples])
+        mask = tensor(np.arange(sizes.max()) < sizes[:, None])
+        return Batch(pieces, {name: tensor(a) for name, a in features.items()}, mask, targets)
 
 
-def _padded(rows: Sequence[Ints], filler: int) -> Ints:
-    array = np.full((len(rows), max(map(len, rows))), filler, dtype=np.int64)
-    for index, row in enumerate(rows):
-        array[index, : len(row)] = row
-    return array
+def _piece_arrays(
+    examples: Sequence[Example], mask_piece: int, settings: Settings, random: np.random.Generator
+) -> list[Array]:
+    """The fields of ``PieceBatch``, with some pieces hidden."""
+    windows = [window for example in examples for window in example.pieces.windows]
+    codes = _padded([np.array(window.codes) for window in windows], -1)
+    inputs = unpack(codes.clip(min=0))
+    hidden = random.random(codes.shape) < settings.encoder.piece_dropout
+    pieces = np.where(hidden & (inputs["shapes"] > Shape.ROOT), mask_piece, inputs["pieces"])
+    sources = [row * codes.shape[1] + c for row, window in enumerate(windows) for c in window.kept]
+    counts = [example.pieces.counts for example in examples]
+    longest = max(map(len, counts))
+    # The root's piece comes last, and its node first.
+    nodes = [
+        np.repeat(row * longest + np.roll(np.arange(len(own)), -1), own)
+        for row, own in enumerate(counts)
+    ]
+    return [pieces, inputs["shapes"], codes >= 0, np.array(sources), np.concatenate(nodes)]
+
+
+def _padded(arrays: Sequence[Ints], filler: int) -> Ints:
+    """Stack vectors, or square matrices, of different sizes."""
+    shape = (len(arrays), *[max(map(len, arrays))] * arrays[0].ndim)
+    stacked = np.full(shape, filler, dtype=np.int64)
+    for target, array in zip(stacked, arrays, strict=True):
+        target[tuple(map(slice, array.shape))] = array
+    return stacked

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import msgspec
 import torch
@@ -21,6 +23,14 @@ class Epoch(msgspec.Struct, frozen=True):
     number: int
     loss: float
     scores: dict[str, float]
+
+    @property
+    def merit(self) -> float:
+        """The mean over corpora of each one's mean score. A key starts with its corpus, if any."""
+        by_corpus = defaultdict(list)
+        for key, score in self.scores.items():
+            by_corpus[key.rpartition(" ")[0]].append(score)
+        return fmean(map(fmean, by_corpus.values())) if by_corpus else 0.0
 
 
 class Progress(msgspec.Struct):
@@ -85,6 +95,11 @@ class Checkpoints:
                 if key:
                     parameter = parameters[name]
                     optimizer.state[parameter][key] = value.to(parameter.device, copy=True)
+
+
+def load_tensors(path: Path) -> dict[str, Tensor]:
+    with _reading(path):
+        return load_file(path)
 
 
 def _trained(module: nn.Module) -> dict[str, Tensor]:

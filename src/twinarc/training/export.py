@@ -4,36 +4,44 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
-from twinarc.nn.parts import Part
-from twinarc.runtime.assessment import assess
+from twinarc.formats.graph_words import has_tokens
+from twinarc.runtime.assessment import assess, assess_graphs
 from twinarc.runtime.card import CARD_FILE, model_card
-from twinarc.runtime.folder import SPEC_FILE, TOKENIZER_FILE, ModelFolder
-from twinarc.runtime.onnx_backend import OnnxBackend
+from twinarc.runtime.folder import (
+    SPEC_FILE,
+    SUPPLIER_FOLDER,
+    TOKENIZER_FILE,
+    ModelFolder,
+    bundled_models,
+)
+from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser
-from twinarc.runtime.spec import FORMAT_VERSION, Card, ModelSpec
+from twinarc.scoring import GRAPH_METRICS, Score
+from twinarc.training.corpus import Corpus
 from twinarc.training.onnx_graph import to_onnx
 from twinarc.training.quantize import quantize
 from twinarc.training.run import NETWORK, Run
-from twinarc.training.settings import flattened
-from twinarc.training.treebank import Treebank
 
 
 def export(
-    run: Run, out: Path, treebanks: Mapping[str, Treebank], *, int8: bool = True
+    run: Run, out: Path, scored_on: Mapping[str, Sequence[Corpus]], *, int8: bool = True
 ) -> ModelFolder:
-    """Write the model into ``out``, with its scores on ``treebanks`` on its card.
+    """Write the model into ``out``, with its scores on ``dev`` or ``test`` corpora on its card.
 
     ``model.json`` goes last, so the folder is a whole model or none.
     """
     parts = run.trained_parts()
-    spec = model_spec(run, parts, weights="int8" if int8 else "float32")
+    spec = run.model_spec(parts, weights="int8" if int8 else "float32")
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export-", dir=out) as temporary:
+        if spec.supplier and spec.supplier not in bundled_models():
+            _copy_model(ModelFolder.open(spec.supplier), Path(temporary, SUPPLIER_FOLDER))
+            spec = msgspec.structs.replace(spec, supplier=SUPPLIER_FOLDER)
         staged = ModelFolder(Path(temporary), spec)
         for name, part in parts.items():
             model = to_onnx(part)
@@ -43,56 +51,49 @@ def export(
         if spec.pieces:
             shutil.copyfile(run.folder / TOKENIZER_FILE, staged.path / TOKENIZER_FILE)
 
-        parser = Parser(spec, staged.splitter(), OnnxBackend(staged))
-        for name, treebank in treebanks.items():
-            spec.card.scores.update(_scores(parser, name, treebank))
-        if kept := run.checkpoints(NETWORK).progress().kept:
-            spec.card.scores["dev, gold words, before export"] = _rounded(kept.scores)
+        parser = load_parser(staged)
+        for split, corpora in scored_on.items():
+            for corpus in corpora:
+                for title, scores in _scores(parser, split, corpus):
+                    spec.card.scores[title] = _rounded({k: s.f1 for k, s in scores.items()})
+        kept = run.checkpoints(NETWORK).progress().kept
+        for key, score in _rounded(kept.scores if kept else {}).items():
+            corpus_name, _, metric = key.rpartition(" ")
+            title = f"{corpus_name} dev, before export".strip()
+            spec.card.scores.setdefault(title, {})[metric] = score
         (staged.path / SPEC_FILE).write_bytes(msgspec.json.encode(spec))
         (staged.path / CARD_FILE).write_text(model_card(staged), "utf-8")
 
         (out / SPEC_FILE).unlink(missing_ok=True)
-        for file in sorted(staged.path.iterdir(), key=lambda file: file.name == SPEC_FILE):
-            file.replace(out / file.name)
+        for file in sorted(staged.path.rglob("*"), key=lambda f: f == staged.path / SPEC_FILE):
+            if file.is_file():
+                target = out / file.relative_to(staged.path)
+                target.parent.mkdir(exist_ok=True)
+                file.replace(target)
     return ModelFolder(out, spec)
 
 
-def model_spec(run: Run, parts: Mapping[str, Part], *, weights: str) -> ModelSpec:
-    record, stated = run.record, run.record.settings.card
-    parameters = {p for part in parts.values() for p in part.module.parameters()}
-    card = Card(
-        name=stated.name or run.out.resolve().name,
-        language=stated.language,
-        licence=stated.licence,
-        treebank=stated.treebank,
-        credits=stated.credits,
-        encoder=record.settings.encoder.name if record.tasks else "",
-        train=record.train.summary,
-        dev=record.dev.summary,
-        parameters=sum(parameter.numel() for parameter in parameters),
-        weights=weights,
-        settings={
-            key: value
-            for key, value in flattened(record.settings).items()
-            if not key.startswith(("machine.", "card."))
-        },
-    )
-    return ModelSpec(
-        FORMAT_VERSION, card, tuple(parts), record.pieces, record.tasks, record.segmentation
-    )
+def _copy_model(folder: ModelFolder, target: Path) -> None:
+    target.mkdir()
+    for file in (*folder.files(), *folder.path.glob(CARD_FILE)):
+        shutil.copyfile(file, target / file.name)
 
 
-def _scores(parser: Parser, name: str, treebank: Treebank) -> dict[str, dict[str, float]]:
+def _scores(parser: Parser, split: str, corpus: Corpus) -> Iterator[tuple[str, dict[str, Score]]]:
     """The metrics of the model's own tasks, from each kind of input that it can parse."""
-    metrics = [metric for task in parser.spec.tasks.values() for metric in task.metrics()]
+    spec = parser.spec
+    if corpus.graphs:
+        scores = assess_graphs(parser, corpus.name, corpus.graphs)
+        way = "gold words" if has_tokens(corpus.graphs[0]) else "raw text"
+        yield f"{corpus.name} {split}, {way}", {m: scores[m] for m in GRAPH_METRICS if m in scores}
+        return
+    metrics = [m for task in spec.corpus_tasks(corpus.name).values() for m in task.metrics()]
     ways = {"gold words": metrics} if metrics else {}
-    if parser.spec.segmentation and not parser.spec.needs_given_tags(parser.tasks):
+    if spec.segmentation and not spec.needs_given_tags(parser.tasks):
         ways["raw text"] = ["Tokens", "Sentences", "Words", *metrics]
-    found = {}
     for way, wanted in ways.items():
-        scores = assess(parser, treebank.sentences, raw=way == "raw text")
-        found[f"{name}, {way}"] = _rounded({metric: scores[metric].f1 for metric in wanted})
-    return found
+        scores = assess(parser, corpus.sentences, raw=way == "raw text")
+        yield f"{split}, {way}", {metric: scores[metric] for metric in wanted if metric in scores}
 
 
 def _rounded(scores: Mapping[str, float]) -> dict[str, float]:

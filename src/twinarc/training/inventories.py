@@ -1,62 +1,36 @@
-"""Reading a treebank for training, and learning each task's labels from it."""
+"""What a model learns by counting, before any network is trained: labels and vocabularies."""
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError
-from twinarc.formats.conllu import read_conllu
-from twinarc.formats.files import StrPath, TextFile
-from twinarc.runtime.spec import Task
+from twinarc.graph import UCCA
+from twinarc.runtime.spec import UD, Task
+from twinarc.runtime.word_features import ReaderSpec, word_key
 from twinarc.tasks.base import inventory
+from twinarc.tasks.bilexical import BilexicalTask
+from twinarc.tasks.edges import rooted_inventory
+from twinarc.tasks.enhanced import ENHANCED, EnhancedTask
 from twinarc.tasks.lemmas import LemmaTask
 from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree import ROOT, TreeTask, relation
+from twinarc.tasks.tree import TreeTask, relation
+from twinarc.tasks.ucca import UccaTask
 from twinarc.training.settings import Settings
 
 
-@dataclass(frozen=True)
-class Treebank:
-    name: str
-    sentences: list[Sentence]
-    encoding: str = "utf-8"
-
-    @classmethod
-    def read(cls, path: StrPath, encoding: str = "utf-8") -> Treebank:
-        file = TextFile(path, encoding)
-        sentences = list(read_conllu(file.lines(), file.name))
-        if not sentences:
-            raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
-        for sentence in sentences:
-            _refuse_cycles(sentence)
-        return cls(file.name, sentences, encoding)
-
-    @property
-    def words(self) -> int:
-        return sum(len(sentence.words) for sentence in self.sentences)
-
-    def digest(self) -> str:
-        """Equal for equal annotation, however the file was saved."""
-        text = "".join(sentence.to_conllu() for sentence in self.sentences)
-        return hashlib.sha256(text.encode()).hexdigest()
+def learn_tasks(corpora: Mapping[str, Sequence[Sentence]], settings: Settings) -> dict[str, Task]:
+    tasks = _treebank_tasks(corpora[UD], settings) if UD in corpora else {}
+    for name, sentences in corpora.items():
+        if name != UD:
+            is_ucca = sentences[0].graphs[name].framework == UCCA
+            tasks[name] = (UccaTask if is_ucca else BilexicalTask).learn(name, sentences)
+    return tasks
 
 
-def _refuse_cycles(sentence: Sentence) -> None:
-    for word in sentence.words:
-        ancestor = word.parent
-        for _ in sentence.words:
-            if ancestor is None:
-                break
-            if ancestor is word:
-                message = f"word {word.id} is its own ancestor. Correct its HEAD, {word.head}."
-                raise InputError(message, sentence.source, word.line)
-            ancestor = ancestor.parent
-
-
-def learn_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[str, Task]:
+def _treebank_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[str, Task]:
     """The wanted tasks on the encoder, less those that the treebank does not annotate."""
     words = [word for sentence in sentences for word in sentence.words]
     tasks: dict[str, Task] = {}
@@ -65,12 +39,32 @@ def learn_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[str, 
     if "lemmas" in settings.tasks and (lemmas := LemmaTask.learn(words)):
         tasks["lemmas"] = lemmas
     if "tree" in settings.tasks and any(word.head for word in words):
-        relations = [label for label in inventory(map(relation, words)) if label != ROOT]
         pos = inventory(word.upos for word in words) if settings.context.pos_width else ()
         if settings.context.pos_width and not pos:
             message = "no word has a UPOS tag to feed the parser. Set context.pos_width=0."
             raise InputError(message, sentences[0].source)
-        tasks["tree"] = TreeTask(
-            (ROOT, *(relations or ["dep"])), settings.tree.decoder, settings.tree.objective, pos
-        )
+        relations = rooted_inventory(map(relation, words))
+        tasks["tree"] = TreeTask(relations, settings.tree.decoder, settings.tree.objective, pos)
+    if ENHANCED in settings.tasks and (enhanced := EnhancedTask.learn(sentences)):
+        tasks[ENHANCED] = enhanced
     return tasks
+
+
+def word_counts(corpora: Mapping[str, Sequence[Sentence]]) -> Counter[str]:
+    return Counter(word_key(w.form) for each in corpora.values() for s in each for w in s.words)
+
+
+def reader_spec(
+    settings: Settings, words: Sequence[str], pos: Sequence[str | None]
+) -> ReaderSpec | None:
+    reader = settings.reader
+    reads_words = bool(reader.word_width or reader.vectors)
+    stages = {
+        "pooler": reader.piece_lstm_width and settings.encoder.name,
+        "reader": reads_words or reader.pos_width or reader.lstm_layers,
+    }
+    networks = tuple(name for name, present in stages.items() if present)
+    if not networks:
+        return None
+    known = tuple(words) if reads_words else ()
+    return ReaderSpec(networks, reads_words, known, inventory(pos), reader.pos_column)

@@ -137,7 +137,7 @@ class Loop(Generic[Plan]):
         kept = (
             progress.kept is None
             or self.settings.training.keep == "last"
-            or sum(epoch.scores.values()) >= sum(progress.kept.scores.values())
+            or epoch.merit >= progress.kept.merit
         )
         if kept:
             self.checkpoints.save_weights(self._module)

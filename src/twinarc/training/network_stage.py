@@ -2,78 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
-from twinarc.document import Sentence
-from twinarc.nn.encoder import Encoder
-from twinarc.nn.heads import Head, LemmaHead, TagHead, TreeHead
 from twinarc.nn.network import Network
-from twinarc.nn.parts import TorchBackend
-from twinarc.runtime.annotator import Annotator, chunks
-from twinarc.runtime.pieces import Splitter
-from twinarc.runtime.spec import Task
-from twinarc.scoring import evaluate
-from twinarc.tasks.lemmas import LemmaTask
-from twinarc.tasks.tags import TagTask
 from twinarc.training.batches import Example, Examples
 from twinarc.training.settings import Settings
 
-
-def build_network(transformer: Any, tasks: Mapping[str, Task], settings: Settings) -> Network:
-    torch.manual_seed(settings.seed)
-    encoder = Encoder(transformer, settings.encoder)
-    heads = {name: _head(task, encoder.width, settings) for name, task in tasks.items()}
-    return Network(encoder, heads, dropout=settings.encoder.dropout)
-
-
-def _head(task: Task, width: int, settings: Settings) -> Head:
-    if isinstance(task, TagTask):
-        return TagHead(task, width=width, settings=settings.tags)
-    if isinstance(task, LemmaTask):
-        return LemmaHead(task, width=width, settings=settings.lemmas)
-    return TreeHead(task, width=width, context=settings.context, settings=settings.tree)
+Plan: TypeAlias = tuple[Examples, list[Example]]
 
 
 class NetworkStage:
+    """Each step updates the shared encoder and the heads of one corpus."""
+
     def __init__(
         self,
         network: Network,
-        splitter: Splitter,
-        tasks: Mapping[str, Task],
-        train: Sequence[Sentence],
-        dev: Sequence[Sentence],
+        corpora: Sequence[Examples],
+        dev_scores: Callable[[], dict[str, float]],
         settings: Settings,
     ) -> None:
         self.module: nn.Module = network
         self.epochs = settings.training.epochs
         self._network = network
-        self._tasks = list(tasks.values())
-        self._examples = Examples(train, splitter, tasks)
-        self._annotator = Annotator(splitter, TorchBackend(network.parts()))
-        self._dev = dev
+        self._corpora = corpora
+        self._dev_scores = dev_scores
         self._settings = settings
 
     def rates(self) -> list[tuple[nn.Module, float]]:
-        encoder, training = self._network.encoder, self._settings.training
-        fresh = nn.ModuleList([encoder.shapes, encoder.mix, self._network.heads])
-        return [(encoder.transformer, training.encoder_rate), (fresh, training.rate)]
+        network, training = self._network, self._settings.training
+        fresh = [part for part in (network.pooler, network.reader, network.heads) if part]
+        if network.encoder is None:
+            return [(nn.ModuleList(fresh), training.rate)]
+        return [
+            (network.encoder.transformer, training.encoder_rate),
+            (nn.ModuleList([network.encoder.shapes, network.encoder.mix, *fresh]), training.rate),
+        ]
 
-    def plan(self, random: np.random.Generator) -> list[list[Example]]:
-        return self._examples.plan(self._settings.training.batch_pieces, random)
+    def plan(self, random: np.random.Generator) -> list[Plan]:
+        """As many steps as all corpora have batches, each drawn by √(its corpus's sentences)."""
+        size = self._settings.training.batch_pieces
+        first_passes = [corpus.plan(size, random) for corpus in self._corpora]
 
-    def loss(self, plan: list[Example], random: np.random.Generator) -> tuple[Tensor, int]:
-        device = self._network.encoder.shapes.weight.device
-        batch = self._examples.collate(plan, self._settings.encoder.piece_dropout, random, device)
-        return self._network(batch), sum(len(example.forms) for example in plan)
+        def endless(corpus: Examples, batches: list[list[Example]]) -> Iterator[Plan]:
+            while True:
+                yield from ((corpus, batch) for batch in batches)
+                batches = corpus.plan(size, random)
+
+        streams = list(map(endless, self._corpora, first_passes))
+        weights = np.sqrt([len(corpus) for corpus in self._corpora])
+        drawn = random.choice(len(streams), sum(map(len, first_passes)), p=weights / weights.sum())
+        return [next(streams[index]) for index in drawn]
+
+    def loss(self, plan: Plan, random: np.random.Generator) -> tuple[Tensor, int]:
+        corpus, examples = plan
+        device = next(self._network.parameters()).device
+        batch = corpus.collate(examples, self._settings, random, device)
+        return self._network(batch), sum(len(example.forms) for example in examples)
 
     def dev_scores(self) -> dict[str, float]:
-        predicted = [sentence.copy() for sentence in self._dev]
-        for chunk in chunks(predicted):
-            self._annotator.annotate(chunk, self._tasks)
-        scores = evaluate(self._dev, predicted)
-        return {name: scores[name].f1 for task in self._tasks for name in task.metrics()}
+        return self._dev_scores()

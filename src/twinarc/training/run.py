@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,37 +14,42 @@ from twinarc.formats.files import replacing
 from twinarc.nn.network import Network
 from twinarc.nn.parts import Part
 from twinarc.nn.segmenter import SegmenterNetwork
-from twinarc.runtime.folder import RUN_FOLDER, TOKENIZER_FILE, read_model_file, read_versioned
+from twinarc.runtime.folder import RUN_FOLDER, load_splitter, read_versioned
 from twinarc.runtime.pieces import PieceSpec, Splitter
-from twinarc.runtime.spec import DataSet, Task
+from twinarc.runtime.spec import FORMAT_VERSION, Card, Data, ModelSpec, Task
+from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.segmentation.task import SegmentationTask
-from twinarc.training.checkpoint import Checkpoints
-from twinarc.training.network_stage import build_network
-from twinarc.training.pretrained import load_transformer
+from twinarc.training.building import build_network
+from twinarc.training.checkpoint import Checkpoints, load_tensors
 from twinarc.training.segmenter_stage import build_segmenter
-from twinarc.training.settings import Settings
+from twinarc.training.settings import Settings, flattened
 
 _RECORD_FILE = "run.json"
+VECTORS_FILE = "vectors.safetensors"
 SEGMENTER, NETWORK = "segmenter", "network"
 
 
 class Source(msgspec.Struct, frozen=True):
-    """A treebank file that the run read."""
+    """A file that the run read."""
 
     path: str
     encoding: str
     digest: str
-    summary: DataSet
 
 
 class Record(msgspec.Struct, frozen=True):
+    """``train``, ``dev`` and ``data`` go by corpus. ``supplier`` is empty if none is needed."""
+
     format_version: int
     settings: Settings
-    train: Source
-    dev: Source
+    train: dict[str, Source]
+    dev: dict[str, Source]
+    data: dict[str, Data]
     pieces: PieceSpec | None
+    reader: ReaderSpec | None
     tasks: dict[str, Task]
     segmentation: SegmentationTask | None
+    supplier: str
 
 
 @dataclass(frozen=True)
@@ -65,14 +71,14 @@ class Run:
         return cls(out, read_versioned(out / RUN_FOLDER / _RECORD_FILE, Record))
 
     @classmethod
-    def create(cls, out: Path, record: Record, tokenizer_json: str | None) -> Run:
+    def create(cls, out: Path, record: Record, files: Mapping[str, bytes]) -> Run:
         """Start afresh, discarding the checkpoints of any earlier run in the folder."""
         run = cls(out, record)
         if cls.exists(out):
             shutil.rmtree(run.folder)
         run.folder.mkdir(parents=True, exist_ok=True)
-        if tokenizer_json is not None:
-            (run.folder / TOKENIZER_FILE).write_text(tokenizer_json, "utf-8")
+        for name, data in files.items():
+            (run.folder / name).write_bytes(data)
         run.save()
         return run
 
@@ -92,13 +98,13 @@ class Run:
         return sum(self.checkpoints(stage).progress().seconds for stage in (SEGMENTER, NETWORK))
 
     def splitter(self) -> Splitter | None:
-        if self.record.pieces is None:
-            return None
-        return Splitter(read_model_file(self.folder / TOKENIZER_FILE).decode(), self.record.pieces)
+        return load_splitter(self.folder, self.record.pieces)
 
     def new_network(self) -> Network:
-        settings = self.record.settings
-        return build_network(load_transformer(settings.encoder.name), self.record.tasks, settings)
+        record, vectors = self.record, None
+        if record.settings.reader.vectors:
+            vectors = load_tensors(self.folder / VECTORS_FILE)["vectors"]
+        return build_network(record.tasks, record.reader, vectors, record.settings)
 
     def trained_parts(self) -> dict[str, Part]:
         """The networks with their kept weights, ready to run or export."""
@@ -117,3 +123,34 @@ class Run:
             self.checkpoints(stage).load_weights(module)
             parts |= module.eval().parts()
         return parts
+
+    def model_spec(self, parts: Mapping[str, Part], *, weights: str = "float32") -> ModelSpec:
+        """A model of these parts, with no scores yet."""
+        record, stated = self.record, self.record.settings.card
+        parameters = {p for part in parts.values() for p in part.module.parameters()}
+        card = Card(
+            name=stated.name or self.out.resolve().name,
+            language=stated.language,
+            licence=stated.licence,
+            treebank=stated.treebank,
+            credits=stated.credits,
+            encoder=record.settings.encoder.name if record.pieces else "",
+            data=record.data,
+            parameters=sum(parameter.numel() for parameter in parameters),
+            weights=weights,
+            settings={
+                key: value
+                for key, value in flattened(record.settings).items()
+                if not key.startswith(("machine.", "card."))
+            },
+        )
+        return ModelSpec(
+            FORMAT_VERSION,
+            card,
+            tuple(parts),
+            record.pieces,
+            record.reader,
+            record.tasks,
+            record.segmentation if SEGMENTER in parts else None,
+            record.supplier,
+        )

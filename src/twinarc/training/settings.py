@@ -6,7 +6,7 @@ import difflib
 import tomllib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
@@ -18,8 +18,10 @@ from twinarc.nn.settings import (
     ContextSettings,
     Count,
     EncoderSettings,
+    GraphSettings,
     LemmaSettings,
     Positive,
+    ReaderSettings,
     Section,
     SegmenterSettings,
     TagSettings,
@@ -27,7 +29,7 @@ from twinarc.nn.settings import (
 )
 
 _PRESETS = files("twinarc.training") / "presets"
-TaskName = Literal["tokens", "tags", "lemmas", "tree"]
+TaskName = Literal["tokens", "tags", "lemmas", "tree", "enhanced"]
 
 
 class TrainingSettings(Section, frozen=True):
@@ -61,13 +63,11 @@ class CardSettings(Section, frozen=True):
 
 class Settings(Section, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
-    tasks: Annotated[tuple[TaskName, ...], Meta(min_length=1)] = (
-        "tokens",
-        "tags",
-        "lemmas",
-        "tree",
-    )
+    tasks: Annotated[tuple[TaskName, ...], Meta(min_length=1)] = get_args(TaskName)
+    supplier: Annotated[str, Meta(min_length=1)] = "en"
     encoder: EncoderSettings = EncoderSettings()
+    reader: ReaderSettings = ReaderSettings()
+    graph: GraphSettings = GraphSettings()
     context: ContextSettings = ContextSettings()
     tree: TreeSettings = TreeSettings()
     tags: TagSettings = TagSettings()
@@ -107,7 +107,19 @@ def load_settings(
         if not equals:
             raise UsageError(f"--set takes KEY=VALUE, such as tree.layers=5, not {override!r}.")
         settings = _updated(settings, {key: _typed(text, flattened(settings).get(key))})
+    _check_together(settings)
     return settings
+
+
+def _check_together(settings: Settings) -> None:
+    reader = settings.reader
+    if not (settings.encoder.name or reader.word_width or reader.vectors):
+        raise UsageError("with no encoder.name, words need reader.word_width or reader.vectors.")
+    if settings.graph.multi_level and reader.lstm_layers < 2:
+        raise UsageError(
+            "graph.multi_level fuses the layers of the BiLSTM. Set reader.lstm_layers to 3, as "
+            "the preset jbnu does."
+        )
 
 
 def flattened(settings: Settings) -> dict[str, Any]:

@@ -1,28 +1,32 @@
-"""From two treebank files to a trained run: start or resume it, and take it through its stages."""
+"""From corpora to a trained run: start or resume it, and take it through its stages."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 
-import msgspec
-
-from twinarc.errors import InputError, UsageError
+from twinarc.arrays import Ints
+from twinarc.errors import UsageError
+from twinarc.nn.parts import TorchBackend
+from twinarc.runtime.assessment import assess, assess_graphs
 from twinarc.runtime.folder import SPEC_FILE
-from twinarc.runtime.spec import FORMAT_VERSION, TOKENS, DataSet
-from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.runtime.parser import Parser
+from twinarc.runtime.spec import TOKENS, UD
+from twinarc.tasks.enhanced import ENHANCED
+from twinarc.training.batches import Examples
+from twinarc.training.corpus import Corpus, Split
 from twinarc.training.loop import Loop, Reporter
 from twinarc.training.machine import prepare_machine
+from twinarc.training.material import Material
 from twinarc.training.network_stage import NetworkStage
-from twinarc.training.pretrained import load_tokenizer, load_transformer
-from twinarc.training.run import NETWORK, SEGMENTER, Record, Run, Source
+from twinarc.training.run import NETWORK, SEGMENTER, Run
 from twinarc.training.segmenter_stage import SegmenterStage
-from twinarc.training.settings import Settings, flattened
-from twinarc.training.treebank import Treebank, learn_tasks
+from twinarc.training.settings import Settings
+from twinarc.training.starting import resumed_run, started_run
 
 
 def train(
-    train_set: Treebank,
-    dev_set: Treebank,
+    data: Mapping[str, Split],
     out: Path,
     settings: Settings,
     reporter: Reporter,
@@ -31,9 +35,9 @@ def train(
     overwrite: bool = False,
 ) -> Run:
     """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
-    machine = prepare_machine(settings.machine)
+    machine, material = prepare_machine(settings.machine), Material(data, settings)
     if resume and Run.exists(out):
-        run = _resumed(Run.open(out), train_set, dev_set, settings)
+        run = resumed_run(Run.open(out), material)
     elif not overwrite and (Run.exists(out) or (out / SPEC_FILE).exists()):
         choices = "--resume to continue its training, " * Run.exists(out)
         raise UsageError(
@@ -41,12 +45,12 @@ def train(
             "or another --out."
         )
     else:
-        run = _started(out, train_set, dev_set, settings)
-    record, sentences = run.record, (train_set.sentences, dev_set.sentences)
-    counts = f"{len(train_set.sentences):,} sentences, {train_set.words:,} words"
-    reporter.message(f"Training on {counts} ({machine}).")
-    for name in settings.tasks:
-        if name != TOKENS and name not in record.tasks:
+        run = started_run(out, material)
+    for name, counts in run.record.data.items():
+        size = f"{counts.train.sentences:,} sentences, {counts.train.words:,} words"
+        reporter.message(f"Training {name} on {size} ({machine}).")
+    for name in settings.tasks if UD in data else ():
+        if name not in (TOKENS, ENHANCED, *run.record.tasks):
             reporter.message(f"Leaving out the task {name!r}, which the treebank does not have.")
 
     def unfinished(stage: str) -> bool:
@@ -56,58 +60,41 @@ def train(
             reporter.message(f"Resuming the {stage} at {place}.")
         return not progress.finished
 
-    if record.segmentation and unfinished(SEGMENTER):
-        segmenter = SegmenterStage(record.segmentation, *sentences, settings)
+    if (segmentation := run.record.segmentation) and unfinished(SEGMENTER):
+        ud = data[UD]
+        segmenter = SegmenterStage(segmentation, ud.train.sentences, ud.dev.sentences, settings)
         Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter).run()
-    if (splitter := run.splitter()) and unfinished(NETWORK):
-        network = NetworkStage(run.new_network(), splitter, record.tasks, *sentences, settings)
+    if run.record.tasks and unfinished(NETWORK):
+        network = _network_stage(run, material)
         Loop(network, run.checkpoints(NETWORK), settings, machine, reporter).run()
     return run
 
 
-def _source(treebank: Treebank) -> Source:
-    path = Path(treebank.name).resolve()
-    summary = DataSet(Path(treebank.name).name, len(treebank.sentences), treebank.words)
-    return Source(str(path), treebank.encoding, treebank.digest(), summary)
+def _network_stage(run: Run, material: Material) -> NetworkStage:
+    network, splitter, reader = run.new_network(), run.splitter(), run.record.reader
+    spec = run.model_spec(network.parts())
+    backend = TorchBackend(network.parts())
+    parser = Parser(spec, splitter, backend, supplier=material.supplier, threads=1)
+    names = [name for name in material.data if spec.corpus_tasks(name)]
+
+    def examples(name: str) -> Examples:
+        sentences = material.sentences[name]
+        features: list[dict[str, Ints]] = [{} for _ in sentences]
+        if reader is not None:
+            features = reader.features(sentences, lambda _: material.tags[name])
+        return Examples(sentences, features, splitter, spec.corpus_tasks(name))
+
+    def dev_scores() -> dict[str, float]:
+        return {k: v for name in names for k, v in _scores(parser, material.data[name].dev).items()}
+
+    return NetworkStage(network, [examples(name) for name in names], dev_scores, material.settings)
 
 
-def _started(out: Path, train_set: Treebank, dev_set: Treebank, settings: Settings) -> Run:
-    tasks = learn_tasks(train_set.sentences, settings)
-    segmentation = tokenizer_json = pieces = None
-    if TOKENS in settings.tasks:
-        segmentation = SegmentationTask.learn(
-            train_set.sentences,
-            reach=sum(settings.segmenter.dilations),
-            features=settings.segmenter.features,
-        )
-    if tasks:
-        transformer = load_transformer(settings.encoder.name)
-        tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
-    elif segmentation is None:
-        message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
-        raise InputError(message, train_set.name)
-    sources = _source(train_set), _source(dev_set)
-    record = Record(FORMAT_VERSION, settings, *sources, pieces, tasks, segmentation)
-    return Run.create(out, record, tokenizer_json)
-
-
-def _resumed(run: Run, train_set: Treebank, dev_set: Treebank, settings: Settings) -> Run:
-    before = flattened(run.record.settings)
-    for key, value in flattened(settings).items():
-        if value != before[key] and not key.startswith(("machine.", "card.")):
-            raise UsageError(
-                f"the run in {run.out} has {key}={before[key]!r}, so it cannot resume with "
-                f"{value!r}. Keep its settings, or train into another folder."
-            )
-    train_source, dev_source = _source(train_set), _source(dev_set)
-    for old, new in ((run.record.train, train_source), (run.record.dev, dev_source)):
-        if old.digest != new.digest:
-            raise InputError(
-                f"not the data that the run in {run.out} began with. Resume with that, or "
-                "train into another folder.",
-                new.path,
-            )
-    changes = {"settings": settings, "train": train_source, "dev": dev_source}
-    run = Run(run.out, msgspec.structs.replace(run.record, **changes))
-    run.save()
-    return run
+def _scores(parser: Parser, dev: Corpus) -> dict[str, float]:
+    """A graph's metric is named after its corpus, as in ``dm LF``."""
+    if dev.graphs:
+        scores, prefix = assess_graphs(parser, dev.name, dev.graphs, mrp=False), f"{dev.name} "
+    else:
+        scores, prefix = assess(parser, dev.sentences, raw=False), ""
+    metrics = (m for task in parser.spec.corpus_tasks(dev.name).values() for m in task.metrics())
+    return {prefix + metric: scores[metric].f1 for metric in metrics if metric in scores}

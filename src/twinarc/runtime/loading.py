@@ -1,0 +1,41 @@
+"""From a model folder to a parser on ONNX Runtime."""
+
+from __future__ import annotations
+
+from twinarc.errors import ModelError
+from twinarc.formats.files import StrPath
+from twinarc.runtime.annotator import Annotator
+from twinarc.runtime.folder import ModelFolder
+from twinarc.runtime.onnx_backend import OnnxBackend
+from twinarc.runtime.parser import Parser, Tasks
+from twinarc.runtime.segmenter import Segmenter
+from twinarc.runtime.supplier import Supplier
+
+
+def load_parser(
+    folder: ModelFolder,
+    *,
+    supplier: StrPath | None = None,
+    tasks: Tasks = None,
+    threads: int | None = None,
+    batch_size: int | None = None,
+) -> Parser:
+    supplier = supplier or folder.supplier()
+    return Parser(
+        folder.spec,
+        folder.splitter(),
+        OnnxBackend(folder),
+        supplier=load_supplier(supplier) if supplier else None,
+        tasks=tasks,
+        threads=threads,
+        batch_size=batch_size,
+    )
+
+
+def load_supplier(model: StrPath) -> Supplier:
+    folder = ModelFolder.open(model)
+    spec, backend = folder.spec, OnnxBackend(folder)
+    if spec.supplier:
+        raise ModelError(f"{model}: it needs a supplier itself. Name a UD model, such as en.")
+    segmenter = Segmenter(spec.segmentation, backend) if spec.segmentation else None
+    return Supplier(spec, Annotator(folder.splitter(), backend, spec.reader), segmenter)

@@ -1,0 +1,118 @@
+"""What trees and graphs share: score every pair of words, choose edges, label only those."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from twinarc.arrays import Array, Backend, Bools, Floats, Ints
+from twinarc.decode import Decoder, best_trees
+from twinarc.document import Sentence
+from twinarc.tasks.base import NO_TARGET, Encoded, best_labels, inventory, row_runs
+
+ROOT = "root"
+NO_EDGE = -1
+
+Arc: TypeAlias = tuple[int, int, str]  # dependent, head, label
+
+
+@dataclass(frozen=True)
+class EdgeDecoder:
+    """``choose`` marks the edges among scores ``[batch, dependent, head]``.
+
+    Where ``rooted``, the first label is ``root``, and it goes to just the root's edges.
+    """
+
+    edge_network: str
+    label_network: str
+    labels: Sequence[str]
+    choose: Callable[[Floats], Bools]
+    rooted: bool = False
+    pos: Callable[[Sentence], Ints] | None = None
+
+    @classmethod
+    def named(
+        cls, name: str, labels: Sequence[str], choose: Callable[[Floats], Bools], *, rooted: bool
+    ) -> EdgeDecoder:
+        return cls(*network_names(name), labels, choose, rooted)
+
+    def predict(self, encoded: Encoded, backend: Backend) -> list[list[Arc]]:
+        """Each sentence's edges, sorted by dependent and then head."""
+        found: list[list[Arc]] = [[] for _ in encoded.sentences]
+        places: list[tuple[int, int, int]] = []
+        dependents: list[Array] = []
+        heads: list[Array] = []
+        for batch, rows in encoded.batches():
+            inputs: dict[str, Array] = {"vectors": encoded.vectors[rows]}
+            if self.pos:
+                inputs["pos"] = np.stack([self.pos(encoded.sentences[i]) for i in batch])
+            scored = backend.run(self.edge_network, inputs)
+            which, dependent, head = np.nonzero(self.choose(scored["arcs"]))
+            sentences = np.array(batch)[which]
+            places += zip(sentences.tolist(), dependent.tolist(), head.tolist(), strict=True)
+            dependents.append(scored["as_dependent"][which, dependent])
+            heads.append(scored["as_head"][which, head])
+        labels = self._labels(np.concatenate(dependents), np.concatenate(heads), backend)
+        for (index, word, head_id), label in zip(places, labels, strict=True):
+            found[index].append((word, head_id, ROOT if self.rooted and not head_id else label))
+        return found
+
+    def _labels(self, dependents: Array, heads: Array, backend: Backend) -> list[str]:
+        first, labels = int(self.rooted), []
+        for run in row_runs(len(heads)):
+            inputs = {"as_dependent": dependents[run], "as_head": heads[run]}
+            scores = backend.run(self.label_network, inputs)["relations"]
+            labels += best_labels(scores[:, first:], self.labels[first:])
+        return labels
+
+
+def network_names(decoder: str) -> tuple[str, str]:
+    return f"{decoder}.edges", f"{decoder}.labels"
+
+
+def tree_edges(scores: Floats, decoder: Decoder = "chu-liu-edmonds") -> Bools:
+    chosen = np.zeros(scores.shape, dtype=bool)
+    np.put_along_axis(chosen[:, 1:], best_trees(scores, decoder)[:, :, None], True, axis=2)
+    return chosen
+
+
+def word_edges(scores: Floats, *, loops: bool) -> Bools:
+    """The edges between words that score above 0."""
+    chosen: Bools = scores > 0
+    chosen[:, 0] = chosen[:, :, 0] = False
+    return chosen if loops else chosen & ~np.eye(scores.shape[1], dtype=bool)
+
+
+def rooted_inventory(labels: Iterable[str | None]) -> tuple[str, ...]:
+    """``root`` first, and at least one label for the other edges."""
+    return (ROOT, *(inventory(label for label in labels if label != ROOT) or ["dep"]))
+
+
+def edge_targets(
+    arcs: Iterable[Arc], words: int, numbers: Mapping[str | None, int], *, root: bool, loops: bool
+) -> Ints:
+    """``[dependent, head]``: a label's number, ``NO_EDGE``, or ``NO_TARGET`` where none can be."""
+    targets = np.full((words + 1, words + 1), NO_EDGE, dtype=np.int16)
+    for dependent, head, label in arcs:
+        targets[dependent, head] = numbers.get(label, NO_TARGET)
+    targets[0] = NO_TARGET
+    if not root:
+        targets[:, 0] = NO_TARGET
+    if not loops:
+        np.fill_diagonal(targets, NO_TARGET)
+    return targets
+
+
+def joined_arcs(arcs: Iterable[Arc]) -> list[Arc]:
+    """One arc for each pair of words, with the labels of parallel edges joined by ``|``."""
+    labels: dict[tuple[int, int], set[str]] = {}
+    for dependent, head, label in arcs:
+        labels.setdefault((dependent, head), set()).add(label)
+    return [(*pair, "|".join(sorted(each))) for pair, each in labels.items()]
+
+
+def parted_arcs(arcs: Iterable[Arc]) -> list[Arc]:
+    return [(word, head, label) for word, head, joined in arcs for label in joined.split("|")]

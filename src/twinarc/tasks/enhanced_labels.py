@@ -1,0 +1,59 @@
+"""Lexicalised labels: ``obl:in`` is learned as ``obl:[case]``, and filled in from the graph."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from unicodedata import category
+
+from twinarc.document import Word
+from twinarc.tasks.edges import Arc
+
+_MARKERS = {"[case]": "case", "[mark]": "mark", "[cc]": "cc"}
+_LABEL_CHARACTERS = ("Ll", "Lm", "Lo", "Mn", "Mc", "Me")  # all that UD allows in a marker
+
+
+class Markers:
+    """The prepositions, subordinators and conjunctions of one sentence's enhanced graph."""
+
+    def __init__(self, words: Sequence[Word], arcs: Iterable[Arc]) -> None:
+        self._words = words
+        self._children: dict[tuple[int, str], list[int]] = defaultdict(list)
+        self._first_conjunct: dict[int, int] = {}
+        for dependent, head, label in sorted(arcs):
+            relation = label.partition(":")[0]
+            self._children[head, relation].append(dependent)
+            if relation == "conj":
+                self._first_conjunct[dependent] = head
+
+    def generalised(self, dependent: int, label: str) -> str:
+        """The label with a placeholder, or as it is if none would give it back."""
+        relation, *subtypes = label.split(":")
+        for slot, kind in _MARKERS.items():
+            if (marker := self._marker(dependent, kind)) in subtypes:
+                return ":".join([relation, *(slot if s == marker else s for s in subtypes)])
+        return label
+
+    def filled(self, dependent: int, label: str) -> str:
+        """A placeholder with no word to fill it is left out."""
+        parts = (
+            self._marker(dependent, _MARKERS[part]) if part in _MARKERS else part
+            for part in label.split(":")
+        )
+        return ":".join(filter(None, parts))
+
+    def _marker(self, word: int, kind: str) -> str | None:
+        owners = [word]
+        if (first := self._first_conjunct.get(word)) is not None:
+            # "A, B and C" has its conjunction later, and "in A and B" its preposition earlier.
+            later = [sibling for sibling in self._children[first, "conj"] if sibling > word]
+            owners += later if kind == "cc" else [first]
+        for owner in owners:
+            if markers := self._children[owner, kind]:
+                return self._spelling([markers[-1], *self._children[markers[-1], "fixed"]])
+        return None
+
+    def _spelling(self, ids: list[int]) -> str | None:
+        parts = [(self._words[id - 1].lemma or self._words[id - 1].form).lower() for id in ids]
+        allowed = all(category(c) in _LABEL_CHARACTERS for part in parts for c in part)
+        return "_".join(parts) if allowed else None

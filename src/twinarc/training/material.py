@@ -1,0 +1,48 @@
+"""A run's corpora made ready: on their words, with the supplier's tokens and tags."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from twinarc.document import Sentence
+from twinarc.runtime.loading import load_supplier
+from twinarc.runtime.spec import TOKENS, UD
+from twinarc.runtime.supplier import Supplier, is_tagged
+from twinarc.training.corpus import Split
+from twinarc.training.settings import Settings
+
+
+class Material:
+    def __init__(self, data: Mapping[str, Split], settings: Settings) -> None:
+        self.data = data
+        self.settings = settings
+        self.learns_tokens = UD in data and TOKENS in settings.tasks
+
+    @cached_property
+    def supplier(self) -> Supplier | None:
+        """Graphs need one for tokens, and a reader for POS tags."""
+        needed = self.settings.reader.pos_width or any(name != UD for name in self.data)
+        return load_supplier(self.settings.supplier) if needed else None
+
+    @cached_property
+    def sentences(self) -> dict[str, list[Sentence]]:
+        segmenter = self.supplier.segmenter if self.supplier else None
+        return {name: s.train.training_sentences(segmenter) for name, s in self.data.items()}
+
+    @cached_property
+    def tags(self) -> dict[str, list[list[str | None]]]:
+        """What the reader gets as POS. A corpus's own tags count only if it tags every word."""
+        if not (self.supplier and self.settings.reader.pos_width):
+            return {}
+        column = self.settings.reader.pos_column
+        # A model must not be fed the tags that it learns to predict.
+        predicts_tags = UD in self.data and "tags" in self.settings.tasks
+        return {
+            name: self.supplier.tags(
+                sentences,
+                column,
+                trust_given=not predicts_tags and all(is_tagged(s, column) for s in sentences),
+            )
+            for name, sentences in self.sentences.items()
+        }

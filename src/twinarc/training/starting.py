@@ -1,0 +1,124 @@
+"""Writing the record of a new run, and checking that of one to be resumed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from safetensors.numpy import save
+
+from twinarc.document import Sentence
+from twinarc.errors import InputError, UsageError
+from twinarc.formats.files import TextFile
+from twinarc.formats.graph_words import tokens_of
+from twinarc.runtime.folder import TOKENIZER_FILE, bundled_models
+from twinarc.runtime.spec import FORMAT_VERSION, UD, Data, DataSet
+from twinarc.runtime.word_features import ReaderSpec
+from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.training.corpus import Corpus
+from twinarc.training.inventories import learn_tasks, reader_spec, word_counts
+from twinarc.training.material import Material
+from twinarc.training.pretrained import load_tokenizer, load_transformer
+from twinarc.training.run import VECTORS_FILE, Record, Run, Source
+from twinarc.training.settings import flattened
+from twinarc.training.word_vectors import read_vectors
+
+
+def started_run(out: Path, material: Material) -> Run:
+    settings = material.settings
+    files: dict[str, bytes] = {}
+    tasks = learn_tasks(material.sentences, settings)
+    segmentation = pieces = reader = None
+    if material.learns_tokens:
+        segmentation = SegmentationTask.learn(
+            material.sentences[UD],
+            reach=sum(settings.segmenter.dilations),
+            features=settings.segmenter.features,
+        )
+    elif not tasks:
+        message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
+        raise InputError(message, material.data[UD].train.file)
+    if tasks:
+        reader, files = _reader(material)
+    if tasks and settings.encoder.name:
+        transformer = load_transformer(settings.encoder.name)
+        tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
+        files[TOKENIZER_FILE] = tokenizer_json.encode()
+
+    supplier = ""
+    if material.supplier:
+        bundled = settings.supplier in bundled_models()
+        supplier = settings.supplier if bundled else _absolute(settings.supplier)
+    data = {
+        name: Data(_summary(train, material.sentences[name]), _summary(dev, dev.sentences))
+        for name, (train, dev) in material.data.items()
+    }
+    train_files, dev_files = _sources(material)
+    record = Record(
+        FORMAT_VERSION,
+        settings,
+        train_files,
+        dev_files,
+        data,
+        pieces,
+        reader,
+        tasks,
+        segmentation,
+        supplier,
+    )
+    return Run.create(out, record, files)
+
+
+def _reader(material: Material) -> tuple[ReaderSpec | None, dict[str, bytes]]:
+    settings, counts, files = material.settings, word_counts(material.sentences), {}
+    # Words seen once teach the unknown word.
+    words = [word for word, count in counts.most_common() if count > 1]
+    if settings.reader.vectors:
+        file = TextFile(Path(settings.reader.vectors).expanduser())
+        words, table = read_vectors(file, counts, settings.reader.vectors_kept)
+        files[VECTORS_FILE] = save({"vectors": table})
+    pos = [tag for corpus in material.tags.values() for tags in corpus for tag in tags]
+    return reader_spec(settings, words, pos), files
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().resolve())
+
+
+def _summary(corpus: Corpus, sentences: Sequence[Sentence]) -> DataSet:
+    lengths = [len(s.words) for s in sentences] or [len(tokens_of(g)) for g in corpus.graphs]
+    return DataSet(Path(corpus.file).name, len(lengths), sum(lengths))
+
+
+def _sources(material: Material) -> list[dict[str, Source]]:
+    """The training files, then the dev files."""
+    return [
+        {c.name: Source(_absolute(c.file), c.encoding, c.digest()) for c in corpora}
+        for corpora in zip(*material.data.values(), strict=True)
+    ]
+
+
+def resumed_run(run: Run, material: Material) -> Run:
+    record, before = run.record, flattened(run.record.settings)
+    for key, value in flattened(material.settings).items():
+        if value != before[key] and not key.startswith(("machine.", "card.")):
+            raise UsageError(
+                f"the run in {run.out} has {key}={before[key]!r}, so it cannot resume with "
+                f"{value!r}. Keep its settings, or train into another folder."
+            )
+    if list(record.train) != list(material.data):
+        raise UsageError(f"the run in {run.out} trains {', '.join(record.train)}, in that order.")
+    train, dev = _sources(material)
+    for old, new in ((record.train, train), (record.dev, dev)):
+        for name, source in new.items():
+            if source.digest != old[name].digest:
+                raise InputError(
+                    f"not the data that the run in {run.out} began with. Resume with that, or "
+                    "train into another folder.",
+                    source.path,
+                )
+    changed = msgspec.structs.replace(record, settings=material.settings, train=train, dev=dev)
+    run = Run(run.out, changed)
+    run.save()
+    return run

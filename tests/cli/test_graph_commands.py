@@ -1,0 +1,105 @@
+import json
+
+import pytest
+
+import twinarc
+
+from support import assert_valid_ud, command, sentences_of, twinarc_error, twinarc_output
+from support.graphs import canonical
+
+TEXT = "  The cats\npulled the dog.  Oslo's goat greeted!"
+
+
+def test_mrp_from_raw_text_anchors_into_the_input(graph_model):
+    output = twinarc_output("parse", "--model", graph_model, "--framework", "dm", stdin=TEXT)
+    first, second = map(json.loads, output.splitlines())
+    assert (first["id"], first["framework"], first["flavor"]) == ("1", "dm", 0)
+    assert (first["input"], second["input"]) == (
+        "The cats\npulled the dog.",
+        "Oslo's goat greeted!",
+    )
+    assert first["tops"] == [2]
+    assert first["nodes"][2] == {
+        "id": 2,
+        "label": "pull",
+        "properties": ["pos", "frame"],
+        "values": ["VERB", "v:e-i"],
+        "anchors": [{"from": 9, "to": 15}],
+    }
+    assert {"source": 2, "target": 1, "label": "ARG1"} in first["edges"]
+
+
+@pytest.mark.parametrize(("name", "out"), [("dm", "a.sdp"), ("ucca", "a.xml"), ("ucca", "a.mrp")])
+def test_every_format_gives_the_graphs_that_python_does(
+    graph_model, graph_parser, tmp_path, name, out
+):
+    arguments = ["--model", graph_model, "--framework", name, "-o", tmp_path / out]
+    twinarc_output("parse", *arguments, stdin=TEXT)
+    expected = graph_parser(TEXT).graphs(name)
+    found = twinarc.read(tmp_path / out).graphs()
+    assert list(map(canonical, found)) == list(map(canonical, expected))
+
+
+def test_conllu_gets_deps_and_json_everything(graph_model, tmp_path):
+    output = twinarc_output("parse", "--model", graph_model, stdin="The cat pulled du dog.")
+    assert sentences_of(output)[0].words[5].deps == "3:obl:of"
+    assert_valid_ud(output, tmp_path)
+    output = twinarc_output("parse", "--model", graph_model, "--output", "json", stdin=TEXT)
+    assert list(json.loads(output)["sentences"][0]["graphs"]) == ["dm", "ucca"]
+
+
+@pytest.mark.parametrize(
+    ("gold", "name", "metrics"),
+    [
+        ("dev.sdp", "dm", ["LF", "UF", "Top", "MRP"]),
+        ("dev.mrp", "ucca", ["UCCA", "UCCA-unlabelled"]),
+    ],
+)
+def test_a_file_of_graphs_is_parsed_under_its_ids_and_scored(
+    graph_model, graph_files, tmp_path, gold, name, metrics
+):
+    gold, system = graph_files[gold], tmp_path / "system.mrp"
+    twinarc_output("parse", gold, "--model", graph_model, "--framework", name, "-o", system)
+    scores = json.loads(twinarc_output("evaluate", gold, system, "--json"))
+    assert list(scores)[: len(metrics)] == metrics
+    assert min(scores[metric]["f1"] for metric in metrics) > 95
+    for flags in ([], ["--raw"]):
+        direct = twinarc_output("evaluate", gold, "--model", graph_model, "--json", *flags)
+        assert json.loads(direct) == scores
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--output", "mrp"], "--framework: dm, ucca"),
+        (["--framework", "psd"], "--framework: dm, ucca"),
+        (["--framework", "ucca", "--output", "sdp"], "sdp cannot hold ucca"),
+        (["--framework", "dm", "--output", "conllu"], "conllu cannot hold dm"),
+        (["--model", "en", "--output", "mrp"], "no semantic graph"),
+    ],
+)
+def test_wrong_calls(graph_model, arguments, message):
+    assert message in twinarc_error("parse", "--model", graph_model, *arguments, status=2)
+
+
+def test_convert_says_what_is_lost(graph_files, tmp_path):
+    result = command("twinarc", "convert", graph_files["dev.mrp"], tmp_path / "out.xml")
+    assert result.returncode == 0
+    assert b"Lost in 30 of 30 graphs: the key 'time'." in result.stderr
+    assert b"spacing" in result.stderr
+    result = command("twinarc", "convert", graph_files["dev.sdp"], "--output", "sdp2014")
+    assert result.stderr == b"Lost in 30 of 30 graphs: the node property 'frame'.\n"
+    result = command("twinarc", "convert", graph_files["dev.sdp"], "-o", tmp_path / "out.mrp")
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_convert_refuses_what_cannot_be_held_and_writes_nothing(graph_files, tmp_path):
+    assert "SDP holds only" in twinarc_error("convert", graph_files["dev.mrp"], tmp_path / "a.sdp")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["bad.sdp", "bad.mrp", "bad.xml"])
+@pytest.mark.parametrize("rest", [["convert", "--to", "mrp"], ["parse"], ["evaluate", "-"]])
+def test_a_malformed_file_gets_its_line(tmp_path, name, rest):
+    (tmp_path / name).write_text("\nnonsense\n")
+    assert twinarc_error(rest[0], name, *rest[1:], cwd=tmp_path).startswith(f"{name}:2: ")
