@@ -82,6 +82,22 @@ def test_wrong_calls(graph_model, arguments, message):
     assert message in twinarc_error("parse", "--model", graph_model, *arguments, status=2)
 
 
+def test_a_format_that_only_one_graph_fits_needs_no_framework(graph_model):
+    output = twinarc_output("parse", "--model", graph_model, "--output", "sdp", stdin=TEXT)
+    assert output.startswith("#SDP 2015\n#1\n1\tThe\tthe\tDET\t")
+
+
+def test_a_sentence_in_several_frameworks_is_parsed_once(graph_parser, graph_files):
+    both = twinarc.read(graph_files["dev.sdp"]).to_mrp()
+    both += both.replace('"dm"', '"psd"')
+    assert len(graph_parser(both, input="mrp").sentences) == 30
+
+
+def test_a_named_supplier_s_tokens_win(graph_model):
+    words = twinarc.load(graph_model, supplier="en")("The ice cream pulled.").words
+    assert [word.form for word in words] == ["The", "ice", "cream", "pulled", "."]
+
+
 def test_convert_says_what_is_lost(graph_files, tmp_path):
     result = command("twinarc", "convert", graph_files["dev.mrp"], tmp_path / "out.xml")
     assert result.returncode == 0

@@ -64,6 +64,24 @@ def test_sdp_s_framework_is_told_by_its_labels_or_name(tmp_path, label, name, fr
     assert read(tmp_path, f"{name}.sdp", SDP.replace("ARG1", label))[0].framework == framework
 
 
+@pytest.mark.parametrize("claimed", ["psd", "ucca"])
+def test_sdp_cannot_be_passed_off_as_another_framework(tmp_path, claimed):
+    read(tmp_path, "a.sdp", SDP)
+    with pytest.raises(twinarc.InputError, match=f"no {claimed} graphs, only dm"):
+        read_graphs(TextFile(tmp_path / "a.sdp"), framework=claimed)
+
+
+def test_sdp_may_have_remarks_and_bare_tokens(tmp_path):
+    (graph,) = read(tmp_path, "a.sdp", "#SDP 2015\n#20001\n# a remark\n1\tCats\tcat\tNNS\n")
+    assert (graph.id, graph.nodes, graph.tokens[0].pos) == ("20001", [], "NNS")
+
+
+def test_xml_says_that_it_skips_notes(tmp_path):
+    (graph,) = read(tmp_path, "a.xml", XML.replace("implicit", "uncertain"))
+    assert ["notes" in loss for loss in graph.skipped] == [True]
+    assert 'implicit="True"' in "".join(format_graphs([graph], "ucca-xml"))
+
+
 def test_xml_skips_implicit_units_and_says_so(tmp_path):
     (graph,) = read(tmp_path, "a.xml", XML)
     assert (graph.tops, graph.edges) == ([0], [twinarc.Edge(0, 1, "H")])
@@ -83,7 +101,7 @@ def test_files_as_people_save_them(tmp_path, name, text):
     assert read(tmp_path, name.upper(), saved) == read(tmp_path, name, text)
 
 
-@pytest.mark.parametrize("out", ["all.xml", "folder/", "all.xml.tar.gz", "all.mrp.gz"])
+@pytest.mark.parametrize("out", ["all.xml", "folder/", "all.xml.tar.gz", "all.tgz", "all.mrp.gz"])
 @pytest.mark.parametrize("count", [1, 3])
 def test_ucca_comes_back_from_every_container(tmp_path, out, count):
     graphs = toy_ucca(count, seed=5)

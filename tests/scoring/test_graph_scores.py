@@ -54,6 +54,19 @@ def test_a_worked_example_with_a_missing_graph():
     assert scores["Top"] == Score(1, 2, 1)
 
 
+def test_implicit_units_cost_nothing():
+    gold, system = toy_ucca(1, seed=0), toy_ucca(1, seed=0)
+    gold[0].nodes.append(Node(999))
+    gold[0].edges.append(Edge(gold[0].tops[0], 999, "A"))
+    assert evaluate_graphs(gold, system)["UCCA"].f1 == 100
+
+
+def test_several_frameworks_are_also_scored_apart():
+    scores = evaluate_graphs(toy_dm(2, seed=0) + toy_ucca(2, seed=0), toy_dm(2, seed=0))
+    assert (scores["dm MRP"].f1, scores["ucca MRP"].f1) == (100, 0)
+    assert scores["MRP"] == scores["dm MRP"] + scores["ucca MRP"]
+
+
 def random_graph(chance, framework):
     """Five nodes, of which UCCA's last two are units over the others."""
     words = 5 if framework == "dm" else 3

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import networkx
+
 from twinarc import Edge, Graph, Node
 from twinarc.formats.graph_words import word_spans
 from twinarc.graph import GraphToken
@@ -101,6 +103,9 @@ def assert_well_formed_ucca(graph, spans):
         return path
 
     assert not parents[top]
+    assert networkx.is_directed_acyclic_graph(
+        networkx.DiGraph([(edge.source, edge.target) for edge in graph.edges])
+    )
     with_words = {unit for node in graph.nodes if node.anchors for unit in ancestors(node.id)}
     assert with_words == {node.id for node in graph.nodes}
     assert sorted(anchor for node in graph.nodes for anchor in node.anchors) == list(spans)

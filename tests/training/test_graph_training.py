@@ -135,6 +135,14 @@ def test_a_pos_column_with_gaps_is_never_fed(tmp_path, last_tag, fed):
     assert in_parsing == [fed]
 
 
+def test_one_gap_in_a_corpus_rules_out_all_given_tags(tmp_path):
+    path = tmp_path / "dm.sdp"
+    path.write_text("1 Dogs dog XX + -\n\n1 Cats cat _ + -\n".replace(" ", "\t"))
+    material = Material(read_splits([path], [path]), jbnu("unused"))
+    assert not material.trusts_given_pos
+    assert material.tags["dm"][0] != ["XX"]
+
+
 def test_mrp_takes_its_words_from_the_supplier_and_its_anchors(tmp_path):
     path = tmp_path / "dm.mrp"
     path.write_text(

@@ -16,8 +16,9 @@ from twinarc.formats.files import TextFile, extension
 from twinarc.formats.graph_files import UNNAMED_SDP, graph_kind, read_graphs
 from twinarc.runtime.assessment import assess, assess_graphs
 from twinarc.runtime.parser import Parser
-from twinarc.scoring import Score, evaluate_graphs
+from twinarc.scoring import ENHANCED_METRICS, Score, evaluate_graphs
 from twinarc.scoring import evaluate as evaluate_trees
+from twinarc.tasks.enhanced import ENHANCED
 
 
 def evaluate(
@@ -91,7 +92,9 @@ def _score_model(gold: TextFile, parser: Parser, name: str | None, raw: bool) ->
     if graph_kind(gold.path) is None:
         if all(task in parser.spec.graph_tasks for task in parser.tasks):
             raise UsageError("this model predicts only graphs. Score it on MRP, SDP or XML.")
-        return assess(parser, _sentences(gold), raw=raw)
+        scores = assess(parser, _sentences(gold), raw=raw)
+        unpredicted = () if ENHANCED in parser.tasks else ENHANCED_METRICS
+        return {metric: score for metric, score in scores.items() if metric not in unpredicted}
     if name is None and len(found := {graph.framework for graph in read_graphs(gold)}) == 1:
         name = next(iter(found - {UNNAMED_SDP}), None)
     name = parser.graph_name(name)

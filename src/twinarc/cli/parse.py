@@ -107,20 +107,19 @@ def _what_to_predict(
         if not others:
             raise UsageError("CoNLL-U cannot hold this model's graphs. Use --output mrp or json.")
         return None, [*others, *([ENHANCED] if framework == ENHANCED else [])]
-    chosen = [name for name in parser.tasks if name in graphs]
-    name = parser.graph_name(chosen[0] if framework is None and len(chosen) == 1 else framework)
-    holds = (
-        "mrp",
-        "json",
-        *(["ucca-xml"] if graphs[name].framework == UCCA else ["sdp", "sdp2014"]),
-    )
-    if output not in holds:
+    fitting = [n for n in parser.tasks if n in graphs and output in _outputs(graphs[n].framework)]
+    name = parser.graph_name(fitting[0] if framework is None and len(fitting) == 1 else framework)
+    if output not in (holds := _outputs(graphs[name].framework)):
         raise UsageError(f"{output} cannot hold {name}. Use --output {' or '.join(holds)}.")
     # SDP has columns for the lemma and tag of every word.
     beside = [
         n for n in others if output == "json" or ("sdp" in output and n in ("tags", "lemmas"))
     ]
     return name, [*beside, name]
+
+
+def _outputs(framework: str) -> list[Output]:
+    return ["mrp", "json", "ucca-xml"] if framework == UCCA else ["mrp", "json", "sdp", "sdp2014"]
 
 
 def _counted(

@@ -15,6 +15,7 @@ from twinarc.cli.tables import table
 from twinarc.errors import TwinarcError, UsageError
 from twinarc.runtime.card import score_rows, size
 from twinarc.runtime.folder import SPEC_FILE, ModelFolder
+from twinarc.runtime.spec import UD
 
 if TYPE_CHECKING:
     from twinarc.training.checkpoint import Epoch
@@ -118,7 +119,7 @@ def export(
     run, reporter, target = Run.open(folder), _Reporter(quiet), out or folder
     if (target / SPEC_FILE).exists() and not overwrite and not target.samefile(folder):
         raise UsageError(f"{target} already holds a model. Use --overwrite, or another --out.")
-    sources = run.record.dev
+    sources, tasks = run.record.dev, run.record.tasks
     if not dev_files:
         dev_files = [f"{name}={s.path}" for name, s in sources.items() if Path(s.path).exists()]
         if len(dev_files) < len(sources):
@@ -127,8 +128,10 @@ def export(
     scored_on = {}
     for split, files in (("dev", dev_files), ("test", test_files or [])):
         corpora = read_named(files, encoding)
-        if unknown := corpora.keys() - sources.keys():
-            raise UsageError(f"the run has no {min(unknown)}, only {', '.join(sources)}.")
+        for name, corpus in corpora.items():
+            if name not in sources or corpus.framework != getattr(tasks.get(name), "framework", UD):
+                problem = f"{corpus.file} is {corpus.framework}, which the run has no {name} for"
+                raise UsageError(f"{problem}. Write NAME=FILE, with one of: {', '.join(sources)}.")
         scored_on[split] = list(corpora.values())
     reporter.message(_summary(export_run(run, target, scored_on, int8=not float32)))
 

@@ -134,18 +134,26 @@ def decode(
             category, _, level = label.partition("@")
             link(_clamped(spine_of(head), level), spines[word][-1], category)
 
-    seen = set()
+    above = {child: {parent} for child, parent in parents.items()}
     for (word, head), joined in sorted(remotes.items()):
         for label in joined.split("|"):
             category, level, depth = re.split("[@:]", label)
             source, target = _clamped(spine_of(head), level), _clamped(spine_of(word)[::-1], depth)
-            above = source
-            while above != target and above in parents:
-                above = parents[above]
-            if above != target and parents.get(target) != source and (source, target) not in seen:
-                seen.add((source, target))
+            # The top is above every unit, so any target that passes has a parent.
+            if target not in _ancestry(source, above) and source not in above[target]:
+                above[target].add(source)
                 edges += [Edge(source, target, c, {"remote": True}) for c in category.split("+")]
     return [spines[heads.index(0) + 1][-1]], nodes, edges
+
+
+def _ancestry(unit: int, above: Mapping[int, set[int]]) -> set[int]:
+    """The unit and all that lead to it, by edges of either kind."""
+    found, waiting = {unit}, [unit]
+    while waiting:
+        fresh = above.get(waiting.pop(), set()) - found
+        found |= fresh
+        waiting += fresh
+    return found
 
 
 def _clamped(units: list[int], index: str) -> int:

@@ -27,11 +27,11 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 def extension(path: StrPath) -> str:
     """The lower-case extension, looking through ``.gz``."""
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix.replace(".tgz", ".tar")
 
 
 def is_gzipped(path: StrPath) -> bool:
-    return os.fspath(path).lower().endswith(".gz")
+    return os.fspath(path).lower().endswith((".gz", ".tgz"))
 
 
 def _blocks(text: TextIO) -> Iterator[str]:

@@ -19,7 +19,7 @@ from twinarc.formats.files import StrPath, TextFile, extension, open_output, wri
 from twinarc.formats.mrp import read_mrp, write_mrp
 from twinarc.formats.sdp import read_sdp, write_sdp
 from twinarc.formats.ucca_xml import read_ucca_xml, write_ucca_xml
-from twinarc.graph import Graph
+from twinarc.graph import UCCA, Graph
 
 GraphInput: TypeAlias = Literal["mrp", "sdp", "ucca-xml"]
 GraphOutput: TypeAlias = Literal["mrp", "sdp", "sdp2014", "ucca-xml"]
@@ -66,25 +66,30 @@ def read_graphs(
         raise InputError("not a graph file: name it *.mrp, *.sdp or *.xml.", file.name)
     graphs = list(stream_graphs(file, kind))
     if kind == "sdp":
-        named = framework or _sdp_framework(file.name, graphs)
+        named = _sdp_framework(file.name, graphs, framework)
         for graph in graphs:
             graph.framework = named
     wanted = [graph for graph in graphs if framework in (None, graph.framework)]
     if not wanted:
-        raise InputError(f"no {framework + ' ' if framework else ''}graphs.", file.name)
+        held = ", ".join(sorted({graph.framework for graph in graphs}))
+        raise InputError(
+            f"no {framework} graphs, only {held}." if held else "no graphs.", file.name
+        )
     return wanted
 
 
-def _sdp_framework(file_name: str, graphs: list[Graph]) -> str:
-    """By the labels, or else by the file's name."""
+def _sdp_framework(file_name: str, graphs: list[Graph], given: str | None) -> str:
+    """By the labels if most of them tell, or else as given, or else by the file's name."""
     labels = Counter(edge.label for graph in graphs for edge in graph.edges)
     words = re.split(r"[\W_]+", Path(file_name).name.lower())
-    evidence = {
-        name: (sum(n for label, n in labels.items() if pattern.fullmatch(label)), name in words)
+    telling = {
+        name: sum(count for label, count in labels.items() if pattern.fullmatch(label))
         for name, pattern in _TELLING_LABELS.items()
     }
-    best = max(evidence, key=evidence.__getitem__)
-    return best if any(evidence[best]) else UNNAMED_SDP
+    best = max(telling, key=lambda name: (telling[name], name in words))
+    if 2 * telling[best] > labels.total() or not given or given == UCCA:
+        return best if telling[best] or best in words else UNNAMED_SDP
+    return given
 
 
 def _xml_files(file: TextFile) -> Iterator[tuple[str, bytes]]:

@@ -17,6 +17,7 @@ from twinarc.formats.mrp import read_mrp
 from twinarc.formats.sdp import read_sdp
 from twinarc.formats.text import Passage, read_lines, read_paragraphs, read_tokens
 from twinarc.formats.ucca_xml import read_ucca_xml
+from twinarc.graph import Graph
 
 InputKind: TypeAlias = Literal["text", "lines", "tokens", "conllu", "mrp", "sdp", "ucca-xml"]
 
@@ -41,12 +42,21 @@ def read_blocks(
         case "conllu":
             return read_conllu(whole_lines(blocks), source)
         case "mrp":
-            return graph_inputs(read_mrp(whole_lines(blocks), source))
+            return graph_inputs(_once_each(read_mrp(whole_lines(blocks), source)))
         case "sdp":
             return graph_inputs(read_sdp(whole_lines(blocks), source))
         case "ucca-xml":
             return graph_inputs(read_ucca_xml("".join(blocks).encode(), source))
     raise UsageError(f"no input kind {kind!r}. Choose from: {', '.join(get_args(InputKind))}.")
+
+
+def _once_each(graphs: Iterable[Graph]) -> Iterator[Graph]:
+    """A file of several frameworks has each sentence several times."""
+    first_framework: dict[tuple[str, int], str] = {}
+    for graph in graphs:
+        key = graph.id, hash(graph.input)
+        if first_framework.setdefault(key, graph.framework) == graph.framework:
+            yield graph
 
 
 def file_kind(file: TextFile, kind: InputKind | None) -> InputKind:

@@ -32,7 +32,7 @@ class _Node(msgspec.Struct):
 class _Edge(msgspec.Struct):
     source: int
     target: int
-    label: str
+    label: str = ""
     attributes: list[str] | None = None
     properties: list[str] | None = None  # what early files call the attributes
     values: list[_Value] | None = None
@@ -114,7 +114,8 @@ def graph_object(graph: Graph) -> dict[str, Any]:
         "tops": graph.tops,
         "nodes": [_node_object(node) for node in graph.nodes],
         "edges": [
-            {"source": e.source, "target": e.target, "label": e.label}
+            {"source": e.source, "target": e.target}
+            | ({"label": e.label} if e.label else {})
             | _parallel("attributes", e.attributes)
             for e in graph.edges
         ],

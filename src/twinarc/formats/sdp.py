@@ -33,7 +33,7 @@ def read_sdp(lines: Iterable[str], source: str | None = None) -> Iterator[Graph]
         if header := _HEADER.fullmatch(line):
             year = int(header[1])
         elif line.startswith("#"):
-            name = line[1:].strip()
+            name = name or line[1:].strip()  # any later line is a remark
         elif line:
             rows.append(_Row(number, [cell.strip(" ") for cell in line.split("\t")]))
     if rows:
@@ -41,6 +41,8 @@ def read_sdp(lines: Iterable[str], source: str | None = None) -> Iterator[Graph]
 
 
 def _graph(name: str, rows: list[_Row], year: int | None, source: str | None) -> Graph:
+    if all(len(row.cells) == _TOP for row in rows):  # tokens alone, as given to parsers
+        rows = [_Row(line, [*cells, "-", "-", "_"]) for line, cells in rows]
     for index, row in enumerate(rows, 1):
         if problem := _row_problem(row.cells, index):
             raise InputError(problem, source, row.line)
@@ -78,7 +80,7 @@ def _graph(name: str, rows: list[_Row], year: int | None, source: str | None) ->
 
 def _row_problem(cells: list[str], index: int) -> str | None:
     if len(cells) <= _PRED:
-        return f"{len(cells)} of at least 6 columns. SDP separates its columns with tabs."
+        return f"{len(cells)} of at least 6 columns. Give every row all of them, between tabs."
     if cells[0] != str(index):
         return f"ID {cells[0]!r:.40} where {index} was expected. A blank line ends a sentence."
     if "" in cells:

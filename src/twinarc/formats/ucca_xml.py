@@ -61,6 +61,8 @@ class _Passage:
         self.graph.source, self.graph.line = source, lines[root]
         spans = self._read_tokens(root.findall("layer[@layerID='0']/node"))
         self._read_units(root.findall("layer[@layerID='1']/node"), spans)
+        if any(map(_is_note, root.iter())):
+            self.graph.skipped["paragraph numbers, and notes on passages, units and edges"] += 1
 
     def _error(self, element: Element, message: str) -> InputError:
         return InputError(message, self._source, self._lines[element])
@@ -116,6 +118,13 @@ class _Passage:
         graph.tops = [node.id for node in graph.nodes if node.id not in children]
 
 
+def _is_note(element: Element) -> bool:
+    """Whether it says something that a graph has no place for."""
+    names = set(element.attrib) - {"text", "remote", "implicit", "paragraph_position", "tag"}
+    names -= {"paragraph"} if element.get("paragraph") == "1" else set()
+    return element.tag in ("attributes", "extra", "category") and bool(names)
+
+
 def _flag(element: Element, name: str) -> bool:
     return any(each.get(name, "").lower() == "true" for each in element.findall("attributes"))
 
@@ -156,6 +165,7 @@ def _passage(graph: Graph) -> str:
         words = covered_words(node, spans)
         is_mark = node.id in marks and not children[node.id]
         unit = _element(layer, "node", ID=names[node.id], type="PNCT" if is_mark else "FN")
+        unit[0].attrib.update({} if words or children[node.id] else {"implicit": "True"})
         terminals = {(f"0.{word + 1}", False): [_TERMINAL] for word in words}
         for (target, remote), tags in (children[node.id] | terminals).items():
             element = _element(unit, "edge", toID=target, type=tags[0])

@@ -17,11 +17,15 @@ def assess(parser: Parser, gold: Sequence[Sentence], *, raw: bool) -> dict[str, 
     tasks = [name for name in parser.tasks if name not in parser.spec.graph_tasks] or None
     if raw:
         return evaluate(gold, parser(running_text(gold), tasks=tasks).sentences)
-    reads_upos = parser.spec.needs_given_tags(parser.tasks)
+    hidden = {"lemma", "upos", "xpos", "feats", "head", "deprel", "deps"}
+    if parser.spec.needs_given_tags(parser.tasks):
+        hidden.discard("upos")
+    if (reader := parser.spec.reader) and reader.pos and reader.trusts_given_pos:
+        hidden.discard(reader.pos_column)
     bare = Document([sentence.copy() for sentence in gold])
     for word in bare.words:
-        word.lemma = word.xpos = word.feats = word.head = word.deprel = word.deps = None
-        word.upos = word.upos if reads_upos else None
+        for cell in hidden:
+            setattr(word, cell, None)
     return evaluate(gold, parser(bare, tasks=tasks).sentences)
 
 

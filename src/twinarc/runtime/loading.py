@@ -20,22 +20,24 @@ def load_parser(
     threads: int | None = None,
     batch_size: int | None = None,
 ) -> Parser:
-    supplier = supplier or folder.supplier()
+    chosen = supplier or folder.supplier()
     return Parser(
         folder.spec,
         folder.splitter(),
         OnnxBackend(folder),
-        supplier=load_supplier(supplier) if supplier else None,
+        supplier=load_supplier(chosen, named_by_user=bool(supplier)) if chosen else None,
         tasks=tasks,
         threads=threads,
         batch_size=batch_size,
     )
 
 
-def load_supplier(model: StrPath) -> Supplier:
+def load_supplier(model: StrPath, *, named_by_user: bool = False) -> Supplier:
     folder = ModelFolder.open(model)
     spec, backend = folder.spec, OnnxBackend(folder)
     if spec.supplier:
         raise ModelError(f"{model}: it needs a supplier itself. Name a UD model, such as en.")
     segmenter = Segmenter(spec.segmentation, backend) if spec.segmentation else None
-    return Supplier(spec, Annotator(folder.splitter(), backend, spec.reader), segmenter)
+    return Supplier(
+        spec, Annotator(folder.splitter(), backend, spec.reader), segmenter, named_by_user
+    )

@@ -55,12 +55,11 @@ class Parser:
         self.batch_size = _at_least_one("batch_size", batch_size) or DEFAULT_BATCH_SIZE
         tagger = None
         if supplier and spec.reader:
-            # A model that predicts tags was trained on the supplier's, never on given ones.
-            trust_given = "tags" not in spec.tasks
-            tagger = partial(supplier.tags, column=spec.reader.pos_column, trust_given=trust_given)
+            column, trust_given = spec.reader.pos_column, spec.reader.trusts_given_pos
+            tagger = partial(supplier.tags, column=column, trust_given=trust_given)
         self._annotator = Annotator(splitter, backend, spec.reader, tagger)
         self._segmenter = supplier.segmenter if supplier else None
-        if spec.segmentation:
+        if spec.segmentation and not (supplier and supplier.segmenter and supplier.named_by_user):
             self._segmenter = Segmenter(spec.segmentation, backend)
 
     def __repr__(self) -> str:
@@ -100,14 +99,16 @@ class Parser:
     def graph_name(self, framework: str | None = None) -> str:
         """The graph task of that name or framework or, with no name, the model's only one."""
         graphs = self.spec.graph_tasks
-        if framework in graphs:
-            return framework
-        fitting = [name for name, task in graphs.items() if framework in (None, task.framework)]
-        if len(fitting) == 1:
-            return fitting[0]
         if not graphs:
             raise UsageError("this model predicts no semantic graph. Name one that does.")
-        raise UsageError(f"choose the model's graph with --framework: {', '.join(graphs)}.")
+        wanted = framework and framework.lower()
+        if wanted and wanted in graphs:
+            return wanted
+        fitting = [name for name, task in graphs.items() if wanted in (None, task.framework)]
+        if len(fitting) == 1:
+            return fitting[0]
+        problem = "has several graphs" if fitting else f"has no graph {framework!r}"
+        raise UsageError(f"this model {problem}. Choose with --framework: {', '.join(graphs)}.")
 
     def _checked(self, tasks: str | Iterable[str]) -> tuple[str, ...]:
         given = tasks.split(",") if isinstance(tasks, str) else tasks

@@ -19,6 +19,7 @@ class Supplier:
     spec: ModelSpec
     annotator: Annotator
     segmenter: Segmenter | None
+    named_by_user: bool = False  # then its tokens win over the model's own
 
     def tags(
         self, sentences: Sequence[Sentence], column: PosColumn, *, trust_given: bool
@@ -34,12 +35,12 @@ class Supplier:
                 f"the supplier {self.spec.card.name!r} does not predict {column.upper()}, which "
                 "this model reads. Name another supplier."
             )
-        tagged = [s if trust_given and is_tagged(s, column) else s.copy() for s in sentences]
+        tagged = [s if trust_given and _is_tagged(s, column) else s.copy() for s in sentences]
         copies = (copy for copy, given in zip(tagged, sentences, strict=True) if copy is not given)
         for chunk in chunks(copies):
             self.annotator.annotate(chunk, [task])
         return [[getattr(word, column) for word in sentence.words] for sentence in tagged]
 
 
-def is_tagged(sentence: Sentence, column: PosColumn) -> bool:
+def _is_tagged(sentence: Sentence, column: PosColumn) -> bool:
     return all(getattr(word, column) for word in sentence.words)

@@ -31,6 +31,7 @@ class ReaderSpec(msgspec.Struct, frozen=True, dict=True):
     words: tuple[str, ...]
     pos: tuple[str, ...]
     pos_column: PosColumn
+    trusts_given_pos: bool = False
 
     @cached_property
     def _numbers(self) -> list[dict[str | None, int]]:

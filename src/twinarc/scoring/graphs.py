@@ -18,15 +18,24 @@ GRAPH_METRICS = ("LF", "UF", "Top", "UCCA", "UCCA-unlabelled", "MRP")
 def evaluate_graphs(
     gold: Iterable[Graph], system: Iterable[Graph], *, mrp: bool = True
 ) -> dict[str, Score]:
-    """The ``GRAPH_METRICS`` that apply, then their parts. The MRP metric is the slow one."""
+    """The ``GRAPH_METRICS`` that apply, then their parts. The MRP metric is the slow one.
+
+    Several frameworks are pooled, and then also given one by one, as in ``dm LF``.
+    """
     totals: dict[str, Score] = defaultdict(Score)
+    apart: dict[str, Score] = defaultdict(Score)
+    frameworks = set()
     for expected, found in _pairs(gold, system):
+        frameworks.add(expected.framework)
         metrics = [sdp_scores] if expected.flavor == 0 else []
         metrics += [semeval_scores, mtool_scores] if expected.framework == UCCA else []
         for metric in [*metrics, *[mrp_scores] * mrp]:
             for name, score in metric(expected, found).items():
                 totals[name] += score
-    return {name: totals[name] for name in GRAPH_METRICS if name in totals} | totals
+                if name in GRAPH_METRICS:
+                    apart[f"{expected.framework} {name}"] += score
+    headline = {name: totals[name] for name in GRAPH_METRICS if name in totals}
+    return headline | (dict(sorted(apart.items())) if len(frameworks) > 1 else {}) | totals
 
 
 def _pairs(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[tuple[Graph, Graph]]:

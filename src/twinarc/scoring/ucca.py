@@ -35,11 +35,12 @@ def _punctuation(graph: Graph) -> int:
 
 def _categories(graph: Graph, remote: bool, punctuation: int) -> dict[int, set[str]]:
     anchors = Anchors(graph)
-    words = {node.id: anchors.whole(node.anchors) & ~punctuation for node in graph.nodes}
-    under, found = yields(graph, words), defaultdict(set)
+    under = yields(graph, {node.id: anchors.whole(node.anchors) for node in graph.nodes})
+    found = defaultdict(set)
     for edge in graph.edges:
-        if edge.remote == remote and edge.label.upper() != "U":
-            found[under[edge.target]].add(edge.label.upper())
+        # An implicit unit has nothing under it, and is not scored.
+        if edge.remote == remote and edge.label.upper() != "U" and under[edge.target]:
+            found[under[edge.target] & ~punctuation].add(edge.label.upper())
     return found
 
 

@@ -79,15 +79,19 @@ def _read(file: TextFile, name: str | None) -> list[Corpus]:
         return [Corpus(UD, file.name, file.encoding, sentences=_treebank(file))]
     by_framework: dict[str, list[Graph]] = {}
     for graph in read_graphs(file):
-        if not graph.framework:
-            raise graph.error("names no framework, so it has nothing to learn from.")
-        if graph.flavor != 0 and graph.framework != UCCA:
-            raise graph.error(f"is {graph.framework}. twinarc learns UCCA and graphs over words.")
         by_framework.setdefault(graph.framework, []).append(graph)
     if name is not None and len(by_framework) > 1:
         if name not in by_framework:
             raise UsageError(f"{file.name} has {', '.join(by_framework)}: name one, or none.")
         by_framework = {name: by_framework[name]}
+    for graph, *_ in by_framework.values():
+        if not graph.framework:
+            raise graph.error("names no framework, so it has nothing to learn from.")
+        if graph.flavor != 0 and graph.framework != UCCA:
+            raise graph.error(
+                f"is {graph.framework}, and twinarc learns only UCCA and graphs over words. "
+                "FRAMEWORK=FILE takes one framework from a file."
+            )
     return [
         Corpus(_checked(name or framework), file.name, file.encoding, graphs=graphs)
         for framework, graphs in by_framework.items()

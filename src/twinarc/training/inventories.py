@@ -55,7 +55,7 @@ def word_counts(corpora: Mapping[str, Sequence[Sentence]]) -> Counter[str]:
 
 
 def reader_spec(
-    settings: Settings, words: Sequence[str], pos: Sequence[str | None]
+    settings: Settings, words: Sequence[str], pos: Sequence[str | None], *, trusts_given_pos: bool
 ) -> ReaderSpec | None:
     reader = settings.reader
     reads_words = bool(reader.word_width or reader.vectors)
@@ -67,4 +67,6 @@ def reader_spec(
     if not networks:
         return None
     known = tuple(words) if reads_words else ()
-    return ReaderSpec(networks, reads_words, known, inventory(pos), reader.pos_column)
+    return ReaderSpec(
+        networks, reads_words, known, inventory(pos), reader.pos_column, trusts_given_pos
+    )

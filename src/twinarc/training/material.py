@@ -8,7 +8,7 @@ from functools import cached_property
 from twinarc.document import Sentence
 from twinarc.runtime.loading import load_supplier
 from twinarc.runtime.spec import TOKENS, UD
-from twinarc.runtime.supplier import Supplier, is_tagged
+from twinarc.runtime.supplier import Supplier
 from twinarc.training.corpus import Split
 from twinarc.training.settings import Settings
 
@@ -31,18 +31,26 @@ class Material:
         return {name: s.train.training_sentences(segmenter) for name, s in self.data.items()}
 
     @cached_property
+    def trusts_given_pos(self) -> bool:
+        """Whether the reader gets an input's own tags, in training and ever after.
+
+        Not if a corpus tags only some words, nor if the model learns to predict those tags.
+        """
+        column = self.settings.reader.pos_column
+        coverage = [
+            {bool(getattr(word, column)) for sentence in sentences for word in sentence.words}
+            for sentences in self.sentences.values()
+        ]
+        predicts_tags = UD in self.data and "tags" in self.settings.tasks
+        return {True} in coverage and {True, False} not in coverage and not predicts_tags
+
+    @cached_property
     def tags(self) -> dict[str, list[list[str | None]]]:
-        """What the reader gets as POS. A corpus's own tags count only if it tags every word."""
+        """What the reader gets as POS."""
         if not (self.supplier and self.settings.reader.pos_width):
             return {}
         column = self.settings.reader.pos_column
-        # A model must not be fed the tags that it learns to predict.
-        predicts_tags = UD in self.data and "tags" in self.settings.tasks
         return {
-            name: self.supplier.tags(
-                sentences,
-                column,
-                trust_given=not predicts_tags and all(is_tagged(s, column) for s in sentences),
-            )
+            name: self.supplier.tags(sentences, column, trust_given=self.trusts_given_pos)
             for name, sentences in self.sentences.items()
         }

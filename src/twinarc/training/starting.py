@@ -79,7 +79,7 @@ def _reader(material: Material) -> tuple[ReaderSpec | None, dict[str, bytes]]:
         words, table = read_vectors(file, counts, settings.reader.vectors_kept)
         files[VECTORS_FILE] = save({"vectors": table})
     pos = [tag for corpus in material.tags.values() for tags in corpus for tag in tags]
-    return reader_spec(settings, words, pos), files
+    return reader_spec(settings, words, pos, trusts_given_pos=material.trusts_given_pos), files
 
 
 def _absolute(path: str) -> str:
