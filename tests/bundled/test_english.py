@@ -46,6 +46,16 @@ def test_an_unseen_possessive_is_two_words(english, apostrophe):
     ]
 
 
+def test_typographic_quotes_parse_as_plain_ones(english):
+    def analysis(text):
+        return [
+            (w.lemma, w.xpos, w.head, w.deprel) for w in english(text).words if w.xpos[0].isalpha()
+        ]
+
+    typed = "I don’t think they’re “sure”, but we’ll see."
+    assert analysis(typed) == analysis("I don't think they're \"sure\", but we'll see.")
+
+
 def test_the_example_script():
     script = [sys.executable, ROOT / "examples/who_did_what.py"]
     output = subprocess.check_output(script, input="The old dog chased two cats.", text=True)

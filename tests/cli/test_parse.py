@@ -56,6 +56,8 @@ def test_empty_input_is_no_error(toy_model):
         (["."], b"", 1, ".: a folder"),
         ([], b"ok\n\xff", 1, "<stdin>:2: byte 0xFF"),
         ([], rows("1 a"), 1, "<stdin>:1: this does not look like text. Say --input conllu"),
+        ([], "# newpar\n" + rows("1 a"), 1, "Say --input conllu"),
+        (["-o", "."], b"a", 2, "is a folder"),
         (["--input", "conllu"], b"a", 1, "<stdin>:1: 1 column instead"),
         (["-o", "nowhere/out"], b"a", 1, "nowhere/out: cannot write"),
         (["--model", "nowhere"], b"a", 1, "nowhere: no such model"),

@@ -109,11 +109,22 @@ awkward = st.sampled_from([*" \n\r\t\xa0\u2028\u200d\u0301\ufeff.'#_", "du", "'s
 @settings(max_examples=300)
 @given(st.lists(st.characters() | awkward, max_size=40).map("".join), st.booleans())
 def test_any_text_keeps_its_characters_and_gets_trees(toy_parser, text, by_line):
+    text = text.lstrip("\ufeff")
     document = toy_parser(text, input="lines" if by_line else "text")
     assert_nothing_lost(text, document)
     for sentence in document.sentences:
         assert_tree(sentence)
     assert len(sentences_of(document.to_conllu())) == len(document.sentences)
+
+
+def test_a_byte_order_mark_is_no_word_but_counts_in_offsets(toy_parser):
+    token = next(toy_parser("\ufeffThe cat pulled.").tokens)
+    assert (token.form, token.span) == ("The", (1, 4))
+
+
+def test_a_line_too_long_for_a_sentence_is_refused_before_it_is_cut(toy_parser):
+    with pytest.raises(twinarc.InputError, match=r"^1: .* characters .* --input text"):
+        toy_parser("cat " * 60_000, input="lines")
 
 
 def test_a_sentence_past_the_limit_is_refused_with_its_line(toy_parser):

@@ -58,6 +58,12 @@ def test_no_cut_falls_inside_a_grapheme_cluster(cluster):
         ("see ", "example.net", " now"),
         ("", "www.example.de/größe", "!"),
         ("访问", "https://example.org", "了解。"),
+        ("[![Build](", "https://example.org/b.svg", ")]"),
+        ("|`", "https://example.org/a", "`|b|"),
+        ("['", "https://example.org/a", "','b']"),
+        ("read ", "https://example.org/a", ".[1] It"),
+        ("请看", "https://example.org/x", "这个网站。"),
+        ("", "https://example.org/wiki/北京", "。"),
         ("“", "http://localhost:8000/x", "”"),
         ("key ", "QUJD+/" * 20 + "==", "."),
     ],
@@ -69,7 +75,9 @@ def test_addresses_are_one_token_whatever_the_network_says(before, whole, after)
         assert [whole] in [[w.form for w in t.words] for t in cut_always(text, *decisions)]
 
 
-@pytest.mark.parametrize("text", ["the end.it was", "e.g. 3.5", "a.company", "and/or", "@home"])
+@pytest.mark.parametrize(
+    "text", ["the end.it was", "e.g. 3.5", "a.company", "and/or", "-" * 90 + "Original", "@home"]
+)
 def test_ordinary_text_is_left_to_the_network(text):
     assert list(whole_spans(text)) == []
 

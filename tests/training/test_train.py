@@ -84,6 +84,29 @@ def test_a_run_is_not_replaced_or_changed_unasked(data, toy_files, toy_encoder, 
         train(read_splits(toy_files[:1], toy_files[1:]), out, settings, toy.Listener(), resume=True)
 
 
+def test_overwriting_removes_the_old_model_and_none_of_the_user_s_files(
+    data, toy_encoder, tmp_path
+):
+    mine = tmp_path / "training/mine.conllu"
+    mine.parent.mkdir()
+    mine.write_text("precious")
+    settings = toy.settings(toy_encoder, *SHORT, "tasks=tokens")
+    export(train(data, tmp_path, settings, toy.Listener()), tmp_path, {})
+    with pytest.raises(KeyboardInterrupt):
+        train(data, tmp_path, settings, toy.Listener(("segmenter", 1)), overwrite=True)
+    assert mine.read_text() == "precious"
+    with pytest.raises(twinarc.ModelError, match="not finished"):
+        twinarc.load(tmp_path)
+
+
+def test_a_run_that_diverges_stops_with_advice(data, toy_encoder, tmp_path):
+    settings = toy.settings(
+        toy_encoder, "tasks=tree", "training.rate=1e6", "training.weight_decay=1e6"
+    )
+    with pytest.raises(twinarc.UsageError, match="lower learning rates"):
+        train(data, tmp_path, settings, toy.Listener())
+
+
 def test_columns_that_the_treebank_lacks_are_left_alone(toy_encoder, tmp_path):
     path = tmp_path / "bare.conllu"
     path.write_text(rows("1 cats _ NOUN _ _ 2 nsubj", "2 pull _ VERB _ _ 0 root"))

@@ -90,6 +90,8 @@ def _default_output(out: str, parser: Parser, framework: str | None) -> Output:
     by_name: dict[str, Output] = {".json": "json", ".conllu": "conllu"}
     only_graphs = all(name in parser.spec.graph_tasks for name in parser.tasks)
     graphs_wanted = only_graphs or framework not in (None, UD, ENHANCED)
+    if output_kind(out) and not extension(out) and not parser.spec.graph_tasks:
+        raise UsageError(f"{out} is a folder. Name a file after -o.")
     return by_name.get(extension(out)) or output_kind(out) or ("mrp" if graphs_wanted else "conllu")
 
 

@@ -153,7 +153,8 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def open_output(path: StrPath) -> Iterator[BinaryIO]:
     """Open a file that appears whole or not at all, or ``-`` for standard output."""
-    if path == STANDARD_STREAM:
+    # Replacing what /dev/stdout points to would destroy a file that is being appended to.
+    if path in (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1"):
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return

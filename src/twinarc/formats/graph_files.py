@@ -97,7 +97,9 @@ def _xml_files(file: TextFile) -> Iterator[tuple[str, bytes]]:
     if os.path.isdir(file.path):
         paths = sorted(path for path in Path(file.path).rglob("*") if _is_xml(path))
         if not paths:
-            raise InputError("a folder with no UCCA .xml file. Name a file instead.", file.name)
+            raise InputError(
+                "a folder, and not one of UCCA's XML. Name the files in it.", file.name
+            )
         yield from ((str(path), TextFile(path).data()) for path in paths)
     elif extension(file.path) != ".tar":
         yield file.name, file.data()

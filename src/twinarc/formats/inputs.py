@@ -23,7 +23,10 @@ InputKind: TypeAlias = Literal["text", "lines", "tokens", "conllu", "mrp", "sdp"
 
 PLAIN_KINDS = ("text", "lines", "tokens")  # the others bring their own sentence ids
 _OPENINGS = {
-    "conllu": re.compile(r"# ?(sent_id|text|newdoc id|global\.columns) ?=|1(-\d+)?(\t[^\t]+){9}$"),
+    "conllu": re.compile(
+        r"# ?new(par|doc)\s*$|# ?(sent_id|text|new(par|doc) id|global\.columns) ?="
+        r"|1(-\d+)?(\t[^\t]+){9}$"
+    ),
     "sdp": re.compile(r"#SDP 201"),
     "mrp": re.compile(r'\{"id": .*"input": '),
 }

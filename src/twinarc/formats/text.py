@@ -12,6 +12,7 @@ from twinarc.formats.files import LINE_BREAKS, whole_lines
 
 NEW_PARAGRAPH = "# newpar"
 _PASSAGE_CHARACTERS = 20_000
+_LONGEST_LINE = 200_000  # characters, where a line is one sentence
 _GIVEN_WORD = re.compile(r"\S+(?:[\xa0\u2007\u202f]\S+)*")  # no-break spaces do not separate
 
 
@@ -68,6 +69,11 @@ def read_lines(blocks: Iterable[str], source: str | None = None) -> Iterator[Pas
     """One sentence a line. A blank line starts a paragraph."""
     offset, starts_paragraph = 0, True
     for number, line in enumerate(whole_lines(blocks), 1):
+        if len(line) > _LONGEST_LINE:
+            message = (
+                f"a sentence of {len(line):,} characters is over the limit of {_LONGEST_LINE:,}."
+            )
+            raise InputError(f"{message} For running text, use --input text.", source, number)
         blank = not line.strip()
         if not blank:
             yield Passage(line, offset, number, source, starts_paragraph, one_sentence=True)

@@ -17,18 +17,19 @@ from twinarc.tasks.batching import equal_length_batches
 DEFAULT_BATCH_SIZE = 256
 # Enough words to fill batches of equal length, and few enough to keep memory small.
 _WORDS_PER_CHUNK = 8000
+_WORDS_IN_ALL_THREADS, _FEWEST_WORDS = 16_000, 1500
 
 Item = TypeVar("Item")
 
 
-def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+def chunks(items: Iterable[Item], threads: int = 1) -> Iterator[list[Item]]:
     """Runs of sentences, and of anything between them, each a fair job for ``annotate``."""
     chunk: list[Item] = []
-    words = 0
+    words, size = 0, max(_FEWEST_WORDS, min(_WORDS_PER_CHUNK, _WORDS_IN_ALL_THREADS // threads))
     for item in items:
         chunk.append(item)
         words += len(item.words) if isinstance(item, Sentence) else 1
-        if words >= _WORDS_PER_CHUNK:
+        if words >= size:
             yield chunk
             chunk, words = [], 0
     if chunk:

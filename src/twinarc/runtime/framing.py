@@ -39,7 +39,9 @@ Unparsed: TypeAlias = Passage | Parsed
 
 def object_items(text: Parseable, kind: InputKind) -> Iterator[Unparsed]:
     if isinstance(text, str):
-        yield from read_blocks(string_blocks(text), kind)
+        # A byte-order mark left by open().read() is not a word, but still counts in offsets.
+        unmarked = " " + text[1:] if kind in PLAIN_KINDS and text[:1] == "\ufeff" else text
+        yield from read_blocks(string_blocks(unmarked), kind)
         yield End(True, text) if kind in PLAIN_KINDS else End(needs_comments=False)
     elif isinstance(text, Graph):
         yield from graph_inputs([text])
@@ -76,7 +78,7 @@ def file_items(file: TextFile, kind: InputKind | None) -> Iterator[Unparsed]:
 
 
 def sentences(items: Iterable[Parsed], *, name_files: bool) -> Iterator[Sentence]:
-    """Ids run on across files, so that they stay unique in the output."""
+    """The ids that we give run on across files."""
     number, needs_comments, name = 0, False, None
     for item in items:
         if isinstance(item, Start):

@@ -29,7 +29,7 @@ from twinarc.runtime.spec import TOKENS, ModelSpec
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
 
-# Arc scores grow with the square of the length: about 400 MB at this many words.
+# Arc scores grow with the square of the length: the process takes about 600 MB at this many words.
 MAX_SENTENCE_WORDS = 3000
 
 Tasks: TypeAlias = str | Iterable[str] | None
@@ -145,7 +145,8 @@ class Parser:
             self._annotator.annotate(found, tasks, self.batch_size)
             return chunk
 
-        for chunk in ordered_map(annotate, chunks(self._segmented(items)), self.threads):
+        jobs = chunks(self._segmented(items), self.threads)
+        for chunk in ordered_map(annotate, jobs, self.threads):
             yield from chunk
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from twinarc.arrays import Ints
+from twinarc.tasks.quotes import plain_quotes
 
 _CACHED_FORMS = 1 << 15
 _CHARACTERS_READ = 96  # of one word; WordPiece gives up on anything over 100
@@ -79,7 +80,7 @@ class Splitter:
 
     def _codes(self, form: str) -> list[int]:
         # Byte-level vocabularies spell a word's start with the space before it.
-        text = " " + form.encode(errors="replace").decode()  # a str may hold lone surrogates
+        text = " " + plain_quotes(form).encode(errors="replace").decode()  # lone surrogates too
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
         ordinary = [self.spec.unknown if piece in self._special else piece for piece in ids]
         first, *rest = ordinary[: self.spec.pieces_per_word] or [self.spec.unknown]

@@ -5,22 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias
-from unicodedata import normalize
 
 import msgspec
 import numpy as np
 
 from twinarc.arrays import Ints
 from twinarc.document import Sentence
+from twinarc.tasks.quotes import levelled
 
 ROOT, UNKNOWN, RESERVED = range(3)
 
 PosColumn: TypeAlias = Literal["xpos", "upos"]
 Tagger: TypeAlias = Callable[[Sequence[Sentence]], list[list[str | None]]]
-
-
-def word_key(form: str) -> str:
-    return normalize("NFC", form).lower()
 
 
 class ReaderSpec(msgspec.Struct, frozen=True, dict=True):
@@ -45,7 +41,7 @@ class ReaderSpec(msgspec.Struct, frozen=True, dict=True):
         found: list[dict[str, Ints]] = [{} for _ in sentences]
         if self.reads_words:
             for own, sentence in zip(found, sentences, strict=True):
-                own["words"] = _numbered([word_key(word.form) for word in sentence.words], words)
+                own["words"] = _numbered([levelled(word.form) for word in sentence.words], words)
         if self.pos and tagger:
             for own, tags in zip(found, tagger(sentences), strict=True):
                 own["pos"] = _numbered(tags, pos)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple, TypeAlias
 
+from twinarc.tasks.quotes import levelled, plain_quotes
+
 Casing: TypeAlias = Literal["lower", "keep", "title", "upper"]
 
 # In order of preference, so that one kind of change always gets the same script.
@@ -18,7 +20,7 @@ _CASINGS: dict[Casing, Callable[[str], str]] = {
 
 
 class EditScript(NamedTuple):
-    """Recase the form, then swap its ends. The old ends are matched in lower case."""
+    """Recase the form, then swap its ends. The old ends match in any case and quotes."""
 
     casing: Casing
     old_prefix: str = ""
@@ -30,10 +32,8 @@ class EditScript(NamedTuple):
         """The lemma, or ``None`` if the script does not fit this form."""
         cased = _CASINGS[self.casing](form)
         start, end = len(self.old_prefix), len(cased) - len(self.old_suffix)
-        if start > end or (cased[:start].lower(), cased[end:].lower()) != (
-            self.old_prefix,
-            self.old_suffix,
-        ):
+        ends, old_ends = (cased[:start], cased[end:]), (self.old_prefix, self.old_suffix)
+        if start > end or list(map(levelled, ends)) != list(map(plain_quotes, old_ends)):
             return None
         lemma = self.new_prefix + cased[start:end] + self.new_suffix
         # CoNLL-U allows neither an empty cell nor space at its ends.

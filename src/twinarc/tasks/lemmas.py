@@ -13,6 +13,7 @@ from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, Word
 from twinarc.tasks.base import NO_TARGET, BaseTask, Encoded, inventory, node_targets, numbered
 from twinarc.tasks.edit_scripts import IDENTITY, EditScript, edit_script
+from twinarc.tasks.quotes import levelled, plain_quotes
 
 _CACHED_FORMS = 1 << 15
 _LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
@@ -36,16 +37,17 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
     def _candidates(self) -> Callable[[str], list[int]]:
         by_suffix = defaultdict(list)
         for number, script in enumerate(self.scripts[1:], 1):
-            by_suffix[script.old_suffix].append((number, script))
+            prefix = plain_quotes(script.old_prefix)
+            by_suffix[plain_quotes(script.old_suffix)].append((number, prefix, script))
 
         @lru_cache(_CACHED_FORMS)
         def candidates(form: str) -> list[int]:
-            lower = form.lower()
+            lower = levelled(form)
             return [0] + [
                 number
                 for start in range(len(lower) + 1)
-                for number, script in by_suffix.get(lower[start:], ())
-                if lower.startswith(script.old_prefix) and script.apply(form)
+                for number, prefix, script in by_suffix.get(lower[start:], ())
+                if lower.startswith(prefix) and script.apply(form)
             ]
 
         return candidates

@@ -9,12 +9,13 @@ from twinarc.document import Sentence
 from twinarc.errors import InputError
 from twinarc.graph import UCCA
 from twinarc.runtime.spec import UD, Task
-from twinarc.runtime.word_features import ReaderSpec, word_key
+from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.base import inventory
 from twinarc.tasks.bilexical import BilexicalTask
 from twinarc.tasks.edges import rooted_inventory
 from twinarc.tasks.enhanced import ENHANCED, EnhancedTask
 from twinarc.tasks.lemmas import LemmaTask
+from twinarc.tasks.quotes import levelled
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree import TreeTask, relation
 from twinarc.tasks.ucca import UccaTask
@@ -51,7 +52,7 @@ def _treebank_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[s
 
 
 def word_counts(corpora: Mapping[str, Sequence[Sentence]]) -> Counter[str]:
-    return Counter(word_key(w.form) for each in corpora.values() for s in each for w in s.words)
+    return Counter(levelled(w.form) for each in corpora.values() for s in each for w in s.words)
 
 
 def reader_spec(

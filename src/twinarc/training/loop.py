@@ -120,15 +120,15 @@ class Loop(Generic[Plan]):
         torch.manual_seed(int(random.integers(2**63)))
         with self.machine.autocast():
             loss, words = self.stage.loss(plan, random)
-        value = loss.item()
-        if not math.isfinite(value):
-            raise UsageError(f"the loss became {value}. Train again with lower learning rates.")
         torch.autograd.backward(loss)
-        if clip := self.settings.training.clip:
-            nn.utils.clip_grad_norm_(self._module.parameters(), clip, foreach=True)
+        clip = self.settings.training.clip or math.inf
+        norm = nn.utils.clip_grad_norm_(self._module.parameters(), clip, foreach=True)
+        # Stop before the step, so that the weights and the checkpoint stay sound.
+        if not math.isfinite(norm.item()):
+            raise UsageError("training diverged. Start again with lower learning rates.")
         self._optimizer.step()
         self._optimizer.zero_grad()
-        return value, words
+        return loss.item(), words
 
     def _end_epoch(self, progress: Progress) -> None:
         self._module.eval()

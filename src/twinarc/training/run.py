@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from twinarc.formats.files import replacing
 from twinarc.nn.network import Network
 from twinarc.nn.parts import Part
 from twinarc.nn.segmenter import SegmenterNetwork
-from twinarc.runtime.folder import RUN_FOLDER, load_splitter, read_versioned
+from twinarc.runtime.folder import RUN_FOLDER, SPEC_FILE, load_splitter, read_versioned
 from twinarc.runtime.pieces import PieceSpec, Splitter
 from twinarc.runtime.spec import FORMAT_VERSION, Card, Data, ModelSpec, Task
 from twinarc.runtime.word_features import ReaderSpec
@@ -72,10 +71,12 @@ class Run:
 
     @classmethod
     def create(cls, out: Path, record: Record, files: Mapping[str, bytes]) -> Run:
-        """Start afresh, discarding the checkpoints of any earlier run in the folder."""
+        """Start afresh, discarding any earlier run and model in the folder, and nothing else."""
         run = cls(out, record)
-        if cls.exists(out):
-            shutil.rmtree(run.folder)
+        stages = [run.checkpoints(stage) for stage in (SEGMENTER, NETWORK)]
+        earlier = [run.folder / _RECORD_FILE, out / SPEC_FILE, run.folder / VECTORS_FILE]
+        for path in (*earlier, *(file for s in stages for file in (s.weights, s.state))):
+            path.unlink(missing_ok=True)
         run.folder.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
             (run.folder / name).write_bytes(data)

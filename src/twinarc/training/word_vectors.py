@@ -9,7 +9,8 @@ import numpy as np
 from twinarc.arrays import Floats
 from twinarc.errors import InputError
 from twinarc.formats.files import TextFile
-from twinarc.runtime.word_features import RESERVED, word_key
+from twinarc.runtime.word_features import RESERVED
+from twinarc.tasks.quotes import levelled
 
 
 def read_vectors(file: TextFile, wanted: Container[str], first: int) -> tuple[list[str], Floats]:
@@ -29,7 +30,7 @@ def read_vectors(file: TextFile, wanted: Container[str], first: int) -> tuple[li
             message = f"{len(fields) - 1} numbers after the word, not {width or 'a vector'}."
             raise InputError(f"{message} Give GloVe's text format.", file.name, number)
         # A few of GloVe's words hold spaces.
-        word = word_key(" ".join(fields[:-width]))
+        word = levelled(" ".join(fields[:-width]))
         if word not in vectors and (len(vectors) < first or word in wanted):
             vectors[word] = _numbers(fields[-width:], file.name, number)
     if not vectors:

@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from twinarc.arrays import Bools, Ints
+from twinarc.tasks.quotes import plain_quotes
 
 # ASCII characters never join each other, but may join a neighbour that is not ASCII.
 _MAY_HOLD_CLUSTERS = re.compile(r"[!-~]?(?:[^\s\x00-\x7f]+[!-~]?)+")
@@ -56,14 +57,12 @@ _KINDS = {
     "P": Kind.PUNCTUATION,
     "Sc": Kind.CURRENCY,
 }
-# Treebanks hold too few typographic quotes to learn them apart from the plain ones.
-PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 @lru_cache(1 << 14)
 def _describe(code: int) -> tuple[int, int]:
     """A character's kind, and its code with case, digits and quotes levelled."""
-    character = chr(code).translate(PLAIN_QUOTES)
+    character = plain_quotes(chr(code))
     category = unicodedata.category(character)
     kind = _KINDS.get(category) or _KINDS.get(category[0], Kind.SYMBOL)
     if character.isspace() and kind != Kind.SPACE:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
@@ -9,13 +10,15 @@ import numpy as np
 
 from twinarc.arrays import Floats
 from twinarc.document import Token, Word
+from twinarc.tasks.quotes import levelled
 from twinarc.tasks.segmentation.characters import Characters, Gap
 from twinarc.tasks.segmentation.guards import whole_spans
-from twinarc.tasks.segmentation.multiword import cased_like, lexicon_key
+from twinarc.tasks.segmentation.multiword import cased_like
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
 
 MAX_SENTENCE_TOKENS = 250
 _MIN_FORCED_TOKENS = 20
+_CLITIC = re.compile(r"['\u2019]\w")
 _NO_SPACE = "SpaceAfter=No"
 _NO_SPACE_CELLS = ("_",) * 7 + (_NO_SPACE,)
 
@@ -33,7 +36,7 @@ class Cuts:
             self._whole[before + 1 : last] = True
             cut[before], multiword[last] = True, False
             # A clitic may still join it: "example.com's".
-            cut[last] |= characters.text[end] not in "'\u2019"
+            cut[last] |= not _CLITIC.match(characters.text, end)
         cut &= ~self._whole
         cut |= characters.gaps >= (Gap.BREAK if task.spaces_in_words else Gap.SPACE)
 
@@ -90,7 +93,7 @@ class Cuts:
 
     def _expansion(self, form: str, first: int, last: int) -> list[str] | None:
         """The words of a multiword token: from the lexicon, or cut at the best split point."""
-        characters, key = self._characters, lexicon_key(form)
+        characters, key = self._characters, levelled(form)
         if characters.gaps[first:last].any():
             return None
         words = self._task.lexicon.get(key)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-_NOT_IN_URL = r"\s<>\"“”«»…\u2014\u3000-\u303f\uff00-\uffef"
+_NOT_IN_URL = r"\s<>\"`|“”«»…\u2014\u3000-\u303f\uff00-\uffef"
 _LABEL = r"[0-9A-Za-z\u00c0-\u024f\u0300-\u052f_-]{1,63}"
 _LOCAL = r"0-9A-Za-z\u00c0-\u024f\u0300-\u052f_+%"
 _PATH = rf"(?::[0-9]{{1,5}})?(?:[/?#][^{_NOT_IN_URL}]*)?"
@@ -24,26 +25,36 @@ _WHOLE = re.compile(
                 (?![0-9A-Za-z\u00c0-\u036f@]) (?:\.[a-z]{{2}}\b)? {_PATH}
         )
       | data:[\w/+.;=-]{{1,80}},[0-9A-Za-z+/=%_-]+
-      | [0-9A-Za-z+/_-]{{80,}}={{0,2}}
+      | [0-9A-Za-z][0-9A-Za-z+/_-]{{79,}}={{0,2}}
     )""",
     re.VERBOSE,
 )
 _TRAILING = frozenset(".,;:!?'*\u2019")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
+_BRACKET = re.compile(r"[][(){}]")
+# A quoted list, a footnote mark, or prose in a script that has no spaces.
+_TEXT_RESUMES = re.compile(r"'[,;:]|[.,;]\[|(?<=[0-9A-Za-z])[\u3040-\u9fff]")
 
 
 def whole_spans(text: str) -> Iterator[tuple[int, int]]:
     """The spans of URLs, mail addresses, domain names and long runs of encoded data."""
-    for match in _WHOLE.finditer(text):
-        found = _without_closing_punctuation(match[0]) if match["address"] else match[0]
-        yield match.start(), match.start() + len(found)
+    end = 0
+    while match := _WHOLE.search(text, end):
+        end = _address_end(text, *match.span()) if match["address"] else match.end()
+        yield match.start(), end
 
 
-def _without_closing_punctuation(address: str) -> str:
-    unopened = {c: address.count(c) - address.count(o) for c, o in _OPENERS.items()}
-    end = len(address)
-    while (last := address[end - 1]) in _TRAILING or unopened.get(last, 0) > 0:
-        if last in unopened:
-            unopened[last] -= 1
+def _address_end(text: str, start: int, end: int) -> int:
+    """Before any bracket that it did not open, and any punctuation of the sentence."""
+    if resumes := _TEXT_RESUMES.search(text, start, end):
+        end = resumes.start()
+    unclosed: Counter[str] = Counter()
+    for bracket in _BRACKET.finditer(text, start, end):
+        opener = _OPENERS.get(bracket[0], bracket[0])
+        unclosed[opener] += 1 if opener == bracket[0] else -1
+        if unclosed[opener] < 0:
+            end = bracket.start()
+            break
+    while text[end - 1] in _TRAILING:
         end -= 1
-    return address[:end]
+    return end

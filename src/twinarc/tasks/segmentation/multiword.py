@@ -5,16 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
-from unicodedata import normalize
 
 from twinarc.document import Token
-from twinarc.tasks.segmentation.characters import PLAIN_QUOTES
+from twinarc.tasks.quotes import levelled
 
 _LONGEST_SPLIT = 100  # characters
-
-
-def lexicon_key(form: str) -> str:
-    return normalize("NFC", form).lower().translate(PLAIN_QUOTES)
 
 
 def is_concatenation(token: Token) -> bool:
@@ -27,7 +22,7 @@ def learn_lexicon(tokens: Iterable[Token]) -> dict[str, tuple[str, ...]]:
     seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for token in tokens:
         if len(token.words) > 1:
-            seen[lexicon_key(token.form)][tuple(lexicon_key(w.form) for w in token.words)] += 1
+            seen[levelled(token.form)][tuple(levelled(w.form) for w in token.words)] += 1
     return {form: counts.most_common(1)[0][0] for form, counts in sorted(seen.items())}
 
 
