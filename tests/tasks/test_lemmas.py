@@ -23,6 +23,20 @@ def test_scripts_carry_over_to_words_that_they_fit(form, lemma, unseen, expected
     assert edit_script(form, lemma).apply(unseen) == expected
 
 
+def test_the_candidates_are_the_scripts_that_apply():
+    pairs = [
+        ("ponies", "pony"),
+        ("dogs", "dog"),
+        ("gemacht", "machen"),
+        ("'re", "be"),
+        ("ca", "can"),
+    ]
+    task = LemmaTask.learn([Word(1, form, lemma) for form, lemma in pairs])
+    forms = ["Ferries", "s", "ies", "get", "gesagt", "’re", "they're", "x" * 50]
+    expected = [[script.apply(form) is not None for script in task.scripts] for form in forms]
+    assert task.applicable(forms).tolist() == expected
+
+
 cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())
 
 

@@ -32,8 +32,9 @@ class EditScript(NamedTuple):
         """The lemma, or ``None`` if the script does not fit this form."""
         cased = _CASINGS[self.casing](form)
         start, end = len(self.old_prefix), len(cased) - len(self.old_suffix)
-        ends, old_ends = (cased[:start], cased[end:]), (self.old_prefix, self.old_suffix)
-        if start > end or list(map(levelled, ends)) != list(map(plain_quotes, old_ends)):
+        if start > end or not (
+            _matches(cased[:start], self.old_prefix) and _matches(cased[end:], self.old_suffix)
+        ):
             return None
         lemma = self.new_prefix + cased[start:end] + self.new_suffix
         # CoNLL-U allows neither an empty cell nor space at its ends.
@@ -43,6 +44,10 @@ class EditScript(NamedTuple):
         prefix = f" {self.old_prefix}->{self.new_prefix}-" * bool(self.old_prefix + self.new_prefix)
         suffix = f" -{self.old_suffix}>-{self.new_suffix}" * bool(self.old_suffix + self.new_suffix)
         return self.casing + prefix + suffix
+
+
+def _matches(end: str, old: str) -> bool:
+    return end == old or levelled(end) == plain_quotes(old)
 
 
 IDENTITY = EditScript("keep")

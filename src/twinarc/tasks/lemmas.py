@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from unicodedata import normalize
 
@@ -17,6 +17,38 @@ from twinarc.tasks.quotes import levelled, plain_quotes
 
 _CACHED_FORMS = 1 << 15
 _LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
+
+
+class _Candidates:
+    """Which scripts fit a form. Forms with the same removable ends share one answer."""
+
+    def __init__(self, scripts: Sequence[EditScript]) -> None:
+        self._by_suffix: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for number, script in enumerate(scripts):
+            prefix, suffix = plain_quotes(script.old_prefix), plain_quotes(script.old_suffix)
+            self._by_suffix[suffix][prefix].append(number)
+        self._adds = np.array([bool(script.new_prefix or script.new_suffix) for script in scripts])
+        self.row = lru_cache(_CACHED_FORMS)(self._row)
+        self._shared_row = lru_cache(_CACHED_FORMS // 8)(self._row_for_ends)
+
+    def _row(self, form: str) -> Bools:
+        key = levelled(form)
+        return self._shared_row(
+            *(
+                (prefix, key[start:], len(prefix) == start)
+                for start in range(len(key) + 1 if key else 0)
+                for prefix in self._by_suffix.get(key[start:], ())
+                if key.startswith(prefix, 0, start)
+            )
+        )
+
+    def _row_for_ends(self, *ends: tuple[str, str, bool]) -> Bools:
+        row = np.zeros(len(self._adds), dtype=bool)
+        for prefix, suffix, leaves_nothing in ends:
+            numbers = self._by_suffix[suffix][prefix]
+            row[numbers] = self._adds[numbers] if leaves_nothing else True
+        row[0] = True
+        return row
 
 
 class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
@@ -34,31 +66,13 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         return numbered(self.scripts)
 
     @cached_property
-    def _candidates(self) -> Callable[[str], list[int]]:
-        by_suffix = defaultdict(list)
-        for number, script in enumerate(self.scripts[1:], 1):
-            prefix = plain_quotes(script.old_prefix)
-            by_suffix[plain_quotes(script.old_suffix)].append((number, prefix, script))
-
-        @lru_cache(_CACHED_FORMS)
-        def candidates(form: str) -> list[int]:
-            lower = levelled(form)
-            return [0] + [
-                number
-                for start in range(len(lower) + 1)
-                for number, prefix, script in by_suffix.get(lower[start:], ())
-                if lower.startswith(prefix) and script.apply(form)
-            ]
-
-        return candidates
+    def _candidates(self) -> _Candidates:
+        return _Candidates(self.scripts)
 
     def applicable(self, forms: Sequence[str]) -> Bools:
-        """``[word, script]``: whether the script fits the form, which must be in NFC."""
-        found = [self._candidates(f) if len(f) <= _LONGEST_EDITED else [0] for f in forms]
-        rows = np.repeat(np.arange(len(forms)), [len(numbers) for numbers in found])
-        mask = np.zeros((len(forms), len(self.scripts)), dtype=bool)
-        mask[rows, [number for numbers in found for number in numbers]] = True
-        return mask
+        """``[word, script]``: whether the script fits the form."""
+        row = self._candidates.row
+        return np.array([row(form if len(form) <= _LONGEST_EDITED else "") for form in forms])
 
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
         return self.word_targets(sentence.words)
