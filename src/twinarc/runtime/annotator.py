@@ -16,8 +16,8 @@ from twinarc.tasks.batching import equal_length_batches
 
 DEFAULT_BATCH_SIZE = 256
 # Enough words to fill batches of equal length, and few enough to keep memory small.
-_WORDS_PER_CHUNK = 8000
-_WORDS_IN_ALL_THREADS, _FEWEST_WORDS = 16_000, 1500
+_WORDS_PER_CHUNK = 6000
+_WORDS_IN_ALL_THREADS, _FEWEST_WORDS = 12_000, 1500
 
 Item = TypeVar("Item")
 

@@ -8,7 +8,7 @@ from typing import Any
 import onnxruntime
 
 from twinarc.arrays import Array
-from twinarc.runtime.folder import ModelFolder, damaged, read_model_file
+from twinarc.runtime.folder import ModelFolder, damaged
 
 
 class OnnxBackend:
@@ -27,9 +27,9 @@ class OnnxBackend:
         self._sessions: dict[str, tuple[Any, list[str]]] = {}
         for name in folder.spec.networks:
             path = folder.network_file(name)
-            data = read_model_file(path)
             try:
-                session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+                # By name: given bytes, the session would keep them all its life.
+                session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
             except Exception as error:  # ONNX Runtime's errors share no other base
                 raise damaged(path, error) from None
             self._sessions[name] = session, [output.name for output in session.get_outputs()]
