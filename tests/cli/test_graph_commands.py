@@ -41,8 +41,10 @@ def test_every_format_gives_the_graphs_that_python_does(
 
 
 def test_conllu_gets_deps_and_json_everything(graph_model, tmp_path):
-    output = twinarc_output("parse", "--model", graph_model, stdin="The cat pulled du dog.")
-    assert sentences_of(output)[0].words[5].deps == "3:obl:of"
+    output = twinarc_output(
+        "parse", "--model", graph_model, stdin="The cat pulled the goat du dog."
+    )
+    assert sentences_of(output)[0].words[7].deps == "3:obl:of"
     assert_valid_ud(output, tmp_path)
     output = twinarc_output("parse", "--model", graph_model, "--output", "json", stdin=TEXT)
     assert list(json.loads(output)["sentences"][0]["graphs"]) == ["dm", "ucca"]

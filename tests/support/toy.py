@@ -129,6 +129,7 @@ def overrides(encoder, *changes):
         "segmenter.epochs=8",
         "segmenter.batch_characters=300",
         "machine.threads=1",
+        "machine.precision=float32",  # so that every processor learns the toy alike
         *changes,
     ]
 

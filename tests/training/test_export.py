@@ -34,7 +34,7 @@ LONG = sentences_of(rows(*(f"{n} {'cats' if n % 3 else 'Oslo'}" for n in range(1
 
 def briefly_trained(toy_files, encoder, out, *changes):
     data = read_splits(toy_files[1:], toy_files[1:])
-    settings = toy.settings(encoder, "training.max_steps=3", *changes)
+    settings = toy.settings(encoder, "training.max_steps=3", "machine.precision=auto", *changes)
     return train(data, out, settings, toy.Listener())
 
 

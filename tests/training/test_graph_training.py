@@ -29,6 +29,7 @@ TINY_JBNU = (
     "graph.edge_width=8",
     "graph.label_width=4",
     "training.max_steps=6",
+    "machine.precision=auto",
 )
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import twinarc
-from twinarc.cli import convert, evaluate, info, parse, train
+from twinarc.cli import convert, evaluate, export, info, parse, train
 from twinarc.errors import TwinarcError, UsageError
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
 for command in (
     parse.parse,
     train.train,
-    train.export,
+    export.export,
     evaluate.evaluate,
     convert.convert,
     info.info,

@@ -1,0 +1,53 @@
+"""Which format ``parse`` writes, and so which of a model's tasks it needs."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from twinarc.errors import UsageError
+from twinarc.formats.files import extension
+from twinarc.formats.graph_files import output_kind
+from twinarc.graph import UCCA
+from twinarc.runtime.parser import Parser
+from twinarc.runtime.spec import UD
+from twinarc.tasks.enhanced import ENHANCED
+
+Output: TypeAlias = Literal["conllu", "json", "mrp", "sdp", "sdp2014", "ucca-xml"]
+
+
+def default_output(out: str, parser: Parser, framework: str | None) -> Output:
+    by_name: dict[str, Output] = {".json": "json", ".conllu": "conllu"}
+    only_graphs = all(name in parser.spec.graph_tasks for name in parser.tasks)
+    graphs_wanted = only_graphs or framework not in (None, UD, ENHANCED)
+    if output_kind(out) and not extension(out) and not parser.spec.graph_tasks:
+        raise UsageError(f"{out} is a folder. Name a file after -o.")
+    return by_name.get(extension(out)) or output_kind(out) or ("mrp" if graphs_wanted else "conllu")
+
+
+def what_to_predict(
+    parser: Parser, output: Output, framework: str | None
+) -> tuple[str | None, list[str]]:
+    """The graph to write, if any, and the tasks whose results the output can hold."""
+    graphs = parser.spec.graph_tasks
+    others = [name for name in parser.tasks if name not in graphs]
+    if output == "json" and framework is None:
+        return None, list(parser.tasks)
+    if framework in (UD, ENHANCED) or (output == "conllu" and framework is None):
+        if output not in ("conllu", "json"):
+            raise UsageError(f"{output} cannot hold {framework}. Use --output conllu.")
+        if not others:
+            raise UsageError("CoNLL-U cannot hold this model's graphs. Use --output mrp or json.")
+        return None, [*others, *([ENHANCED] if framework == ENHANCED else [])]
+    fitting = [n for n in parser.tasks if n in graphs and output in _outputs(graphs[n].framework)]
+    name = parser.graph_name(fitting[0] if framework is None and len(fitting) == 1 else framework)
+    if output not in (holds := _outputs(graphs[name].framework)):
+        raise UsageError(f"{output} cannot hold {name}. Use --output {' or '.join(holds)}.")
+    # SDP has columns for the lemma and tag of every word.
+    beside = [
+        n for n in others if output == "json" or ("sdp" in output and n in ("tags", "lemmas"))
+    ]
+    return name, [*beside, name]
+
+
+def _outputs(framework: str) -> list[Output]:
+    return ["mrp", "json", "ucca-xml"] if framework == UCCA else ["mrp", "json", "sdp", "sdp2014"]
