@@ -7,7 +7,7 @@
 """
 
 from twinarc.api import load, read
-from twinarc.document import Document, EmptyNode, Sentence, Token, Word
+from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
 from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
 from twinarc.runtime.parser import Parser
@@ -24,6 +24,7 @@ __all__ = [
     "Parser",
     "Sentence",
     "Token",
+    "Tree",
     "TwinarcError",
     "UsageError",
     "Word",

@@ -14,6 +14,8 @@ from twinarc.errors import InputError, UsageError
 from twinarc.graph import Graph
 
 _ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
+_PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
+_CONFIDENCE = "Confidence="
 
 
 @dataclass(slots=True)
@@ -52,6 +54,20 @@ class Word:
                 )
             edges.append((match[1] + match[2] if match[2] else int(match[1]), match[3]))
         return edges
+
+    @property
+    def confidence(self) -> float | None:
+        """The chance that head and label are both right, kept in MISC as ``Confidence``."""
+        items = self.misc.split("|") if self.misc else ()
+        given = (item.removeprefix(_CONFIDENCE) for item in items if item.startswith(_CONFIDENCE))
+        return _probability(next(given, None))
+
+    @confidence.setter
+    def confidence(self, value: float | None) -> None:
+        items = self.misc.split("|") if self.misc else ()
+        others = [item for item in items if not item.startswith(_CONFIDENCE)]
+        own = [] if value is None else [f"{_CONFIDENCE}{value:.3f}"]
+        self.misc = "|".join(own + others) or None
 
     @property
     def parent(self) -> Word | None:
@@ -116,14 +132,29 @@ class EmptyNode:
         return int(self.id.partition(".")[0])
 
 
+@dataclass(frozen=True, slots=True)
+class Tree:
+    """One of a sentence's best trees. ``probability`` is that of its heads, among all trees.
+
+    ``confidences`` has each word's and ``confidence`` the sentence's, if they were asked for.
+    """
+
+    rank: int
+    probability: float
+    heads: tuple[int, ...]
+    deprels: tuple[str, ...]
+    confidences: tuple[float, ...] = ()
+    confidence: float | None = None
+
+
 @dataclass(slots=True)
 class Sentence:
     """Tokens, their words, and the comment lines above them, each with its ``#``.
 
-    ``graphs`` holds semantic graphs by name. ``surface`` is the sentence as it stood in the
-    input, with the offset where it starts. ``from_raw_text`` marks forms that twinarc cut out
-    of running text, which the CoNLL-U writer normalises to NFC. ``source`` and ``line`` say
-    where the sentence was read.
+    ``graphs`` holds semantic graphs by name, and ``trees`` the best trees if ``k_best`` asked
+    for them. ``surface`` is the sentence as it stood in the input, with the offset where it
+    starts. ``from_raw_text`` marks forms that twinarc cut out of running text, which the CoNLL-U
+    writer normalises to NFC. ``source`` and ``line`` say where the sentence was read.
     """
 
     tokens: list[Token]
@@ -134,6 +165,7 @@ class Sentence:
     from_raw_text: bool = field(default=False, repr=False, compare=False)
     source: str | None = field(default=None, repr=False, compare=False)
     line: int | None = field(default=None, repr=False, compare=False)
+    trees: tuple[Tree, ...] = field(default=(), repr=False)
     words: list[Word] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -149,6 +181,23 @@ class Sentence:
                 return value.strip()
         return None
 
+    def set_comment(self, key: str, value: str | None) -> None:
+        """Give ``# key = value`` this value, where it stands or last. ``None`` removes it."""
+        own = [i for i, c in enumerate(self.comments) if c[1:].partition("=")[0].strip() == key]
+        others = [comment for i, comment in enumerate(self.comments) if i not in own]
+        if value is not None:
+            others.insert(own[0] if own else len(others), f"# {key} = {value}")
+        self.comments = others
+
+    @property
+    def confidence(self) -> float | None:
+        """The chance that every head and label is right, kept in a ``# confidence`` comment."""
+        return _probability(self.comment("confidence"))
+
+    @confidence.setter
+    def confidence(self, value: float | None) -> None:
+        self.set_comment("confidence", None if value is None else f"{value:.3f}")
+
     @property
     def id(self) -> str | None:
         return self.comment("sent_id")
@@ -160,7 +209,7 @@ class Sentence:
 
     @property
     def starts_paragraph(self) -> bool:
-        return any(c[1:].split()[:1] in (["newpar"], ["newdoc"]) for c in self.comments)
+        return any(map(_opens_paragraph, self.comments))
 
     @property
     def root(self) -> Word | None:
@@ -177,6 +226,25 @@ class Sentence:
             graphs=deepcopy(self.graphs) if self.graphs else {},
         )
 
+    def alternatives(self) -> list[Sentence]:
+        """A copy for each of ``trees``, with its ``# rank`` and ``# probability``."""
+        copies = [self.copy() for _ in self.trees]
+        for copy, tree in zip(copies, self.trees, strict=True):
+            copy.trees = ()
+            if tree.rank > 1:
+                # A file may open a document or paragraph, or use an id, only once.
+                copy.comments = [c for c in copy.comments if not _opens_paragraph(c)]
+                copy.set_comment("sent_id", self.id and f"{self.id}-rank{tree.rank}")
+                for word, head, deprel in zip(copy.words, tree.heads, tree.deprels, strict=True):
+                    word.head, word.deprel = head, deprel
+            if tree.confidences:
+                copy.confidence = tree.confidence
+                for word, confidence in zip(copy.words, tree.confidences, strict=True):
+                    word.confidence = confidence
+            copy.set_comment("rank", str(tree.rank))
+            copy.set_comment("probability", f"{tree.probability:.6g}")
+        return copies
+
     def graph(self, framework: str | None = None) -> Graph:
         """The graph of that name or, with no name, the only one."""
         if framework is None and len(self.graphs) == 1:
@@ -187,9 +255,15 @@ class Sentence:
         return self.graphs[framework]
 
     def to_conllu(self) -> str:
+        """One block or, with ``trees``, a block for each."""
         from twinarc.formats.conllu import format_sentence
 
-        return format_sentence(self)
+        return "".join(map(format_sentence, self.alternatives() if self.trees else [self]))
+
+    def _repr_html_(self) -> str:
+        from twinarc.views import notebook_html
+
+        return notebook_html([self])
 
 
 @dataclass(slots=True)
@@ -235,7 +309,21 @@ class Document:
 
         return "".join(write_ucca_xml(self.graphs(framework)))
 
+    def _repr_html_(self) -> str:
+        from twinarc.views import notebook_html
+
+        return notebook_html(self.sentences)
+
 
 def spell(tokens: Iterable[Token]) -> str:
     """The tokens' forms, with a space wherever one follows."""
     return "".join(t.form + " " if t.space_after else t.form for t in tokens).removesuffix(" ")
+
+
+def _opens_paragraph(comment: str) -> bool:
+    return comment[1:].split()[:1] in (["newpar"], ["newdoc"])
+
+
+def _probability(text: str | None) -> float | None:
+    """Treebanks have their own uses for such keys, as in ``Confidence=High``."""
+    return float(text) if text and _PROBABILITY.fullmatch(text) else None

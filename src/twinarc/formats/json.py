@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
 from twinarc.document import Sentence
 from twinarc.formats.mrp import graph_object
@@ -20,6 +21,15 @@ def write_json(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def sentence_object(sentence: Sentence) -> dict[str, object]:
+    """``confidence`` and ``trees`` appear only where the sentence has them."""
+    words = [{key: getattr(word, key) for key in _WORD_KEYS} for word in sentence.words]
+    optional: dict[str, object] = {}
+    if sentence.confidence is not None:
+        optional["confidence"] = sentence.confidence
+        for described, word in zip(words, sentence.words, strict=True):
+            described["confidence"] = word.confidence
+    if sentence.trees:
+        optional["trees"] = [asdict(tree) for tree in sentence.trees]
     return {
         "id": sentence.id,
         "text": sentence.text,
@@ -28,7 +38,7 @@ def sentence_object(sentence: Sentence) -> dict[str, object]:
             {"form": t.form, "span": t.span, "words": [w.id for w in t.words], "misc": t.misc}
             for t in sentence.tokens
         ],
-        "words": [{key: getattr(word, key) for key in _WORD_KEYS} for word in sentence.words],
+        "words": words,
         "empty_nodes": [
             {
                 key: None if cell == "_" and key != "form" else cell
@@ -37,4 +47,5 @@ def sentence_object(sentence: Sentence) -> dict[str, object]:
             for node in sentence.empty_nodes
         ],
         "graphs": {name: graph_object(graph) for name, graph in sentence.graphs.items()},
+        **optional,
     }

@@ -19,6 +19,7 @@ from twinarc.runtime.spec import FORMAT_VERSION, ModelSpec
 DEFAULT_MODEL = "en"
 SPEC_FILE = "model.json"
 TOKENIZER_FILE = "tokenizer.json"
+ENCODER_FILE = "encoder.json"  # the transformer's architecture, for fine-tuning and GPUs
 RUN_FOLDER = "training"
 SUPPLIER_FOLDER = "supplier"
 _NETWORK_NAME = re.compile(r"[\w-]+(\.[a-z]+)*")
@@ -99,9 +100,9 @@ class ModelFolder:
         return self.path / f"{name}.onnx"
 
     def files(self) -> list[Path]:
-        """All that parsing reads."""
-        tokenizer = [self.path / TOKENIZER_FILE] if self.spec.pieces else []
-        return [self.path / SPEC_FILE, *tokenizer, *map(self.network_file, self.spec.networks)]
+        """The model itself, without its card and its run."""
+        encoder = [self.path / TOKENIZER_FILE, self.path / ENCODER_FILE] if self.spec.pieces else []
+        return [self.path / SPEC_FILE, *encoder, *map(self.network_file, self.spec.networks)]
 
     def splitter(self) -> Splitter | None:
         return load_splitter(self.path, self.spec.pieces)

@@ -13,6 +13,7 @@ from twinarc.formats.graph_words import has_tokens
 from twinarc.runtime.assessment import assess, assess_graphs
 from twinarc.runtime.card import CARD_FILE, model_card
 from twinarc.runtime.folder import (
+    ENCODER_FILE,
     SPEC_FILE,
     SUPPLIER_FOLDER,
     TOKENIZER_FILE,
@@ -48,8 +49,8 @@ def export(
             if int8:
                 quantize(model)
             staged.network_file(name).write_bytes(model.SerializeToString())
-        if spec.pieces:
-            shutil.copyfile(run.folder / TOKENIZER_FILE, staged.path / TOKENIZER_FILE)
+        for name in (TOKENIZER_FILE, ENCODER_FILE) if spec.pieces else ():
+            shutil.copyfile(run.folder / name, staged.path / name)
 
         parser = load_parser(staged)
         for split, corpora in scored_on.items():

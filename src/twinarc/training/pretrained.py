@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,7 +14,11 @@ from tokenizers import Tokenizer
 
 from twinarc.errors import ModelError
 from twinarc.nn.settings import EncoderSettings
+from twinarc.runtime.folder import damaged, read_model_file
 from twinarc.runtime.pieces import PieceSpec
+
+# Eager attention exports as plain matrix products, and is as fast on short rows.
+_OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32, "trust_remote_code": False}
 
 
 @contextmanager
@@ -32,10 +38,26 @@ def _loading(name: str) -> Iterator[None]:
 
 def load_transformer(name: str) -> Any:
     with _loading(name):
-        # Eager attention exports as plain matrix products, and is as fast on short rows.
-        model = transformers.AutoModel.from_pretrained(
-            name, attn_implementation="eager", dtype=torch.float32, trust_remote_code=False
-        )
+        return _bare(transformers.AutoModel.from_pretrained(name, **_OPTIONS))
+
+
+def architecture(transformer: Any) -> bytes:
+    """The configuration as JSON, without the path that it was loaded from."""
+    described = {k: v for k, v in transformer.config.to_dict().items() if not k.startswith("_")}
+    return json.dumps(described, indent=1, sort_keys=True).encode()
+
+
+def blank_transformer(path: Path) -> Any:
+    """A transformer with random weights, from a file of ``architecture``."""
+    data = read_model_file(path)
+    try:
+        config = transformers.AutoConfig.for_model(**json.loads(data))
+        return _bare(transformers.AutoModel.from_config(config, **_OPTIONS))  # type: ignore[no-untyped-call]
+    except Exception as error:  # each architecture checks its settings in its own way
+        raise damaged(path, error) from None
+
+
+def _bare(model: Any) -> Any:
     if model.config.is_encoder_decoder:
         model = model.get_encoder()
     if getattr(model, "pooler", None) is not None:

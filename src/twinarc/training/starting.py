@@ -12,14 +12,14 @@ from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import TextFile
 from twinarc.formats.graph_words import tokens_of
-from twinarc.runtime.folder import TOKENIZER_FILE, bundled_models
+from twinarc.runtime.folder import ENCODER_FILE, TOKENIZER_FILE, bundled_models
 from twinarc.runtime.spec import FORMAT_VERSION, UD, Data, DataSet
 from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.corpus import Corpus
 from twinarc.training.inventories import learn_tasks, reader_spec, word_counts
 from twinarc.training.material import Material
-from twinarc.training.pretrained import load_tokenizer, load_transformer
+from twinarc.training.pretrained import architecture, load_tokenizer, load_transformer
 from twinarc.training.run import VECTORS_FILE, Record, Run, Source
 from twinarc.training.settings import flattened
 from twinarc.training.word_vectors import read_vectors
@@ -44,7 +44,7 @@ def started_run(out: Path, material: Material) -> Run:
     if tasks and settings.encoder.name:
         transformer = load_transformer(settings.encoder.name)
         tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
-        files[TOKENIZER_FILE] = tokenizer_json.encode()
+        files |= {TOKENIZER_FILE: tokenizer_json.encode(), ENCODER_FILE: architecture(transformer)}
 
     supplier = ""
     if material.supplier:
