@@ -1,0 +1,110 @@
+"""What a drawing shows, whatever its medium: places, and the arcs between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from twinarc.document import Sentence, Word
+
+Side: TypeAlias = Literal["", "-", "+"]  # as in a diff: in both, only the first, only the second
+Names: TypeAlias = tuple[str, str]
+
+THRESHOLD = 0.8
+UNNAMED: Names = ("the other analysis", "this analysis")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A word or, without ``word``, an empty node or implicit unit."""
+
+    id: str
+    form: str
+    tag: str = ""
+    note: str = ""
+    side: Side = ""
+    word: Word | None = None
+
+    @property
+    def caption(self) -> str:
+        return f"{self.side} {self.form}".lstrip()
+
+
+@dataclass(frozen=True, slots=True)
+class Arc:
+    """From ``head``, which is ``None`` for the root, to ``dependent``.
+
+    ``doubt`` is a confidence below the threshold. ``extra`` marks remote edges, and enhanced ones
+    that the tree lacks. Two analyses share an edge between units if its ``identity`` is in both.
+    """
+
+    head: int | None
+    dependent: int
+    label: str
+    doubt: float | None = None
+    extra: bool = False
+    side: Side = ""
+    identity: Hashable = None
+
+    @property
+    def caption(self) -> str:
+        """The label with every mark, so that none rests on colour."""
+        doubt = "" if self.doubt is None else f" ?{self.doubt:.2f}"
+        return f"{self.side} {self.label}{'*' * self.extra}{doubt}".lstrip()
+
+
+class Multiword(NamedTuple):
+    first: int
+    last: int
+    form: str
+
+
+@dataclass(slots=True)
+class Diagram:
+    """Arcs name places by index. UCCA's ``units`` are numbered on from the last place."""
+
+    places: list[Place] = field(default_factory=list)
+    arcs: list[Arc] = field(default_factory=list)
+    multiwords: list[Multiword] = field(default_factory=list)
+    units: range | None = None
+    sentences: list[Sentence] = field(default_factory=list)
+    retagged: bool = False
+
+    @property
+    def differs(self) -> bool:
+        return self.retagged or any(a.side for a in self.arcs) or any(p.side for p in self.places)
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """One sentence: a diagram or, where two analyses cannot share one, a diagram of each."""
+
+    title: str
+    diagrams: list[Diagram]
+    names: Names = UNNAMED
+
+    @property
+    def differs(self) -> bool:
+        return any(diagram.differs for diagram in self.diagrams)
+
+    def legend(self) -> Iterator[tuple[Arc, str]]:
+        """Each mark that occurs: an arc that has it, and its meaning."""
+        if self.differs:
+            yield Arc(None, 0, "", side="-"), f"- only in {self.names[0]}"
+            yield Arc(None, 0, "", side="+"), f"+ only in {self.names[1]}"
+        arcs = [arc for diagram in self.diagrams for arc in diagram.arcs]
+        if any(arc.doubt is not None for arc in arcs):
+            yield Arc(None, 0, "", doubt=0), "? doubtful, with its confidence"
+        if any(arc.extra for arc in arcs):
+            meaning = "not in the tree" if self.diagrams[0].units is None else "remote"
+            yield Arc(None, 0, "", extra=True), f"* {meaning}"
+
+
+def by_head(arcs: Iterable[Arc]) -> dict[int, list[Arc]]:
+    found = defaultdict(list)
+    for arc in arcs:
+        if arc.head is not None:
+            found[arc.head].append(arc)
+    return dict(found)
