@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from twinarc.errors import InputError, UsageError
 from twinarc.graph import Graph
 
+PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 _ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
 _PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
 _CONFIDENCE = "Confidence="
@@ -226,6 +227,15 @@ class Sentence:
             graphs=deepcopy(self.graphs) if self.graphs else {},
         )
 
+    def adopt(self, tree: Tree) -> None:
+        """Write one of ``trees`` onto the words."""
+        for word, head, deprel in zip(self.words, tree.heads, tree.deprels, strict=True):
+            word.head, word.deprel = head, deprel
+        if tree.confidences:
+            self.confidence = tree.confidence
+            for word, confidence in zip(self.words, tree.confidences, strict=True):
+                word.confidence = confidence
+
     def alternatives(self) -> list[Sentence]:
         """A copy for each of ``trees``, with its ``# rank`` and ``# probability``."""
         copies = [self.copy() for _ in self.trees]
@@ -235,12 +245,7 @@ class Sentence:
                 # A file may open a document or paragraph, or use an id, only once.
                 copy.comments = [c for c in copy.comments if not _opens_paragraph(c)]
                 copy.set_comment("sent_id", self.id and f"{self.id}-rank{tree.rank}")
-                for word, head, deprel in zip(copy.words, tree.heads, tree.deprels, strict=True):
-                    word.head, word.deprel = head, deprel
-            if tree.confidences:
-                copy.confidence = tree.confidence
-                for word, confidence in zip(copy.words, tree.confidences, strict=True):
-                    word.confidence = confidence
+                copy.adopt(tree)
             copy.set_comment("rank", str(tree.rank))
             copy.set_comment("probability", f"{tree.probability:.6g}")
         return copies

@@ -1,12 +1,15 @@
-"""Which format ``parse`` writes, and so which of a model's tasks it needs."""
+"""Which format ``parse`` writes, which of a model's tasks that needs, and the writing."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
+from twinarc.document import Sentence
 from twinarc.errors import UsageError
-from twinarc.formats.files import extension
-from twinarc.formats.graph_files import output_kind
+from twinarc.formats.files import extension, write_text
+from twinarc.formats.graph_files import output_kind, write_graphs
+from twinarc.formats.json import write_json
 from twinarc.graph import UCCA
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.spec import UD
@@ -47,6 +50,17 @@ def what_to_predict(
         n for n in others if output == "json" or ("sdp" in output and n in ("tags", "lemmas"))
     ]
     return name, [*beside, name]
+
+
+def write_parsed(
+    sentences: Iterable[Sentence], output: Output, graph: str | None, out: str
+) -> None:
+    if output == "json":
+        write_text(write_json(sentences), out)
+    elif output == "conllu":
+        write_text(map(Sentence.to_conllu, sentences), out)
+    else:
+        write_graphs((sentence.graph(graph) for sentence in sentences), output, out)
 
 
 def _outputs(framework: str) -> list[Output]:

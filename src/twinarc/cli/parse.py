@@ -11,15 +11,14 @@ import typer
 
 from twinarc.api import load
 from twinarc.cli.options import Encoding, Framework, Quiet, Supplier, Threads
-from twinarc.cli.outputs import Output, default_output, what_to_predict
+from twinarc.cli.outputs import Output, default_output, what_to_predict, write_parsed
 from twinarc.cli.paths import check_paths
 from twinarc.cli.progress import ProgressBar
 from twinarc.document import Sentence
-from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
-from twinarc.formats.graph_files import write_graphs
+from twinarc.formats.files import STANDARD_STREAM, TextFile
 from twinarc.formats.inputs import InputKind
-from twinarc.formats.json import write_json
 from twinarc.runtime.folder import DEFAULT_MODEL
+from twinarc.runtime.request import Wishes
 
 
 def parse(
@@ -48,6 +47,15 @@ def parse(
             metavar="LIST", help="What to predict, such as tags,lemmas,tree.  [default: all]"
         ),
     ] = None,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Say how sure the parser is of each arc.")
+    ] = False,
+    k_best: Annotated[
+        int | None, typer.Option(min=1, metavar="K", help="Write each sentence's K best trees.")
+    ] = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Keep every cell that the input fills, and fit the rest.")
+    ] = False,
     out: Annotated[
         str,
         typer.Option("--out", "-o", metavar="FILE", help="Where to write; - is standard output."),
@@ -66,18 +74,14 @@ def parse(
     parser = load(model, tasks=tasks, threads=threads, batch_size=batch_size, supplier=supplier)
     output = output or default_output(out, parser, framework)
     graph, wanted = what_to_predict(parser, output, framework)
+    wishes = Wishes(confidence=confidence, k_best=k_best, keep=keep)
     if not files and sys.stdin.isatty() and not quiet:
         print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
     # A bar and results cannot share a terminal.
     hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty())
     with ProgressBar("parsing", hidden=hidden) as bar:
-        sentences = _counted(parser.stream(*inputs, input=input_kind, tasks=wanted), inputs, bar)
-        if output == "json":
-            write_text(write_json(sentences), out)
-        elif output == "conllu":
-            write_text(map(Sentence.to_conllu, sentences), out)
-        else:
-            write_graphs((sentence.graph(graph) for sentence in sentences), output, out)
+        sentences = parser.stream(*inputs, input=input_kind, tasks=wanted, **wishes)
+        write_parsed(_counted(sentences, inputs, bar), output, graph, out)
 
 
 def _counted(

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import sys
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from twinarc.cli.progress import ProgressBar
 from twinarc.cli.tables import table
-from twinarc.errors import TwinarcError
+from twinarc.extras import require
 from twinarc.runtime.card import score_rows, size
 from twinarc.runtime.folder import ModelFolder
 
@@ -17,12 +16,7 @@ if TYPE_CHECKING:
 
 
 def require_training_extra() -> None:
-    for package in ("torch", "transformers", "safetensors", "onnx"):
-        if find_spec(package) is None:
-            raise TwinarcError(
-                f"training and export need {package}, which is not installed. In twinarc's "
-                'source folder, run: pip install ".[train]"'
-            )
+    require("train", "torch", "transformers", "safetensors", "onnx")
 
 
 def summary(folder: ModelFolder) -> str:

@@ -33,6 +33,12 @@ def is_projective(heads: Ints) -> Bools:
     return np.asarray(~crossing.any(axis=(1, 2)))
 
 
+def tree_scores(scores: Floats, heads: Ints) -> Floats:
+    """The total of each sentence's tree, which is ``-inf`` if it has a forbidden arc."""
+    arcs = np.take_along_axis(scores[:, 1:], heads[:, :, None], axis=2)
+    return np.asarray(arcs.sum(axis=(1, 2), dtype=np.float64))
+
+
 def best_trees(scores: Floats, decoder: Decoder) -> Ints:
     """Single-rooted trees ``[batch, word]`` for scores ``[batch, dependent, head]``."""
     loops = np.eye(scores.shape[1], dtype=bool)

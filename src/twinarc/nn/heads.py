@@ -16,6 +16,7 @@ from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.lemmas import LemmaTask
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree import RESERVED_POS, TreeTask
+from twinarc.tasks.tree_scores import ARC_NETWORK, LABEL_NETWORK
 
 
 class Head(nn.Module):
@@ -120,7 +121,7 @@ class TreeHead(Head):
         inputs = {"vectors": torch.zeros(3, 5, self.width)}
         if self.context.pos is not None:
             inputs["pos"] = torch.zeros(3, 5, dtype=torch.long)
-        return edge_parts(self, inputs, self.labels, names=("arcs", "labels"))
+        return edge_parts(self, inputs, self.labels, names=(ARC_NETWORK, LABEL_NETWORK))
 
 
 def edge_parts(

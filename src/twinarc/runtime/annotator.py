@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Floats, Ints
-from twinarc.document import Sentence
+from twinarc.document import PREDICTED_CELLS, Sentence, Word
 from twinarc.runtime.pieces import Pieces, Splitter, unpack
 from twinarc.runtime.word_features import ReaderSpec, Tagger
-from twinarc.tasks.base import BaseTask, Encoded
+from twinarc.tasks.base import PLAIN, BaseTask, Encoded, Options
 from twinarc.tasks.batching import equal_length_batches
 
 DEFAULT_BATCH_SIZE = 256
@@ -47,7 +47,7 @@ class Annotator:
         tagger: Tagger | None = None,
     ) -> None:
         self._splitter = splitter
-        self._backend = backend
+        self.backend = backend
         self._reader = reader
         self._tagger = tagger
 
@@ -56,12 +56,23 @@ class Annotator:
         sentences: Sequence[Sentence],
         tasks: Sequence[BaseTask],
         batch_size: int = DEFAULT_BATCH_SIZE,
+        options: Options = PLAIN,
     ) -> None:
         """Write each task's predictions onto the sentences."""
-        if sentences and tasks:
-            encoded = Encoded(sentences, self.vectors(sentences, batch_size), batch_size)
-            for task in tasks:
-                task.annotate(encoded, self._backend)
+        if not (sentences and tasks):
+            return
+        encoded = self.encode(sentences, batch_size, options)
+        given = _given_cells(encoded.words) if options.keep else []
+        for task in tasks:
+            task.annotate(encoded, self.backend)
+            # At once, since the next task may read these cells.
+            for word, cell, value in given:
+                setattr(word, cell, value)
+
+    def encode(
+        self, sentences: Sequence[Sentence], batch_size: int, options: Options = PLAIN
+    ) -> Encoded:
+        return Encoded(sentences, self.vectors(sentences, batch_size), batch_size, options)
 
     def vectors(self, sentences: Sequence[Sentence], batch_size: int) -> Floats:
         """For each sentence its root's vector, then each word's."""
@@ -79,7 +90,7 @@ class Annotator:
         kept = _Rows(first_rows[-1])
         for batch in equal_length_batches((len(w.codes) for w in windows), batch_size):
             codes = np.array([windows[index].codes for index in batch], dtype=np.int64)
-            states = self._backend.run("encoder", unpack(codes))["states"]
+            states = self.backend.run("encoder", unpack(codes))["states"]
             for index, row in zip(batch, states, strict=True):
                 columns = windows[index].kept
                 kept.put(slice(*first_rows[index : index + 2]), row[columns.start : columns.stop])
@@ -98,7 +109,7 @@ class Annotator:
             words = _Rows(len(counts))
             for batch in equal_length_batches(counts.tolist(), len(counts)):
                 rows = starts[batch][:, None] + np.arange(counts[batch[0]])
-                words.put(batch, self._backend.run("pooler", {"pieces": states[rows]})["words"])
+                words.put(batch, self.backend.run("pooler", {"pieces": states[rows]})["words"])
             return words.array
         means: Floats = states[starts]
         for offset in range(1, counts.max()):
@@ -116,8 +127,13 @@ class Annotator:
             }
             if self._splitter:
                 inputs["vectors"] = encoded.vectors[rows]
-            levels.put(rows, self._backend.run("reader", inputs)["levels"])
+            levels.put(rows, self.backend.run("reader", inputs)["levels"])
         return levels.array
+
+
+def _given_cells(words: Iterable[Word]) -> list[tuple[Word, str, object]]:
+    cells = ((word, cell, getattr(word, cell)) for word in words for cell in PREDICTED_CELLS)
+    return [(word, cell, value) for word, cell, value in cells if value is not None]
 
 
 class _Rows:

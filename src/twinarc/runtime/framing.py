@@ -94,7 +94,9 @@ def sentences(items: Iterable[Parsed], *, name_files: bool) -> Iterator[Sentence
 
 def _identify(sentence: Sentence, number: int, needs_comments: bool) -> None:
     if needs_comments:
-        sentence.comments += [f"# sent_id = {number}", f"# text = {spell(sentence.tokens)}"]
+        place = int(sentence.starts_paragraph)  # before the comments that the tasks wrote
+        identity = [f"# sent_id = {number}", f"# text = {spell(sentence.tokens)}"]
+        sentence.comments[place:place] = identity
     for graph in sentence.graphs.values():
         graph.id = graph.id or str(number)
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar, Unpack
 
 from twinarc.arrays import Backend
 from twinarc.document import Document, Sentence
-from twinarc.errors import InputError, ModelError, UsageError
+from twinarc.errors import ModelError, UsageError
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.text import Passage
@@ -24,14 +24,16 @@ from twinarc.runtime.framing import (
     sentences,
 )
 from twinarc.runtime.pieces import Splitter
+from twinarc.runtime.request import MAX_K, MAX_SENTENCE_WORDS, Request, Wishes, at_least_one
 from twinarc.runtime.segmenter import Segmenter
-from twinarc.runtime.spec import TOKENS, ModelSpec
+from twinarc.runtime.spec import ModelSpec
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
+from twinarc.tasks.base import Encoded, Options
 
-# Arc scores grow with the square of the length: the process takes about 600 MB at this many words.
-MAX_SENTENCE_WORDS = 3000
+__all__ = ["MAX_K", "MAX_SENTENCE_WORDS", "Parser", "Tasks"]
 
+Result = TypeVar("Result")
 Tasks: TypeAlias = str | Iterable[str] | None
 
 
@@ -51,8 +53,8 @@ class Parser:
     ) -> None:
         self.spec = spec
         self.tasks = spec.task_names if tasks is None else self._checked(tasks)
-        self.threads = _at_least_one("threads", threads) or available_cores()
-        self.batch_size = _at_least_one("batch_size", batch_size) or DEFAULT_BATCH_SIZE
+        self.threads = at_least_one("threads", threads) or available_cores()
+        self.batch_size = at_least_one("batch_size", batch_size) or DEFAULT_BATCH_SIZE
         tagger = None
         if supplier and spec.reader:
             column, trust_given = spec.reader.pos_column, spec.reader.trusts_given_pos
@@ -66,23 +68,34 @@ class Parser:
         return f"<twinarc.Parser {self.spec.card.name!r}: {', '.join(self.tasks)}>"
 
     def __call__(
-        self, text: Parseable, *, input: InputKind = "text", tasks: Tasks = None
+        self,
+        text: Parseable,
+        *,
+        input: InputKind = "text",
+        tasks: Tasks = None,
+        **options: Unpack[Wishes],
     ) -> Document:
         """Parse a string of the ``input`` kind, lists of words, a ``Document`` or a ``Graph``.
 
-        A ``Document`` is left as it is: the result is a copy with the predictions.
+        A ``Document`` is left as it is: the result is a copy with the predictions. The options
+        are ``confidence=True``, ``k_best=K`` and ``keep=True``, as in ``twinarc parse``.
         """
-        (document,) = self.pipe([text], input=input, tasks=tasks)
+        (document,) = self.pipe([text], input=input, tasks=tasks, **options)
         return document
 
     def pipe(
-        self, texts: Iterable[Parseable], *, input: InputKind = "text", tasks: Tasks = None
+        self,
+        texts: Iterable[Parseable],
+        *,
+        input: InputKind = "text",
+        tasks: Tasks = None,
+        **options: Unpack[Wishes],
     ) -> Iterator[Document]:
         """Parse many inputs lazily and in order, with batches shared between them."""
         if isinstance(texts, str | Document | Graph):
             raise UsageError("pipe takes several inputs. For one, call parser(text).")
         items = (item for text in texts for item in object_items(text, input))
-        return documents(self._parsed(items, self._chosen(tasks)))
+        return documents(self._parsed(items, self._request(tasks, options)))
 
     def stream(
         self,
@@ -90,11 +103,23 @@ class Parser:
         input: InputKind | None = None,
         tasks: Tasks = None,
         encoding: str = "utf-8",
+        **options: Unpack[Wishes],
     ) -> Iterator[Sentence]:
         """Parse files of any size in bounded memory, as ``twinarc parse`` does."""
         opened = [f if isinstance(f, TextFile) else TextFile(f, encoding) for f in files]
         items = (item for file in opened for item in file_items(file, input))
-        return sentences(self._parsed(items, self._chosen(tasks)), name_files=len(files) > 1)
+        parsed = self._parsed(items, self._request(tasks, options))
+        return sentences(parsed, name_files=len(files) > 1)
+
+    def _inspect(
+        self, given: Iterable[Sentence], look: Callable[[Encoded, Backend], Result]
+    ) -> Iterator[Result]:
+        """For review and calibration, which read the networks' scores themselves."""
+
+        def work(chunk: list[Sentence]) -> Result:
+            return look(self._annotator.encode(chunk, self.batch_size), self._annotator.backend)
+
+        return ordered_map(work, chunks(given, self.threads), self.threads)
 
     def graph_name(self, framework: str | None = None) -> str:
         """The graph task of that name or framework or, with no name, the model's only one."""
@@ -119,8 +144,9 @@ class Parser:
                 raise UsageError(f"this model has no task {name!r}. Choose from: {known}.")
         return tuple(name for name in self.spec.task_names if name in names)
 
-    def _chosen(self, tasks: Tasks) -> tuple[str, ...]:
-        return self.tasks if tasks is None else self._checked(tasks)
+    def _request(self, tasks: Tasks, wishes: Wishes) -> Request:
+        names = self.tasks if tasks is None else self._checked(tasks)
+        return Request(self.spec, names, Options(**wishes))
 
     def _segmented(self, items: Iterable[Unparsed]) -> Iterator[Parsed]:
         if self._segmenter:
@@ -134,39 +160,14 @@ class Parser:
                 )
             yield item
 
-    def _parsed(self, items: Iterable[Unparsed], names: tuple[str, ...]) -> Iterator[Parsed]:
-        tasks = [self.spec.tasks[name] for name in names if name != TOKENS]
-        needs_tags = self.spec.needs_given_tags(names)
-
+    def _parsed(self, items: Iterable[Unparsed], request: Request) -> Iterator[Parsed]:
         def annotate(chunk: list[Parsed]) -> list[Parsed]:
             found = [item for item in chunk if isinstance(item, Sentence)]
             for sentence in found:
-                _check(sentence, needs_tags=needs_tags)
-            self._annotator.annotate(found, tasks, self.batch_size)
+                request.check(sentence)
+            self._annotator.annotate(found, request.tasks, self.batch_size, request.options)
             return chunk
 
         jobs = chunks(self._segmented(items), self.threads)
         for chunk in ordered_map(annotate, jobs, self.threads):
             yield from chunk
-
-
-def _at_least_one(name: str, value: int | None) -> int | None:
-    if value is not None and (not isinstance(value, int) or value < 1):
-        raise UsageError(f"{name} must be a whole number, 1 or more, not {value!r}.")
-    return value
-
-
-def _check(sentence: Sentence, *, needs_tags: bool) -> None:
-    if len(sentence.words) > MAX_SENTENCE_WORDS:
-        problem = (
-            f"a sentence of {len(sentence.words):,} words is over the limit of "
-            f"{MAX_SENTENCE_WORDS:,}. Split it, or let --input text find the sentences."
-        )
-    elif needs_tags and not any(word.upos for word in sentence.words):
-        problem = (
-            "this model's tree needs UPOS tags, and the sentence has none. Give CoNLL-U with "
-            "tags, or include the task 'tags' if the model has it."
-        )
-    else:
-        return
-    raise InputError(problem, sentence.source, sentence.line)

@@ -18,7 +18,7 @@ from twinarc.tasks.tree import TreeTask
 from twinarc.tasks.ucca import UccaTask
 
 FORMAT_VERSION = 1
-TOKENS = "tokens"
+TOKENS, TREE = "tokens", "tree"
 UD = "ud"  # the name of a treebank among a model's corpora
 
 GraphTask: TypeAlias = BilexicalTask | UccaTask

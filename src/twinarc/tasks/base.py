@@ -21,6 +21,18 @@ _ROWS_PER_RUN = 512
 Label = TypeVar("Label")
 
 
+@dataclass(frozen=True)
+class Options:
+    """What a caller wants beyond the plain parse."""
+
+    confidence: bool = False
+    k_best: int | None = None
+    keep: bool = False
+
+
+PLAIN = Options()
+
+
 @dataclass
 class Encoded:
     """Sentences and their vectors ``[node, width]``: each sentence's root, then its words."""
@@ -28,6 +40,7 @@ class Encoded:
     sentences: Sequence[Sentence]
     vectors: Floats
     batch_size: int
+    options: Options = PLAIN
 
     @cached_property
     def words(self) -> list[Word]:
@@ -100,3 +113,8 @@ def row_runs(rows: int) -> Iterator[slice]:
 
 def best_labels(scores: Array, labels: Sequence[Any]) -> list[Any]:
     return [labels[number] for number in scores.argmax(axis=-1).tolist()]
+
+
+def log_softmax(scores: Floats) -> Floats:
+    shifted = scores - scores.max(axis=-1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))

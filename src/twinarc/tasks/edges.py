@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -45,11 +45,7 @@ class EdgeDecoder:
         places: list[tuple[int, int, int]] = []
         dependents: list[Array] = []
         heads: list[Array] = []
-        for batch, rows in encoded.batches():
-            inputs: dict[str, Array] = {"vectors": encoded.vectors[rows]}
-            if self.pos:
-                inputs["pos"] = np.stack([self.pos(encoded.sentences[i]) for i in batch])
-            scored = backend.run(self.edge_network, inputs)
+        for batch, scored in scored_batches(encoded, backend, self.edge_network, self.pos):
             which, dependent, head = np.nonzero(self.choose(scored["arcs"]))
             sentences = np.array(batch)[which]
             places += zip(sentences.tolist(), dependent.tolist(), head.tolist(), strict=True)
@@ -67,6 +63,17 @@ class EdgeDecoder:
             scores = backend.run(self.label_network, inputs)["relations"]
             labels += best_labels(scores[:, first:], self.labels[first:])
         return labels
+
+
+def scored_batches(
+    encoded: Encoded, backend: Backend, network: str, pos: Callable[[Sentence], Ints] | None
+) -> Iterator[tuple[list[int], Mapping[str, Array]]]:
+    """Indices of sentences of one length, and an edge network's output for them."""
+    for batch, rows in encoded.batches():
+        inputs: dict[str, Array] = {"vectors": encoded.vectors[rows]}
+        if pos:
+            inputs["pos"] = np.stack([pos(encoded.sentences[index]) for index in batch])
+        yield batch, backend.run(network, inputs)
 
 
 def network_names(decoder: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -11,8 +11,11 @@ import numpy as np
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.decode import Decoder
 from twinarc.document import Sentence, Word
-from twinarc.tasks.base import NO_TARGET, BaseTask, Encoded, node_targets, numbered
-from twinarc.tasks.edges import ROOT, EdgeDecoder, tree_edges
+from twinarc.tasks.base import NO_TARGET, PLAIN, BaseTask, Encoded, Options, node_targets, numbered
+from twinarc.tasks.calibration import Calibration
+from twinarc.tasks.edges import ROOT, EdgeDecoder, scored_batches, tree_edges
+from twinarc.tasks.tree_ranking import Ranker
+from twinarc.tasks.tree_scores import ARC_NETWORK, LABEL_NETWORK, TreeScores
 
 _ROOT_POS, _UNKNOWN_POS, RESERVED_POS = range(3)
 
@@ -27,6 +30,7 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
     decoder: Decoder = "chu-liu-edmonds"
     objective: Literal["log-probability", "probability"] = "log-probability"
     pos_input: tuple[str, ...] = ()
+    calibration: Calibration = Calibration()
 
     @cached_property
     def _numbers(self) -> dict[str | None, int]:
@@ -48,17 +52,33 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
             "pos": self.pos(sentence),
         }
 
+    def summed(self, arcs: Floats) -> Floats:
+        return np.exp(arcs) if self.objective == "probability" else arcs
+
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
+        if encoded.options != PLAIN:
+            for scores in self.scores(encoded, backend):
+                self.ranker(encoded.options).annotate(scores)
+            return
+
         def choose(arcs: Floats) -> Bools:
-            summed = np.exp(arcs) if self.objective == "probability" else arcs
-            return tree_edges(summed, self.decoder)
+            return tree_edges(self.summed(arcs), self.decoder)
 
         pos = self.pos if self.pos_input else None
-        decoder = EdgeDecoder("arcs", "labels", self.relations, choose, rooted=True, pos=pos)
+        decoder = EdgeDecoder(ARC_NETWORK, LABEL_NETWORK, self.relations, choose, True, pos)
         found = decoder.predict(encoded, backend)
         for sentence, edges in zip(encoded.sentences, found, strict=True):
+            sentence.trees = ()
             for word, (_, head, label) in zip(sentence.words, edges, strict=True):
                 word.head, word.deprel = head, label
+
+    def ranker(self, options: Options) -> Ranker:
+        return Ranker(self.relations, self.decoder, self.summed, self.calibration, options)
+
+    def scores(self, encoded: Encoded, backend: Backend) -> Iterator[TreeScores]:
+        pos = self.pos if self.pos_input else None
+        for batch, scored in scored_batches(encoded, backend, ARC_NETWORK, pos):
+            yield TreeScores([encoded.sentences[i] for i in batch], **scored, backend=backend)
 
     def labels(self) -> dict[str, Sequence[str]]:
         return {"deprel": self.relations}
@@ -69,6 +89,6 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
 
 def relation(word: Word) -> str | None:
     """The label to learn. It describes an arc, so it means nothing without a head."""
-    if word.head is None:
+    if word.head is None or word.deprel is None:
         return None
     return ROOT if word.head == 0 else word.deprel

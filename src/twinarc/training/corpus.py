@@ -18,6 +18,7 @@ from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tok
 from twinarc.graph import UCCA, Graph
 from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.spec import UD
+from twinarc.tasks.given_heads import refuse_cycles
 from twinarc.training.settings import TaskName
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
@@ -112,20 +113,8 @@ def _treebank(file: TextFile) -> list[Sentence]:
     if not sentences:
         raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
     for sentence in sentences:
-        _refuse_cycles(sentence)
+        refuse_cycles(sentence)
     return sentences
-
-
-def _refuse_cycles(sentence: Sentence) -> None:
-    for word in sentence.words:
-        ancestor = word.parent
-        for _ in sentence.words:
-            if ancestor is None:
-                break
-            if ancestor is word:
-                message = f"word {word.id} is its own ancestor. Correct its HEAD, {word.head}."
-                raise InputError(message, sentence.source, word.line)
-            ancestor = ancestor.parent
 
 
 def read_named(arguments: Sequence[StrPath], encoding: str = "utf-8") -> dict[str, Corpus]:

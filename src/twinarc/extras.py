@@ -1,0 +1,16 @@
+"""What to say when an optional part of twinarc is not installed."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+
+from twinarc.errors import TwinarcError
+
+
+def require(extra: str, *modules: str) -> None:
+    for module in modules:
+        if find_spec(module) is None:
+            raise TwinarcError(
+                f"this needs {module}, which is not installed. In twinarc's source folder, "
+                f'run: pip install ".[{extra}]"'
+            )

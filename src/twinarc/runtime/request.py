@@ -1,0 +1,59 @@
+"""What one call asks of a parser, and which sentences it can be asked of."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+from twinarc.document import Sentence
+from twinarc.errors import InputError, UsageError
+from twinarc.runtime.spec import TOKENS, TREE, ModelSpec
+from twinarc.tasks.base import Options
+from twinarc.tasks.given_heads import refuse_unsatisfiable
+
+# Arc scores grow with the square of the length: the process takes about 600 MB at this many words.
+MAX_SENTENCE_WORDS = 3000
+MAX_K = 1000
+
+
+class Wishes(TypedDict, total=False):
+    """``Options`` as keyword arguments."""
+
+    confidence: bool
+    k_best: int | None
+    keep: bool
+
+
+def at_least_one(name: str, value: int | None) -> int | None:
+    if value is not None and (not isinstance(value, int) or value < 1):
+        raise UsageError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+    return value
+
+
+class Request:
+    def __init__(self, spec: ModelSpec, names: tuple[str, ...], options: Options) -> None:
+        if (at_least_one("k_best", options.k_best) or 0) > MAX_K:
+            raise UsageError(f"k_best is {options.k_best:,}, over the limit of {MAX_K:,}.")
+        if (options.confidence or options.k_best) and TREE not in names:
+            advice = "Add it to the tasks" if TREE in spec.tasks else "This model does not have it"
+            raise UsageError(f"confidence and k-best trees need the task 'tree'. {advice}.")
+        self.tasks = [spec.tasks[name] for name in names if name != TOKENS]
+        self.options = options
+        self._needs_tags = spec.needs_given_tags(names)
+        self._keeps_heads = options.keep and TREE in names
+
+    def check(self, sentence: Sentence) -> None:
+        if self._keeps_heads:
+            refuse_unsatisfiable(sentence)
+        if len(sentence.words) > MAX_SENTENCE_WORDS:
+            problem = (
+                f"a sentence of {len(sentence.words):,} words is over the limit of "
+                f"{MAX_SENTENCE_WORDS:,}. Split it, or let --input text find the sentences."
+            )
+        elif self._needs_tags and not any(word.upos for word in sentence.words):
+            problem = (
+                "this model's tree needs UPOS tags, and the sentence has none. Give CoNLL-U with "
+                "tags, or include the task 'tags' if the model has it."
+            )
+        else:
+            return
+        raise InputError(problem, sentence.source, sentence.line)

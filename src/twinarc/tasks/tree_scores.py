@@ -1,0 +1,58 @@
+"""The tree networks' whole output, for those who want more of it than the best tree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from twinarc.arrays import Backend, Bools, Floats, Ints
+from twinarc.document import Sentence
+from twinarc.tasks.base import log_softmax, row_runs
+
+ARC_NETWORK, LABEL_NETWORK = "arcs", "labels"
+
+
+def universal(relation: str) -> str:
+    return relation.partition(":")[0]
+
+
+@cache
+def same_universal(relations: tuple[str, ...]) -> Bools:
+    """``[relation, relation]``: whether LAS counts the two as one."""
+    names = np.array([universal(relation) for relation in relations])
+    return np.asarray(names[:, None] == names)
+
+
+@dataclass(frozen=True)
+class TreeScores:
+    """For sentences of one length. ``arcs`` is log A, as ``[sentence, dependent, head]``."""
+
+    sentences: Sequence[Sentence]
+    arcs: Floats
+    as_dependent: Floats
+    as_head: Floats
+    backend: Backend
+
+    def labels(self, owners: Ints, heads: Ints, temperature: float) -> tuple[Floats, Ints]:
+        """For trees ``[tree, word]`` of the sentences ``owners``, score each distinct arc once.
+
+        Returns log-probabilities ``[arc, relation]``, and each word's row in them. Relation 0,
+        ``root``, is certain on the root's arc and impossible elsewhere.
+        """
+        words = np.arange(1, heads.shape[1] + 1)
+        places = np.ravel_multi_index((owners[:, None], words, heads), self.arcs.shape)
+        distinct, rows = np.unique(places, return_inverse=True)
+        sentence, dependent, head = np.unravel_index(distinct, self.arcs.shape)
+        runs = (
+            {
+                "as_dependent": self.as_dependent[sentence[run], dependent[run]],
+                "as_head": self.as_head[sentence[run], head[run]],
+            }
+            for run in row_runs(len(distinct))
+        )
+        logits = np.concatenate([self.backend.run(LABEL_NETWORK, run)["relations"] for run in runs])
+        logits[head > 0, 0] = logits[head == 0, 1:] = -np.inf
+        return log_softmax(logits.astype(np.float64) / temperature), rows.reshape(heads.shape)
