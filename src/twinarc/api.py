@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from twinarc.decode import Decoder
 from twinarc.document import Document, Sentence
 from twinarc.formats.conllu import read_conllu
 from twinarc.formats.files import StrPath, TextFile
@@ -20,14 +23,18 @@ def load(
     threads: int | None = None,
     batch_size: int | None = None,
     supplier: StrPath | None = None,
+    decoder: Decoder | None = None,
 ) -> Parser:
     """Load a bundled model by name, or a model folder.
 
     By default the parser predicts all of the model's ``tasks``, on every core. Neither
     ``threads`` nor ``batch_size``, the most sentences in one batch, changes a result.
-    ``supplier`` replaces the model that gives a graph model its tokens and POS tags.
+    ``supplier`` replaces the model that gives a graph model its tokens and POS tags, and
+    ``decoder`` the tree's decoder, ``"chu-liu-edmonds"`` or ``"eisner"``.
     """
     folder = ModelFolder.open(model)
+    if decoder is not None:
+        folder = replace(folder, spec=folder.spec.decoding_with(decoder))
     return load_parser(
         folder, supplier=supplier, tasks=tasks, threads=threads, batch_size=batch_size
     )

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import twinarc
-from twinarc.cli import convert, evaluate, export, info, parse, train
+from twinarc.cli import convert, evaluate, export, info, parse, review, train
 from twinarc.errors import TwinarcError, UsageError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ for command in (
     train.train,
     export.export,
     evaluate.evaluate,
+    review.review,
     convert.convert,
     info.info,
 ):

@@ -51,7 +51,10 @@ def export(
     if not dev_files:
         dev_files = [f"{name}={s.path}" for name, s in sources.items() if Path(s.path).exists()]
         if len(dev_files) < len(sources):
-            reporter.message("Some dev data is gone, so the card lacks its scores. --dev names it.")
+            reporter.message(
+                "Some dev data is gone, so the card lacks its scores, and a tree's confidence "
+                "is not calibrated. --dev names it."
+            )
     encoding = next(iter(sources.values())).encoding
     scored_on = {}
     for split, files in (("dev", dev_files), ("test", test_files or [])):

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Iterator
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -13,8 +12,8 @@ from twinarc.api import load
 from twinarc.cli.options import Encoding, Framework, Quiet, Supplier, Threads
 from twinarc.cli.outputs import Output, default_output, what_to_predict, write_parsed
 from twinarc.cli.paths import check_paths
-from twinarc.cli.progress import ProgressBar
-from twinarc.document import Sentence
+from twinarc.cli.progress import counted
+from twinarc.decode import Decoder
 from twinarc.formats.files import STANDARD_STREAM, TextFile
 from twinarc.formats.inputs import InputKind
 from twinarc.runtime.folder import DEFAULT_MODEL
@@ -56,6 +55,10 @@ def parse(
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep every cell that the input fills, and fit the rest.")
     ] = False,
+    decoder: Annotated[
+        Decoder | None,
+        typer.Option(help="Eisner gives only projective trees.  [default: as in training]"),
+    ] = None,
     out: Annotated[
         str,
         typer.Option("--out", "-o", metavar="FILE", help="Where to write; - is standard output."),
@@ -71,7 +74,14 @@ def parse(
     """Parse text to CoNLL-U, JSON or a graph format."""
     inputs = [TextFile(path, encoding) for path in files or [STANDARD_STREAM]]
     check_paths(inputs, out)
-    parser = load(model, tasks=tasks, threads=threads, batch_size=batch_size, supplier=supplier)
+    parser = load(
+        model,
+        tasks=tasks,
+        threads=threads,
+        batch_size=batch_size,
+        supplier=supplier,
+        decoder=decoder,
+    )
     output = output or default_output(out, parser, framework)
     graph, wanted = what_to_predict(parser, output, framework)
     wishes = Wishes(confidence=confidence, k_best=k_best, keep=keep)
@@ -79,20 +89,6 @@ def parse(
         print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
     # A bar and results cannot share a terminal.
     hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty())
-    with ProgressBar("parsing", hidden=hidden) as bar:
-        sentences = parser.stream(*inputs, input=input_kind, tasks=wanted, **wishes)
-        write_parsed(_counted(sentences, inputs, bar), output, graph, out)
-
-
-def _counted(
-    sentences: Iterator[Sentence], inputs: list[TextFile], bar: ProgressBar
-) -> Iterator[Sentence]:
-    sizes = [os.path.getsize(file.path) for file in inputs if os.path.isfile(file.path)]
-    total = sum(sizes) if len(sizes) == len(inputs) else 0
-    words = 0
-    for sentence in sentences:
-        yield sentence
-        words += len(sentence.words)
-        if bar.due:
-            done = sum(file.bytes_read for file in inputs) / total if total else None
-            bar.update(done, words, f"{words:,} words")
+    sentences = parser.stream(*inputs, input=input_kind, tasks=wanted, **wishes)
+    with closing(counted("parsing", sentences, inputs, hidden=hidden)) as shown:
+        write_parsed(shown, output, graph, out)

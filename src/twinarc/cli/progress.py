@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
+from collections.abc import Generator, Iterable, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
+
+from twinarc.document import Sentence
+from twinarc.formats.files import TextFile
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -74,3 +79,19 @@ class ProgressBar:
         if self._bar is not None:
             self._bar.stop()
             self._bar = None
+
+
+def counted(
+    title: str, sentences: Iterable[Sentence], inputs: Sequence[TextFile], *, hidden: bool
+) -> Generator[Sentence, None, None]:
+    """The sentences, under a bar that follows how much of the files has been read."""
+    sizes = [os.path.getsize(file.path) for file in inputs if os.path.isfile(file.path)]
+    total = sum(sizes) if len(sizes) == len(inputs) else 0
+    words = 0
+    with ProgressBar(title, hidden=hidden) as bar:
+        for sentence in sentences:
+            yield sentence
+            words += len(sentence.words)
+            if bar.due:
+                done = sum(file.bytes_read for file in inputs) / total if total else None
+                bar.update(done, words, f"{words:,} words")

@@ -16,19 +16,41 @@ class MLP(nn.Module):
 
 
 class Biaffine(nn.Module):
-    """score[i, j] = Hⱼ·U·Dᵢᵀ + Hⱼ·b, for dependent i and head j."""
+    """score[i, j] = Hⱼ·U·Dᵢᵀ + Hⱼ·b, for dependent i and head j.
 
-    def __init__(self, *, width: int, arc_width: int) -> None:
+    The ``general`` kind has no b, and ``dot`` no U either.
+    """
+
+    def __init__(self, *, width: int, arc_width: int, kind: str = "biaffine") -> None:
         super().__init__()
         self.as_head = MLP(width, arc_width)
         self.as_dependent = MLP(width, arc_width)
         # Hⱼ·(U·Dᵢᵀ + b): one linear layer holds both U and b.
-        self.u = nn.Linear(arc_width, arc_width)
+        self.u = (
+            nn.Identity() if kind == "dot" else nn.Linear(arc_width, arc_width, kind == "biaffine")
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         """``[batch, node, width]`` to ``[batch, dependent, head]``."""
         scores: Tensor = self.u(self.as_dependent(x)) @ self.as_head(x).transpose(1, 2)
         return scores
+
+
+class Concat(nn.Module):
+    """score[i, j] = tanh([Dᵢ;Hⱼ]·P)·p, with P kept as its two halves."""
+
+    def __init__(self, *, width: int, arc_width: int) -> None:
+        super().__init__()
+        self.as_head = MLP(width, arc_width)
+        self.as_dependent = MLP(width, arc_width)
+        self.of_head = nn.Linear(arc_width, arc_width, bias=False)
+        self.of_dependent = nn.Linear(arc_width, arc_width, bias=False)
+        self.p = nn.Linear(arc_width, 1, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        dependents, heads = self.of_dependent(self.as_dependent(x)), self.of_head(self.as_head(x))
+        scores: Tensor = self.p((dependents[:, :, None] + heads[:, None]).tanh())
+        return scores[..., 0]
 
 
 class LabelBiaffine(nn.Module):

@@ -95,9 +95,7 @@ class TreeHead(Head):
         self.arc_weight = settings.arc_weight
         pos_tags = RESERVED_POS + len(task.pos_input)
         self.context = Context(width=width, pos_tags=pos_tags, settings=context)
-        self.stack = PseudoSiameseStack(
-            width=self.context.width, arc_width=settings.arc_width, layers=settings.layers
-        )
+        self.stack = PseudoSiameseStack(width=self.context.width, settings=settings)
         self.as_dependent = MLP(self.context.width, settings.label_width)
         self.as_head = MLP(self.context.width, settings.label_width)
         self.labels = LabelBiaffine(label_width=settings.label_width, labels=len(task.relations))

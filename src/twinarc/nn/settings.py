@@ -78,6 +78,8 @@ class TreeSettings(Section, frozen=True):
     layers: Positive = 3  # T
     arc_width: Positive = 128  # d
     label_width: Positive = 64
+    attention: Literal["biaffine", "general", "dot", "concat"] = "biaffine"
+    siamese: Literal["pseudo", "true", "non"] = "pseudo"
     arc_weight: Annotated[float, Meta(ge=0, le=1)] = 0.55  # λ
     decoder: Decoder = "chu-liu-edmonds"
     objective: Literal["log-probability", "probability"] = "log-probability"

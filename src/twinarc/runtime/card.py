@@ -21,6 +21,7 @@ def facts(folder: ModelFolder) -> dict[str, str]:
         "Tasks": ", ".join(folder.spec.task_names),
         "Size": f"{size(folder) / 1e6:.1f} MB, {card.parameters:,} parameters in {card.weights}",
         "Encoder": card.encoder or "none",
+        **({"Fine-tuned from": card.origin} if card.origin else {}),
         "Treebank": card.treebank,
         "Trained on": "; ".join(_counts(data.train) for data in card.data.values()),
         "Chosen on": "; ".join(_counts(data.dev) for data in card.data.values()),

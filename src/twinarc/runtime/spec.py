@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from twinarc.decode import Decoder
+from twinarc.errors import UsageError
 from twinarc.runtime.pieces import PieceSpec
 from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.bilexical import BilexicalTask
@@ -40,6 +43,7 @@ class Card(Struct, frozen=True):
     """Where a model comes from and how good it is. An empty string means not stated.
 
     ``scores`` holds F1 percentages by metric, under names such as ``dev, raw text``.
+    ``origin`` describes the model that this one was fine-tuned from.
     """
 
     name: str
@@ -53,6 +57,7 @@ class Card(Struct, frozen=True):
     weights: str = ""
     scores: dict[str, dict[str, float]] = {}
     settings: dict[str, object] = {}
+    origin: str = ""
 
 
 class ModelSpec(Struct, frozen=True):
@@ -82,6 +87,18 @@ class ModelSpec(Struct, frozen=True):
         """A treebank teaches the UD tasks, and a corpus of graphs the task of its name."""
         graphs = self.graph_tasks
         return {n: task for n, task in self.tasks.items() if corpus == (n if n in graphs else UD)}
+
+    @property
+    def tree(self) -> TreeTask | None:
+        task = self.tasks.get(TREE)
+        return task if isinstance(task, TreeTask) else None
+
+    def decoding_with(self, decoder: Decoder) -> ModelSpec:
+        if decoder not in (known := get_args(Decoder)):
+            raise UsageError(f"no decoder {decoder!r}. Choose from: {', '.join(known)}.")
+        if self.tree is None:
+            raise UsageError("this model predicts no tree, so it takes no decoder.")
+        return replace(self, tasks=self.tasks | {TREE: replace(self.tree, decoder=decoder)})
 
     def needs_given_tags(self, tasks: Iterable[str]) -> bool:
         """Whether one of these tasks reads UPOS tags that none of them predicts."""

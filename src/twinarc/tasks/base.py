@@ -76,6 +76,9 @@ class BaseTask(msgspec.Struct, frozen=True, dict=True, tag_field="kind"):
         """Gold values for the root and then each word."""
         raise NotImplementedError
 
+    def corpus_targets(self, sentences: Sequence[Sentence]) -> list[dict[str, Ints]]:
+        return [self.targets(sentence) for sentence in sentences]
+
     def masks(self, forms: Sequence[str]) -> dict[str, Bools]:
         """Targets for a batch's words that are too large to keep for a whole treebank."""
         return {}

@@ -23,7 +23,7 @@ Arc: TypeAlias = tuple[int, int, str]  # dependent, head, label
 class EdgeDecoder:
     """``choose`` marks the edges among scores ``[batch, dependent, head]``.
 
-    Where ``rooted``, the first label is ``root``, and it goes to just the root's edges.
+    Where ``rooted``, the first label goes to just the root's edges.
     """
 
     edge_network: str
@@ -52,8 +52,9 @@ class EdgeDecoder:
             dependents.append(scored["as_dependent"][which, dependent])
             heads.append(scored["as_head"][which, head])
         labels = self._labels(np.concatenate(dependents), np.concatenate(heads), backend)
+        root = self.labels[0]
         for (index, word, head_id), label in zip(places, labels, strict=True):
-            found[index].append((word, head_id, ROOT if self.rooted and not head_id else label))
+            found[index].append((word, head_id, label if head_id or not self.rooted else root))
         return found
 
     def _labels(self, dependents: Array, heads: Array, backend: Backend) -> list[str]:
@@ -93,9 +94,9 @@ def word_edges(scores: Floats, *, loops: bool) -> Bools:
     return chosen if loops else chosen & ~np.eye(scores.shape[1], dtype=bool)
 
 
-def rooted_inventory(labels: Iterable[str | None]) -> tuple[str, ...]:
-    """``root`` first, and at least one label for the other edges."""
-    return (ROOT, *(inventory(label for label in labels if label != ROOT) or ["dep"]))
+def rooted_inventory(labels: Iterable[str | None], root: str = ROOT) -> tuple[str, ...]:
+    """The root's label first, and at least one for the other edges."""
+    return (root, *(inventory(label for label in labels if label != root) or ["dep"]))
 
 
 def edge_targets(

@@ -44,6 +44,14 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
             for column, numbers in self._numbers.items()
         }
 
+    def corpus_targets(self, sentences: Sequence[Sentence]) -> list[dict[str, Ints]]:
+        """Where no word at all has FEATS, nobody looked."""
+        targets = super().corpus_targets(sentences)
+        if "feats" in self.columns and not any(w.feats for s in sentences for w in s.words):
+            for own in targets:
+                own["feats"][:] = NO_TARGET
+        return targets
+
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         for words, vectors in encoded.word_runs():
             scores = backend.run("tags", {"vectors": vectors})

@@ -11,9 +11,18 @@ import numpy as np
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.decode import Decoder
 from twinarc.document import Sentence, Word
-from twinarc.tasks.base import NO_TARGET, PLAIN, BaseTask, Encoded, Options, node_targets, numbered
+from twinarc.tasks.base import (
+    NO_TARGET,
+    PLAIN,
+    BaseTask,
+    Encoded,
+    Options,
+    inventory,
+    node_targets,
+    numbered,
+)
 from twinarc.tasks.calibration import Calibration
-from twinarc.tasks.edges import ROOT, EdgeDecoder, scored_batches, tree_edges
+from twinarc.tasks.edges import ROOT, EdgeDecoder, rooted_inventory, scored_batches, tree_edges
 from twinarc.tasks.tree_ranking import Ranker
 from twinarc.tasks.tree_scores import ARC_NETWORK, LABEL_NETWORK, TreeScores
 
@@ -21,7 +30,7 @@ _ROOT_POS, _UNKNOWN_POS, RESERVED_POS = range(3)
 
 
 class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
-    """``relations[0]`` is ``root``. ``pos_input`` lists the UPOS tags that the network reads.
+    """``relations[0]`` is the root's. ``pos_input`` lists the UPOS tags that the network reads.
 
     ``objective`` is what the decoder sums: the arcs' log-probabilities or their probabilities.
     """
@@ -48,9 +57,15 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         words = sentence.words
         return {
             "heads": node_targets(NO_TARGET if w.head is None else w.head for w in words),
-            "relations": node_targets(self._numbers.get(relation(w), NO_TARGET) for w in words),
+            "relations": node_targets(map(self._relation, words)),
             "pos": self.pos(sentence),
         }
+
+    def _relation(self, word: Word) -> int:
+        """A label describes an arc, so it teaches nothing without a head."""
+        if word.head is None or word.deprel is None:
+            return NO_TARGET
+        return self._numbers.get(word.deprel, NO_TARGET) if word.head else 0
 
     def summed(self, arcs: Floats) -> Floats:
         return np.exp(arcs) if self.objective == "probability" else arcs
@@ -87,8 +102,8 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         return ["UAS", "LAS"]
 
 
-def relation(word: Word) -> str | None:
-    """The label to learn. It describes an arc, so it means nothing without a head."""
-    if word.head is None or word.deprel is None:
-        return None
-    return ROOT if word.head == 0 else word.deprel
+def learn_relations(words: Sequence[Word]) -> tuple[str, ...]:
+    """The root's label is spelled as in the treebank, which outside UD may be ``ROOT``."""
+    spellings = inventory(word.deprel for word in words if word.head == 0)
+    root = next((label for label in spellings if label.lower() == ROOT), ROOT)
+    return rooted_inventory((word.deprel for word in words if word.head), root)

@@ -17,7 +17,9 @@ from twinarc.runtime.pieces import Pieces, Shape, Splitter, unpack
 from twinarc.runtime.spec import Task
 from twinarc.runtime.word_features import RESERVED, UNKNOWN
 from twinarc.tasks.base import NO_TARGET
-from twinarc.training.settings import Settings
+from twinarc.training.settings import Settings, TrainingSettings
+
+_POOLED_FROM = 49  # words: longer sentences count as equally long, as in Xu et al. (2022)
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,10 @@ class Examples:
         self._tasks = tasks
         self._splitter = splitter
         self._examples = []
-        for sentence, own_features in zip(sentences, features, strict=True):
+        by_task = {name: task.corpus_targets(sentences) for name, task in tasks.items()}
+        for index, (sentence, own_features) in enumerate(zip(sentences, features, strict=True)):
             forms = [normalize("NFC", word.form) for word in sentence.words]
-            targets = {name: task.targets(sentence) for name, task in tasks.items()}
+            targets = {name: each[index] for name, each in by_task.items()}
             pieces = splitter(forms) if splitter else Pieces([], [])
             self._examples.append(Example(forms, pieces, own_features, targets))
         self._lengths = np.array([example.length for example in self._examples])
@@ -53,8 +56,19 @@ class Examples:
     def __len__(self) -> int:
         return len(self._examples)
 
-    def plan(self, batch_pieces: int, random: np.random.Generator) -> list[list[Example]]:
-        """One pass in batches. Lengths are blurred, so batches differ from pass to pass."""
+    def plan(self, training: TrainingSettings, random: np.random.Generator) -> list[list[Example]]:
+        """One pass in batches."""
+        if training.batch_sentences:
+            return self._shortest_first(training.batch_sentences, random)
+        return self._shuffled(training.batch_pieces, random)
+
+    def _shortest_first(self, size: int, random: np.random.Generator) -> list[list[Example]]:
+        shuffled = [self._examples[index] for index in random.permutation(len(self))]
+        ordered = sorted(shuffled, key=lambda example: min(len(example.forms), _POOLED_FROM))
+        return [ordered[start : start + size] for start in range(0, len(ordered), size)]
+
+    def _shuffled(self, batch_pieces: int, random: np.random.Generator) -> list[list[Example]]:
+        """Lengths are blurred, so batches differ from pass to pass."""
         blurred = self._lengths * random.uniform(0.92, 1.08, len(self._lengths))
         batches: list[list[Example]] = [[]]
         longest = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -20,15 +21,16 @@ from twinarc.tasks.lemmas import LemmaTask
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree import TreeTask
 from twinarc.tasks.ucca import UccaTask
-from twinarc.training.pretrained import load_transformer
 from twinarc.training.settings import Settings
 
 
 def build_network(
-    tasks: Mapping[str, Task], spec: ReaderSpec | None, vectors: Tensor | None, settings: Settings
+    transformer: Any,
+    tasks: Mapping[str, Task],
+    spec: ReaderSpec | None,
+    vectors: Tensor | None,
+    settings: Settings,
 ) -> Network:
-    torch.manual_seed(settings.seed)  # a checkpoint may lack some of the transformer's weights
-    transformer = load_transformer(settings.encoder.name) if settings.encoder.name else None
     torch.manual_seed(settings.seed)
     encoder = pooler = reader = None
     width, levels = 0, settings.reader.lstm_layers if settings.graph.multi_level else 1

@@ -17,11 +17,20 @@ from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tokens
 from twinarc.graph import UCCA, Graph
 from twinarc.runtime.segmenter import Segmenter
-from twinarc.runtime.spec import UD
+from twinarc.runtime.spec import UD, ModelSpec
 from twinarc.tasks.given_heads import refuse_cycles
 from twinarc.training.settings import TaskName
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
+_JUDGED = {
+    "UPOS": "upos",
+    "XPOS": "xpos",
+    "UFeats": "feats",
+    "Lemmas": "lemma",
+    "UAS": "head",
+    "LAS": "deprel",
+    "ELAS": "deps",
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,16 @@ class Corpus:
         parts = [sentence.to_conllu() for sentence in self.sentences]
         parts += [repr((g.input, g.tops, g.nodes, g.edges, g.tokens)) for g in self.graphs]
         return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+    def metrics(self, spec: ModelSpec) -> list[str]:
+        """Those of the model's tasks that this corpus has the annotation to judge."""
+        words = [word for sentence in self.sentences for word in sentence.words]
+        return [
+            metric
+            for task in spec.corpus_tasks(self.name).values()
+            for metric in task.metrics()
+            if metric not in _JUDGED or any(getattr(word, _JUDGED[metric]) for word in words)
+        ]
 
     def training_sentences(self, segmenter: Segmenter | None) -> list[Sentence]:
         """Each graph on its words: its anchors, and the segmenter's words between them."""

@@ -22,7 +22,9 @@ from twinarc.runtime.folder import (
 )
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser
+from twinarc.runtime.spec import TREE, UD
 from twinarc.scoring import GRAPH_METRICS, Score
+from twinarc.training.calibrating import calibrated
 from twinarc.training.corpus import Corpus
 from twinarc.training.onnx_graph import to_onnx
 from twinarc.training.quantize import quantize
@@ -53,6 +55,10 @@ def export(
             shutil.copyfile(run.folder / name, staged.path / name)
 
         parser = load_parser(staged)
+        for corpus in scored_on.get("dev", ()):
+            if spec.tree and corpus.name == UD:
+                tree = calibrated(parser, spec.tree, corpus.sentences)
+                spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
         for split, corpora in scored_on.items():
             for corpus in corpora:
                 for title, scores in _scores(parser, split, corpus):
@@ -88,7 +94,7 @@ def _scores(parser: Parser, split: str, corpus: Corpus) -> Iterator[tuple[str, d
         way = "gold words" if has_tokens(corpus.graphs[0]) else "raw text"
         yield f"{corpus.name} {split}, {way}", {m: scores[m] for m in GRAPH_METRICS if m in scores}
         return
-    metrics = [m for task in spec.corpus_tasks(corpus.name).values() for m in task.metrics()]
+    metrics = corpus.metrics(spec)
     ways = {"gold words": metrics} if metrics else {}
     if spec.segmentation and not spec.needs_given_tags(parser.tasks):
         ways["raw text"] = ["Tokens", "Sentences", "Words", *metrics]

@@ -12,12 +12,11 @@ from twinarc.runtime.spec import UD, Task
 from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.base import inventory
 from twinarc.tasks.bilexical import BilexicalTask
-from twinarc.tasks.edges import rooted_inventory
 from twinarc.tasks.enhanced import ENHANCED, EnhancedTask
 from twinarc.tasks.lemmas import LemmaTask
 from twinarc.tasks.quotes import levelled
 from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree import TreeTask, relation
+from twinarc.tasks.tree import TreeTask, learn_relations
 from twinarc.tasks.ucca import UccaTask
 from twinarc.training.settings import Settings
 
@@ -44,7 +43,7 @@ def _treebank_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[s
         if settings.context.pos_width and not pos:
             message = "no word has a UPOS tag to feed the parser. Set context.pos_width=0."
             raise InputError(message, sentences[0].source)
-        relations = rooted_inventory(map(relation, words))
+        relations = learn_relations(words)
         tasks["tree"] = TreeTask(relations, settings.tree.decoder, settings.tree.objective, pos)
     if ENHANCED in settings.tasks and (enhanced := EnhancedTask.learn(sentences)):
         tasks[ENHANCED] = enhanced

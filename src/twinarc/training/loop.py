@@ -31,6 +31,10 @@ class Stage(Protocol[Plan]):
         """The parts of the module, each with its peak learning rate."""
         ...
 
+    def components(self) -> list[nn.Module]:
+        """The parts whose gradients ``training.clip_components`` clips one by one."""
+        ...
+
     def plan(self, random: np.random.Generator) -> Sequence[Plan]: ...
 
     def loss(self, plan: Plan, random: np.random.Generator) -> tuple[Tensor, int]:
@@ -69,11 +73,13 @@ class Loop(Generic[Plan]):
         self._optimizer = self._new_optimizer()
         if progress.step:
             self.checkpoints.load_state(self._module, self._optimizer)
+        self._processes = processes = self.machine.processes
+        self._loss = processes.averaging(self._module, self.stage.loss)
         self._saved_at = time.monotonic()
         while progress.epoch < self.stage.epochs and not self._ended_early(progress):
             self._train_epoch(progress)
             self._end_epoch(progress)
-        if progress.kept is None:
+        if progress.kept is None and processes.first:
             self.checkpoints.save_weights(self._module)
         progress.finished = True
         self._save()
@@ -95,51 +101,62 @@ class Loop(Generic[Plan]):
         return self._out_of_steps(progress) and not progress.batch
 
     def _train_epoch(self, progress: Progress) -> None:
+        """A step takes one plan for each process."""
         training, seed = self.settings.training, self.settings.seed
+        rank, count = self._processes.rank, self._processes.count
         plans = self.stage.plan(np.random.default_rng([seed, _PLANNING, progress.epoch]))
         self._module.train()
         while progress.batch < len(plans) and not self._out_of_steps(progress):
             done = (progress.epoch + progress.batch / len(plans)) / self.stage.epochs
             if training.max_steps:
                 done = max(done, progress.step / training.max_steps)
-            # A run shorter than its warm-up would never reach the peak rate.
-            warm = max((progress.step + 1) / (training.warmup_steps + 1), done * 10)
             for group in self._optimizer.param_groups:
-                group["lr"] = group["peak"] * min(1.0, warm) * (1 - done)
-            random = np.random.default_rng([seed, _STEPPING, progress.step])
-            loss, words = self._step(plans[progress.batch], random)
+                group["lr"] = group["peak"] * self._share_of_rate(progress, done)
+            random = np.random.default_rng([seed, _STEPPING, progress.step * count + rank])
+            loss, words = self._step(plans[(progress.batch + rank) % len(plans)], random)
             progress.step += 1
-            progress.batch += 1
+            progress.batch += count
             progress.loss_sum += loss
             mean_loss = progress.loss_sum / progress.batch
             self.reporter.step(self.checkpoints.stage, done, mean_loss, words)
             if time.monotonic() - self._saved_at >= self.settings.machine.checkpoint_seconds:
                 self._save()
 
+    def _share_of_rate(self, progress: Progress, done: float) -> float:
+        training = self.settings.training
+        # A run shorter than its warm-up would never reach the peak rate.
+        warm = max((progress.step + 1) / (training.warmup_steps + 1), done * 10)
+        spent = progress.epoch / self.stage.epochs if training.schedule == "by-epoch" else done
+        return min(1.0, warm) * (1 - spent)
+
     def _step(self, plan: Plan, random: np.random.Generator) -> tuple[float, int]:
+        """The loss and the words, each summed over the processes."""
+        training = self.settings.training
         torch.manual_seed(int(random.integers(2**63)))
         with self.machine.autocast():
-            loss, words = self.stage.loss(plan, random)
+            loss, words = self._loss(plan, random)
         torch.autograd.backward(loss)
-        clip = self.settings.training.clip or math.inf
-        norm = nn.utils.clip_grad_norm_(self._module.parameters(), clip, foreach=True)
-        # Stop before the step, so that the weights and the checkpoint stay sound.
-        if not math.isfinite(norm.item()):
-            raise UsageError("training diverged. Start again with lower learning rates.")
+        for part in self.stage.components() if training.clip_components else [self._module]:
+            graded = [parameter for parameter in part.parameters() if parameter.grad is not None]
+            norm = nn.utils.clip_grad_norm_(graded, training.clip or math.inf, foreach=True)
+            # Stop before the step, so that the weights and the checkpoint stay sound.
+            if not math.isfinite(norm.item()):
+                raise UsageError("training diverged. Start again with lower learning rates.")
         self._optimizer.step()
         self._optimizer.zero_grad()
-        return loss.item(), words
+        totals = self._processes.summed(torch.tensor([loss.item(), words], device=loss.device))
+        return totals[0].item(), int(totals[1].item())
 
     def _end_epoch(self, progress: Progress) -> None:
         self._module.eval()
-        loss = progress.loss_sum / progress.batch
-        epoch = Epoch(progress.epoch + 1, loss, self.stage.dev_scores())
+        loss, first = progress.loss_sum / progress.batch, self._processes.first
+        epoch = Epoch(progress.epoch + 1, loss, self.stage.dev_scores() if first else {})
         kept = (
             progress.kept is None
             or self.settings.training.keep == "last"
             or epoch.merit >= progress.kept.merit
         )
-        if kept:
+        if kept and first:
             self.checkpoints.save_weights(self._module)
             progress.kept = epoch
         progress.history.append(epoch)
@@ -151,4 +168,5 @@ class Loop(Generic[Plan]):
         now = time.monotonic()
         self._progress.seconds += now - self._saved_at
         self._saved_at = now
-        self.checkpoints.save_state(self._module, self._optimizer, self._progress)
+        if self._processes.first:
+            self.checkpoints.save_state(self._module, self._optimizer, self._progress)

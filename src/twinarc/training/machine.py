@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import torch
 
 from twinarc.errors import UsageError
+from twinarc.training.processes import Processes
 from twinarc.training.settings import MachineSettings
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
@@ -18,12 +19,14 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 class Machine:
     device: torch.device
     bfloat16: bool
+    processes: Processes
 
     def __str__(self) -> str:
         threads = torch.get_num_threads()
         where = f"cpu, {threads} thread{'s' * (threads > 1)}"
         precision = "bf16" if self.bfloat16 else "float32"
-        return f"{where if self.device.type == 'cpu' else self.device}, {precision}"
+        each = f"{self.processes.count} processes, each " if self.processes.count > 1 else ""
+        return f"{each}{where if self.device.type == 'cpu' else self.device}, {precision}"
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
@@ -32,8 +35,11 @@ class Machine:
 def prepare_machine(settings: MachineSettings) -> Machine:
     automatic = "cuda" if torch.cuda.is_available() else "cpu"
     device = torch.device(automatic if settings.device == "auto" else settings.device)
+    processes = Processes.from_environment()
+    if device.type == "cuda" and processes.count > 1:
+        device = torch.device("cuda", processes.local_rank)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise UsageError(f"torch finds no GPU {settings.device!r}. Set machine.device=cpu.")
+        raise UsageError(f"torch finds no GPU {str(device)!r}. Set machine.device=cpu.")
     if settings.threads:
         torch.set_num_threads(settings.threads)
     if platform.libc_ver()[0] == "glibc":
@@ -41,7 +47,7 @@ def prepare_machine(settings: MachineSettings) -> Machine:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
         libc.mallopt(_M_MMAP_MAX, 0)
-    return Machine(device, settings.precision == "auto" and has_bfloat16(device))
+    return Machine(device, settings.precision == "auto" and has_bfloat16(device), processes)
 
 
 def has_bfloat16(device: torch.device) -> bool:

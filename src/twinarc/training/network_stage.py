@@ -42,15 +42,20 @@ class NetworkStage:
             (nn.ModuleList([network.encoder.shapes, network.encoder.mix, *fresh]), training.rate),
         ]
 
+    def components(self) -> list[nn.Module]:
+        network = self._network
+        shared = [part for part in (network.encoder, network.pooler, network.reader) if part]
+        return [*shared, *(part for head in network.heads.values() for part in head.children())]
+
     def plan(self, random: np.random.Generator) -> list[Plan]:
         """As many steps as all corpora have batches, each drawn by √(its corpus's sentences)."""
-        size = self._settings.training.batch_pieces
-        first_passes = [corpus.plan(size, random) for corpus in self._corpora]
+        training = self._settings.training
+        first_passes = [corpus.plan(training, random) for corpus in self._corpora]
 
         def endless(corpus: Examples, batches: list[list[Example]]) -> Iterator[Plan]:
             while True:
                 yield from ((corpus, batch) for batch in batches)
-                batches = corpus.plan(size, random)
+                batches = corpus.plan(training, random)
 
         streams = list(map(endless, self._corpora, first_passes))
         weights = np.sqrt([len(corpus) for corpus in self._corpora])
@@ -61,7 +66,10 @@ class NetworkStage:
         corpus, examples = plan
         device = next(self._network.parameters()).device
         batch = corpus.collate(examples, self._settings, random, device)
-        return self._network(batch), sum(len(example.forms) for example in examples)
+        words = sum(len(example.forms) for example in examples)
+        divisors = {"words": words, "sentences": len(examples), "none": 1}
+        scale = words / divisors[self._settings.training.loss_divisor]
+        return self._network(batch) * scale, words
 
     def dev_scores(self) -> dict[str, float]:
         return self._dev_scores()

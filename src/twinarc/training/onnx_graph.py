@@ -34,7 +34,7 @@ def to_onnx(part: Part) -> onnx.ModelProto:
             dynamo=False,
         )
         model = onnx.load(path)
-    _plain_products(model.graph)
+    helper.set_model_props(model, _plain_products(model.graph))
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     for node in model.graph.node:
@@ -43,10 +43,14 @@ def to_onnx(part: Part) -> onnx.ModelProto:
     return model
 
 
-def _plain_products(graph: onnx.GraphProto) -> None:
-    """Write every linear layer as ``MatMul`` with a constant ``NAME.T``, then ``Add``."""
+def _plain_products(graph: onnx.GraphProto) -> dict[str, str]:
+    """Write every linear layer as ``MatMul`` with a constant ``NAME.T``, then ``Add``.
+
+    Equal weights are stored once. Returns the names that were left out, each with its twin's.
+    """
     weights = {tensor.name: tensor for tensor in graph.initializer}
     aliases: dict[str, str] = {}
+    twins: dict[str, str] = {}
 
     def transposed(name: str) -> str:
         if f"{name}.T" not in weights:
@@ -59,8 +63,8 @@ def _plain_products(graph: onnx.GraphProto) -> None:
         node.input[:] = [aliases.get(name, name) for name in node.input]
         matrices = [n for n in node.input if n in weights and len(weights[n].dims) == 2]
         attributes = {a.name: helper.get_attribute_value(a) for a in node.attribute}
-        if node.op_type == "Identity" and node.input[0] in weights:  # equal weights, stored once
-            aliases[node.output[0]] = node.input[0]
+        if node.op_type == "Identity" and node.input[0] in weights:
+            aliases[node.output[0]] = twins[node.output[0]] = node.input[0]
         elif node.op_type == "Transpose" and matrices and attributes.get("perm") != [0, 1]:
             aliases[node.output[0]] = transposed(node.input[0])
         elif node.op_type == "Gemm" and matrices == [node.input[1]] and _is_linear(attributes):
@@ -75,6 +79,7 @@ def _plain_products(graph: onnx.GraphProto) -> None:
     used = {name for node in nodes for name in node.input}
     initializers = [tensor for name, tensor in weights.items() if name in used]
     graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, initializers))
+    return twins
 
 
 def _is_linear(gemm: dict[str, object]) -> bool:

@@ -7,24 +7,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import torch
 
 from twinarc.errors import ModelError
 from twinarc.formats.files import replacing
 from twinarc.nn.network import Network
 from twinarc.nn.parts import Part
 from twinarc.nn.segmenter import SegmenterNetwork
-from twinarc.runtime.folder import RUN_FOLDER, SPEC_FILE, load_splitter, read_versioned
+from twinarc.runtime.folder import RUN_FOLDER, SPEC_FILE, ModelFolder, load_splitter, read_versioned
 from twinarc.runtime.pieces import PieceSpec, Splitter
 from twinarc.runtime.spec import FORMAT_VERSION, Card, Data, ModelSpec, Task
 from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.building import build_network
 from twinarc.training.checkpoint import Checkpoints, load_tensors
+from twinarc.training.pretrained import load_transformer
+from twinarc.training.recovery import inherit, rebuilt_network
 from twinarc.training.segmenter_stage import build_segmenter
 from twinarc.training.settings import Settings, flattened
 
 _RECORD_FILE = "run.json"
 VECTORS_FILE = "vectors.safetensors"
+BASE_FOLDER = "base"
 SEGMENTER, NETWORK = "segmenter", "network"
 
 
@@ -37,7 +41,10 @@ class Source(msgspec.Struct, frozen=True):
 
 
 class Record(msgspec.Struct, frozen=True):
-    """``train``, ``dev`` and ``data`` go by corpus. ``supplier`` is empty if none is needed."""
+    """``train``, ``dev`` and ``data`` go by corpus. ``supplier`` is empty if none is needed.
+
+    ``origin`` describes the model that the run fine-tunes, if any.
+    """
 
     format_version: int
     settings: Settings
@@ -49,6 +56,7 @@ class Record(msgspec.Struct, frozen=True):
     tasks: dict[str, Task]
     segmentation: SegmentationTask | None
     supplier: str
+    origin: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,7 @@ class Run:
             path.unlink(missing_ok=True)
         run.folder.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
+            (run.folder / name).parent.mkdir(exist_ok=True)
             (run.folder / name).write_bytes(data)
         run.save()
         return run
@@ -101,17 +110,32 @@ class Run:
     def splitter(self) -> Splitter | None:
         return load_splitter(self.folder, self.record.pieces)
 
+    def base(self) -> ModelFolder | None:
+        """The run's own copy of the model that it fine-tunes."""
+        return ModelFolder.open(self.folder / BASE_FOLDER) if self.record.origin else None
+
     def new_network(self) -> Network:
-        record, vectors = self.record, None
-        if record.settings.reader.vectors:
+        record, settings = self.record, self.record.settings
+        torch.manual_seed(settings.seed)  # a checkpoint may lack some of the transformer's weights
+        if base := self.base():
+            return rebuilt_network(base, record.tasks, settings)
+        transformer = load_transformer(settings.encoder.name) if settings.encoder.name else None
+        vectors = None
+        if settings.reader.vectors:
             vectors = load_tensors(self.folder / VECTORS_FILE)["vectors"]
-        return build_network(record.tasks, record.reader, vectors, record.settings)
+        return build_network(transformer, record.tasks, record.reader, vectors, settings)
+
+    def new_segmenter(self, task: SegmentationTask) -> SegmenterNetwork:
+        segmenter = build_segmenter(task, self.record.settings)
+        if base := self.base():
+            inherit(segmenter.parts(), base)
+        return segmenter
 
     def trained_parts(self) -> dict[str, Part]:
         """The networks with their kept weights, ready to run or export."""
         modules: dict[str, Network | SegmenterNetwork] = {}
         if self.record.segmentation:
-            modules[SEGMENTER] = build_segmenter(self.record.segmentation, self.record.settings)
+            modules[SEGMENTER] = self.new_segmenter(self.record.segmentation)
         if self.record.tasks:
             modules[NETWORK] = self.new_network()
         parts: dict[str, Part] = {}
@@ -139,6 +163,7 @@ class Run:
             data=record.data,
             parameters=sum(parameter.numel() for parameter in parameters),
             weights=weights,
+            origin=record.origin,
             settings={
                 key: value
                 for key, value in flattened(record.settings).items()

@@ -35,14 +35,15 @@ def build_segmenter(task: SegmentationTask, settings: Settings) -> SegmenterNetw
 class SegmenterStage:
     def __init__(
         self,
+        network: SegmenterNetwork,
         task: SegmentationTask,
         train: Sequence[Sentence],
         dev: Sequence[Sentence],
         settings: Settings,
     ) -> None:
-        self._network = build_segmenter(task, settings)
+        self._network = network
         self.module: nn.Module = self._network
-        self.epochs = settings.segmenter.epochs
+        self.epochs = settings.segmenter.epochs if settings.training.epochs else 0
         self._task = task
         self._train = train
         self._dev = dev
@@ -52,6 +53,9 @@ class SegmenterStage:
 
     def rates(self) -> list[tuple[nn.Module, float]]:
         return [(self._network, self._settings.rate)]
+
+    def components(self) -> list[nn.Module]:
+        return [self._network]
 
     def plan(self, random: np.random.Generator) -> list[Passages]:
         passages: Passages = []

@@ -27,6 +27,7 @@ from twinarc.nn.settings import (
     TagSettings,
     TreeSettings,
 )
+from twinarc.runtime.folder import SPEC_FILE, ModelFolder, damaged
 
 _PRESETS = files("twinarc.training") / "presets"
 TaskName = Literal["tokens", "tags", "lemmas", "tree", "enhanced"]
@@ -36,11 +37,16 @@ class TrainingSettings(Section, frozen=True):
     epochs: Count = 25
     max_steps: Count = 0
     batch_pieces: Positive = 800
+    batch_sentences: Count = 0
+    fewest_words: Positive = 1
+    loss_divisor: Literal["words", "sentences", "none"] = "words"
     encoder_rate: Amount = 2e-4
     rate: Amount = 2e-3
+    schedule: Literal["by-step", "by-epoch"] = "by-step"
     warmup_steps: Count = 200
     weight_decay: Amount = 0.01
     clip: Amount = 1.0
+    clip_components: bool = False
     keep: Literal["best", "last"] = "best"
 
 
@@ -92,26 +98,40 @@ def load_settings(
     """Lay a preset, a file and ``KEY=VALUE`` overrides over ``base``, by default the defaults."""
     settings = base or Settings()
     if preset is not None:
-        if preset not in preset_names():
-            raise UsageError(f"no preset {preset!r}. Choose from: {', '.join(preset_names())}.")
-        text = (_PRESETS / f"{preset}.toml").read_text("utf-8")
-        settings = _updated(settings, tomllib.loads(text))
+        settings = _with_preset(settings, preset)
     if config is not None:
         file = TextFile(config)
         try:
-            settings = _updated(settings, tomllib.loads("".join(file.blocks())))
+            settings = updated(settings, tomllib.loads("".join(file.blocks())))
         except (tomllib.TOMLDecodeError, UsageError) as error:
             raise InputError(str(error), file.name) from None
     for override in overrides:
         key, equals, text = (part.strip() for part in override.partition("="))
         if not equals:
             raise UsageError(f"--set takes KEY=VALUE, such as tree.layers=5, not {override!r}.")
-        settings = _updated(settings, {key: _typed(text, flattened(settings).get(key))})
-    _check_together(settings)
+        settings = updated(settings, {key: _typed(text, flattened(settings).get(key))})
+    check_together(settings)
     return settings
 
 
-def _check_together(settings: Settings) -> None:
+def _with_preset(settings: Settings, name: str) -> Settings:
+    if name not in preset_names():
+        raise UsageError(f"no preset {name!r}. Choose from: {', '.join(preset_names())}.")
+    table = tomllib.loads((_PRESETS / f"{name}.toml").read_text("utf-8"))
+    if extended := table.pop("preset", None):
+        settings = _with_preset(settings, extended)
+    return updated(settings, table)
+
+
+def stored_settings(folder: ModelFolder) -> Settings:
+    """Those that a model was trained with. One that it predates has its default."""
+    try:
+        return updated(Settings(), dict(folder.spec.card.settings))
+    except UsageError as error:
+        raise damaged(folder.path / SPEC_FILE, error) from None
+
+
+def check_together(settings: Settings) -> None:
     reader = settings.reader
     if not (settings.encoder.name or reader.word_width or reader.vectors):
         raise UsageError("with no encoder.name, words need reader.word_width or reader.vectors.")
@@ -147,7 +167,7 @@ def _typed(text: str, current: object) -> object:
         return text
 
 
-def _updated(settings: Settings, changes: dict[str, Any]) -> Settings:
+def updated(settings: Settings, changes: dict[str, Any]) -> Settings:
     known = flattened(settings)
     for key, value in _leaves(changes):
         if key not in known:

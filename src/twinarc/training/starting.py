@@ -12,20 +12,27 @@ from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import TextFile
 from twinarc.formats.graph_words import tokens_of
-from twinarc.runtime.folder import ENCODER_FILE, TOKENIZER_FILE, bundled_models
-from twinarc.runtime.spec import FORMAT_VERSION, UD, Data, DataSet
+from twinarc.runtime.folder import (
+    ENCODER_FILE,
+    TOKENIZER_FILE,
+    ModelFolder,
+    bundled_models,
+    read_model_file,
+)
+from twinarc.runtime.spec import FORMAT_VERSION, UD, Card, Data, DataSet
 from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.corpus import Corpus
+from twinarc.training.fine_tuning import check_shape, extended_segmentation, extended_tasks
 from twinarc.training.inventories import learn_tasks, reader_spec, word_counts
 from twinarc.training.material import Material
 from twinarc.training.pretrained import architecture, load_tokenizer, load_transformer
-from twinarc.training.run import VECTORS_FILE, Record, Run, Source
+from twinarc.training.run import BASE_FOLDER, VECTORS_FILE, Record, Run, Source
 from twinarc.training.settings import flattened
 from twinarc.training.word_vectors import read_vectors
 
 
-def started_run(out: Path, material: Material) -> Run:
+def started_run(out: Path, material: Material, base: ModelFolder | None = None) -> Run:
     settings = material.settings
     files: dict[str, bytes] = {}
     tasks = learn_tasks(material.sentences, settings)
@@ -39,12 +46,23 @@ def started_run(out: Path, material: Material) -> Run:
     elif not tasks:
         message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
         raise InputError(message, material.data[UD].train.file)
-    if tasks:
+    if base:
+        check_shape(base, settings)
+        tasks = extended_tasks(base.spec, tasks, list(material.data), settings)
+        if tasks and not base.spec.tasks:
+            raise UsageError(f"{base.spec.card.name} has only a segmenter, and no encoder to tune.")
+        segmentation = segmentation and extended_segmentation(base.spec, segmentation)
+        pieces, reader = (base.spec.pieces, base.spec.reader) if tasks else (None, None)
+        own = {file.name: read_model_file(file) for file in base.files()}
+        files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
+        files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
+    elif tasks:
         reader, files = _reader(material)
-    if tasks and settings.encoder.name:
-        transformer = load_transformer(settings.encoder.name)
-        tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
-        files |= {TOKENIZER_FILE: tokenizer_json.encode(), ENCODER_FILE: architecture(transformer)}
+        if settings.encoder.name:
+            transformer = load_transformer(settings.encoder.name)
+            tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
+            files[TOKENIZER_FILE] = tokenizer_json.encode()
+            files[ENCODER_FILE] = architecture(transformer)
 
     supplier = ""
     if material.supplier:
@@ -66,8 +84,14 @@ def started_run(out: Path, material: Material) -> Run:
         tasks,
         segmentation,
         supplier,
+        _origin(base.spec.card) if base else "",
     )
     return Run.create(out, record, files)
+
+
+def _origin(card: Card) -> str:
+    data = card.treebank or ", ".join(each.train.file for each in card.data.values())
+    return f"{card.name}, trained on {data}" + f", from {card.origin}" * bool(card.origin)
 
 
 def _reader(material: Material) -> tuple[ReaderSpec | None, dict[str, bytes]]:

@@ -9,14 +9,14 @@ from twinarc.arrays import Ints
 from twinarc.errors import UsageError
 from twinarc.nn.parts import TorchBackend
 from twinarc.runtime.assessment import assess, assess_graphs
-from twinarc.runtime.folder import SPEC_FILE
+from twinarc.runtime.folder import SPEC_FILE, ModelFolder
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.spec import TOKENS, UD
 from twinarc.tasks.enhanced import ENHANCED
 from twinarc.training.batches import Examples
 from twinarc.training.corpus import Corpus, Split
 from twinarc.training.loop import Loop, Reporter
-from twinarc.training.machine import prepare_machine
+from twinarc.training.machine import Machine, prepare_machine
 from twinarc.training.material import Material
 from twinarc.training.network_stage import NetworkStage
 from twinarc.training.run import NETWORK, SEGMENTER, Run
@@ -33,11 +33,27 @@ def train(
     *,
     resume: bool = False,
     overwrite: bool = False,
+    init: ModelFolder | None = None,
 ) -> Run:
     """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
     machine, material = prepare_machine(settings.machine), Material(data, settings)
+    with machine.processes.joined(machine.device):
+        if machine.processes.first:
+            _prepare(out, material, init, resume=resume, overwrite=overwrite)
+        machine.processes.wait_for_all()
+        run = Run.open(out)
+        _announce(run, machine, reporter)
+        _train_stages(run, material, machine, reporter)
+    return run
+
+
+def _prepare(
+    out: Path, material: Material, init: ModelFolder | None, *, resume: bool, overwrite: bool
+) -> None:
     if resume and Run.exists(out):
-        run = resumed_run(Run.open(out), material)
+        resumed_run(Run.open(out), material)
+    elif init and out.exists() and out.samefile(init.path):
+        raise UsageError(f"{out} is the model that --init starts from. Choose another --out.")
     elif not overwrite and (Run.exists(out) or (out / SPEC_FILE).exists()):
         choices = "--resume to continue its training, " * Run.exists(out)
         raise UsageError(
@@ -45,29 +61,45 @@ def train(
             "or another --out."
         )
     else:
-        run = started_run(out, material)
-    for name, counts in run.record.data.items():
+        started_run(out, material, init)
+
+
+def _announce(run: Run, machine: Machine, reporter: Reporter) -> None:
+    record = run.record
+    for name, counts in record.data.items():
         size = f"{counts.train.sentences:,} sentences, {counts.train.words:,} words"
         reporter.message(f"Training {name} on {size} ({machine}).")
-    for name in settings.tasks if UD in data else ():
-        if name not in (TOKENS, ENHANCED, *run.record.tasks):
+    for name in record.settings.tasks if UD in record.data else ():
+        if name not in (TOKENS, ENHANCED, *record.tasks):
             reporter.message(f"Leaving out the task {name!r}, which the treebank does not have.")
+    if base := run.base():
+        for name in base.spec.tasks.keys() - record.tasks.keys():
+            reporter.message(f"Leaving out the model's task {name!r}, which is not trained here.")
+        for name in base.spec.tasks.keys() & record.tasks.keys():
+            known = base.spec.tasks[name].labels()
+            for kind, labels in record.tasks[name].labels().items():
+                if added := labels[len(known.get(kind, ())) :]:
+                    reporter.message(f"Adding {len(added)} to {kind}: {' '.join(added):.200}")
+
+
+def _train_stages(run: Run, material: Material, machine: Machine, reporter: Reporter) -> None:
+    settings = material.settings
+    progress = {stage: run.checkpoints(stage).progress() for stage in (SEGMENTER, NETWORK)}
 
     def unfinished(stage: str) -> bool:
-        progress = run.checkpoints(stage).progress()
-        if progress.step and not progress.finished:
-            place = f"epoch {progress.epoch + 1}, batch {progress.batch + 1}"
+        if (own := progress[stage]).step and not own.finished:
+            place = f"epoch {own.epoch + 1}, batch {own.batch + 1}"
             reporter.message(f"Resuming the {stage} at {place}.")
-        return not progress.finished
+        return not own.finished
 
-    if (segmentation := run.record.segmentation) and unfinished(SEGMENTER):
-        ud = data[UD]
-        segmenter = SegmenterStage(segmentation, ud.train.sentences, ud.dev.sentences, settings)
+    machine.processes.wait_for_all()  # until each has read where the run stands
+    if (task := run.record.segmentation) and unfinished(SEGMENTER):
+        train, dev = (corpus.sentences for corpus in material.data[UD])
+        segmenter = SegmenterStage(run.new_segmenter(task), task, train, dev, settings)
         Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter).run()
     if run.record.tasks and unfinished(NETWORK):
         network = _network_stage(run, material)
         Loop(network, run.checkpoints(NETWORK), settings, machine, reporter).run()
-    return run
 
 
 def _network_stage(run: Run, material: Material) -> NetworkStage:
@@ -82,7 +114,12 @@ def _network_stage(run: Run, material: Material) -> NetworkStage:
         features: list[dict[str, Ints]] = [{} for _ in sentences]
         if reader is not None:
             features = reader.features(sentences, lambda _: material.tags[name])
-        return Examples(sentences, features, splitter, spec.corpus_tasks(name))
+        fewest = material.settings.training.fewest_words
+        kept = [index for index, each in enumerate(sentences) if len(each.words) >= fewest]
+        if not kept:
+            raise UsageError(f"no sentence of {name} has training.fewest_words={fewest} words.")
+        tasks = spec.corpus_tasks(name)
+        return Examples([sentences[i] for i in kept], [features[i] for i in kept], splitter, tasks)
 
     def dev_scores() -> dict[str, float]:
         return {k: v for name in names for k, v in _scores(parser, material.data[name].dev).items()}
@@ -96,5 +133,5 @@ def _scores(parser: Parser, dev: Corpus) -> dict[str, float]:
         scores, prefix = assess_graphs(parser, dev.name, dev.graphs, mrp=False), f"{dev.name} "
     else:
         scores, prefix = assess(parser, dev.sentences, raw=False), ""
-    metrics = (m for task in parser.spec.corpus_tasks(dev.name).values() for m in task.metrics())
+    metrics = dev.metrics(parser.spec)
     return {prefix + metric: scores[metric].f1 for metric in metrics if metric in scores}

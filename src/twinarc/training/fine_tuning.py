@@ -1,0 +1,104 @@
+"""What a run takes over from the model that it starts from: settings, labels and vocabulary."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from twinarc.errors import UsageError
+from twinarc.runtime.folder import ModelFolder
+from twinarc.runtime.spec import UD, ModelSpec, Task
+from twinarc.tasks.enhanced import ENHANCED
+from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.training.settings import Settings, flattened, stored_settings, updated
+
+# A few hundred sentences need short, gentle training, in small batches.
+_DEFAULTS = {
+    "training.epochs": 8,
+    "training.max_steps": 0,
+    "training.batch_pieces": 400,
+    "training.encoder_rate": 5e-5,
+    "training.rate": 1e-3,
+    "training.warmup_steps": 20,
+    "segmenter.epochs": 4,
+    "segmenter.rate": 1e-3,
+}
+_FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "machine.", "card.")
+_FREE_ENDINGS = (
+    *("dropout", "_weight", ".epochs", ".rate", ".batch_characters"),
+    *(".freeze_embeddings", ".decoder", ".objective"),
+)
+
+
+def inherited_settings(base: ModelFolder) -> Settings:
+    """The model's own, with a fine-tuning schedule. Its licence and credits carry over."""
+    card, own = base.spec.card, stored_settings(base)
+    changes = {
+        **_DEFAULTS,
+        "training.encoder_rate": min(own.training.encoder_rate, _DEFAULTS["training.encoder_rate"]),
+        "training.rate": min(own.training.rate, _DEFAULTS["training.rate"]),
+        "tasks": [name for name in own.tasks if name in base.spec.task_names] or own.tasks,
+        "supplier": str(base.supplier() or own.supplier),
+        "card": {"language": card.language, "licence": card.licence, "credits": card.credits},
+    }
+    return updated(own, changes)
+
+
+def check_shape(base: ModelFolder, settings: Settings) -> None:
+    before = flattened(stored_settings(base))
+    has_graphs = base.spec.graph_tasks or ENHANCED in base.spec.tasks
+    for key, value in flattened(settings).items():
+        free = key.startswith(_FREE_SECTIONS) or key.endswith(_FREE_ENDINGS)
+        unused = key in ("graph.edge_width", "graph.label_width") and not has_graphs
+        if value != before[key] and not (free or unused):
+            raise UsageError(
+                f"{base.spec.card.name} has {key}={before[key]!r}, which shapes its weights, so "
+                f"--init cannot change it to {value!r}."
+            )
+
+
+def extended_tasks(
+    base: ModelSpec, learned: Mapping[str, Task], corpora: list[str], settings: Settings
+) -> dict[str, Task]:
+    """Old labels keep their numbers. A corpus that is not trained on loses its tasks."""
+    tasks = {
+        name: task
+        for corpus in corpora
+        for name, task in base.corpus_tasks(corpus).items()
+        if corpus != UD or name in settings.tasks
+    }
+    for name, task in learned.items():
+        old = tasks.get(name, task)
+        if getattr(old, "framework", UD) != getattr(task, "framework", UD):
+            raise UsageError(f"the model's {name} is another framework. Write NAME=FILE.")
+        tasks[name] = _merged(old, task)
+    # Tags run before the tree that may read them, and lemmas before the enhanced labels.
+    order = ["tags", "lemmas", "tree", ENHANCED, *tasks]
+    return dict(sorted(tasks.items(), key=lambda item: order.index(item[0])))
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if old is None or new is None:
+        return old or new
+    if isinstance(old, tuple):
+        return tuple(dict.fromkeys((*old, *new)))
+    if isinstance(old, dict):
+        return {key: _merged(old.get(key), new.get(key)) for key in old | new}
+    if isinstance(old, msgspec.Struct):
+        # Only outputs grow: an input that is new to the model stays unknown.
+        fields = (field for field in old.__struct_fields__ if field != "pos_input")
+        changes = {field: _merged(getattr(old, field), getattr(new, field)) for field in fields}
+        return msgspec.structs.replace(old, **changes)
+    return new
+
+
+def extended_segmentation(base: ModelSpec, learned: SegmentationTask) -> SegmentationTask:
+    if base.segmentation is None:
+        return learned
+    return msgspec.structs.replace(
+        base.segmentation,
+        spaces_in_words=base.segmentation.spaces_in_words or learned.spaces_in_words,
+        lexicon=base.segmentation.lexicon | learned.lexicon,
+    )
