@@ -39,7 +39,7 @@ def softmax(x):
     return np.exp(x) / np.exp(x).sum(axis=-1, keepdims=True)
 
 
-def published(weights, x, layers):
+def published(weights, x, layers, attention, siamese):
     """A, and each word's label distribution for its gold head."""
 
     def mlp(name, x):
@@ -51,17 +51,34 @@ def published(weights, x, layers):
         u, b = weights[f"{name}.u.weight"], weights[f"{name}.u.bias"]
         return np.array([[h[j] @ u @ d[i] + h[j] @ b for j in nodes] for i in nodes])
 
-    nodes = range(len(x))
-    a, arcs = softmax(weights["stack.mixture"]), 0
+    def attending(name, x):
+        h, d = mlp(f"{name}.as_head", x), mlp(f"{name}.as_dependent", x)
+        if attention == "concat":
+            halves = [weights[f"{name}.of_{role}.weight"].T for role in ("dependent", "head")]
+            big_p, p = np.concatenate(halves), weights[f"{name}.p.weight"][0]
+            return np.array([[np.tanh([*d[i], *h[j]] @ big_p) @ p for j in nodes] for i in nodes])
+        if attention == "biaffine":
+            return biaffine(name, x)
+        assert f"{name}.u.bias" not in weights
+        u = weights[f"{name}.u.weight"] if attention == "general" else np.eye(h.shape[1])
+        return np.array([[h[j] @ u @ d[i] for j in nodes] for i in nodes])
+
+    nodes, terms = range(len(x)), []
     for t in range(layers):
-        arcs = arcs + a[t] * softmax(biaffine(f"stack.scorers.{t}", x) / np.sqrt(WIDTH))
+        if siamese == "pseudo" or t == layers - 1:
+            terms.append(biaffine(f"stack.scorers.{t if siamese == 'pseudo' else 0}", x))
         if t < layers - 1:
             name = f"stack.attentions.{t}"
-            v = softmax(biaffine(f"{name}.scores", x) / np.sqrt(WIDTH)) @ mlp(f"{name}.value", x)
+            s = attending(f"{name}.scores", x)
+            terms += [s] if siamese == "true" else []
+            v = softmax(s / np.sqrt(WIDTH)) @ mlp(f"{name}.value", x)
             y = x + v @ weights[f"{name}.w.weight"].T
             y = (y - y.mean(1, keepdims=True)) / np.sqrt(y.var(1, keepdims=True) + 1e-5)
             x = y * weights[f"{name}.norm.weight"] + weights[f"{name}.norm.bias"]
 
+    assert len(terms) == (1 if siamese == "non" else layers)
+    a = softmax(weights["stack.mixture"])
+    arcs = np.einsum("t,tij->ij", a, softmax(np.array(terms) / np.sqrt(WIDTH)))
     h, d = mlp("as_head", x), mlp("as_dependent", x)
     u1 = weights["labels.u1.weight"].reshape(LABELS, 5, 5)
     u2, c = weights["labels.u2.weight"].T, weights["labels.u2.bias"]
@@ -73,11 +90,13 @@ def published(weights, x, layers):
 
 
 @pytest.mark.parametrize("layers", [1, 2, 5])
-def test_scores_and_loss_follow_the_equations(layers):
-    head = scrambled(tree_head(layers))
+@pytest.mark.parametrize("attention", ["biaffine", "general", "dot", "concat"])
+@pytest.mark.parametrize("siamese", ["pseudo", "true", "non"])
+def test_scores_and_loss_follow_the_equations(layers, attention, siamese):
+    head = scrambled(tree_head(layers, attention=attention, siamese=siamese))
     x = torch.randn(1, 5, WIDTH)
     weights = {name: p.detach().double().numpy() for name, p in head.named_parameters()}
-    arcs, labels = published(weights, x[0].double().numpy(), layers)
+    arcs, labels = published(weights, x[0].double().numpy(), layers, attention, siamese)
 
     with torch.no_grad():
         log_arcs, as_dependent, as_head = head(x)

@@ -13,6 +13,7 @@ from twinarc.training.batches import Examples
 from twinarc.training.corpus import read_corpora, read_splits
 from twinarc.training.export import export
 from twinarc.training.run import Run
+from twinarc.training.settings import TrainingSettings
 from twinarc.training.train import train
 
 from support import assert_tree, rows, sentences_of, toy
@@ -76,7 +77,7 @@ def test_training_and_parsing_see_the_same_word_vectors(toy_model, toy_files):
     network, random = run.new_network().eval(), np.random.default_rng(0)
     sentences = [*LONG, *twinarc.read(toy_files[1]).sentences[:3]]
     examples = Examples(sentences, [{}] * len(sentences), run.splitter(), run.record.tasks)
-    (plan,) = examples.plan(10_000, random)
+    (plan,) = examples.plan(TrainingSettings(batch_pieces=10_000), random)
     batch = examples.collate(
         plan, toy.settings("unused", "encoder.piece_dropout=0"), random, torch.device("cpu")
     )

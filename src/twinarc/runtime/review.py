@@ -24,7 +24,8 @@ _IMPOSSIBLE = -40.0  # the log-probability of a label that the model has never s
 class Doubt:
     """``given`` and ``suggested`` hold the same cells, such as ``head`` and ``deprel``.
 
-    ``strength`` is log₁₀ of how many times likelier the model finds its own suggestion.
+    ``strength`` is log₁₀ of how many times likelier the model finds its own suggestion: for an
+    arc, its head or its label, whichever it is surer of.
     """
 
     strength: float
@@ -89,9 +90,8 @@ def _arc_doubts(task: TreeTask, scores: TreeScores) -> Iterator[Doubt]:
             margin = arcs[index, word.id, head] - arcs[index, word.id, word.head]
             if word.deprel:
                 theirs = labels[rows[len(given) + index, place]]
-                margin += labels[rows[index, place], relation] - _relation(
-                    task, theirs, word.deprel
-                )
+                ours = labels[rows[index, place], relation]
+                margin = max(margin, ours - _relation(task, theirs, word.deprel))
             if margin > 0:
                 yield _doubt(
                     word, margin, _arc(word, word.head, word.deprel), _arc(word, head, deprel)

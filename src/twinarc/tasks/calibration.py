@@ -2,45 +2,80 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import Struct
 
-from twinarc.arrays import Bools, Floats
+from twinarc.arrays import Bools, Floats, Ints
 
 _TINY = 1e-12
-_NEWTON_STEPS = 50
-_PULL = 1.0  # towards no change, which keeps a tiny or flawless dev set from running to extremes
+_NEWTON_STEPS = 30
+_PULL = 2.0  # towards no change, which keeps a tiny or flawless dev set from running to extremes
 
 
-def _features(probabilities: Floats) -> Floats:
-    inside = probabilities.clip(_TINY, 1 - _TINY)
-    return np.stack([np.log(inside) - np.log1p(-inside), np.ones_like(inside)], axis=-1)
+class Ranked(NamedTuple):
+    """A row for each tree, a sentence's best first, with chances that are only tempered."""
+
+    owners: Ints
+    heads: Ints  # [tree, word]
+    relations: Ints  # [tree, word]
+    tree_chances: Floats
+    head_chances: Floats  # [tree, word]
+    label_chances: Floats  # [tree, word]: without the subtype, and given the head
+
+    @property
+    def sentence_chances(self) -> Floats:
+        return np.asarray(self.tree_chances * self.label_chances.prod(axis=1))
+
+    def word_evidence(self, relations: int) -> Floats:
+        """``[tree, word, feature]``. Saved models depend on these exact features."""
+        ids, is_root = np.arange(1, self.heads.shape[1] + 1), self.heads == 0
+        both = self.head_chances * self.label_chances
+        padded = np.pad(both, ((0, 0), (1, 1)), constant_values=1)
+        features = np.broadcast_arrays(
+            np.ones(1),
+            _logit(self.head_chances),
+            np.where(is_root, 0, _logit(self.label_chances)),
+            np.log(np.where(is_root, 1, np.abs(self.heads - ids))),
+            np.log(ids[-1]),
+            1 - both.mean(axis=1, keepdims=True),
+            1 - np.take_along_axis(padded, self.heads, axis=1),
+            1 - np.minimum(padded[:, :-2], padded[:, 2:]),
+        )
+        return np.concatenate([np.stack(features, axis=2), np.eye(relations)[self.relations]], 2)
+
+    def sentence_evidence(self) -> Floats:
+        length = np.log(self.heads.shape[1])
+        return np.stack(np.broadcast_arrays(1.0, _logit(self.sentence_chances), length), axis=1)
 
 
-def _sigmoid(logits: Floats) -> Floats:
-    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
+class Correction(Struct, frozen=True):
+    """Logistic regression that starts from a chance: σ(logit(chance) + evidence · weights)."""
 
+    weights: tuple[float, ...] = ()
 
-class Curve(Struct, frozen=True):
-    """Platt scaling: σ(slope · logit(p) + bias)."""
-
-    slope: float = 1.0
-    bias: float = 0.0
-
-    def __call__(self, probabilities: Floats) -> Floats:
-        logits = _features(probabilities) @ np.array([self.slope, self.bias])
-        return _sigmoid(logits)
+    def __call__(self, chances: Floats, evidence: Floats) -> Floats:
+        if not self.weights:
+            return chances
+        return _sigmoid(_logit(chances) + (evidence * self.weights).sum(axis=-1))
 
     @classmethod
-    def fit(cls, probabilities: Floats, right: Bools) -> Curve:
-        features, start = _features(probabilities), np.array([cls().slope, cls().bias])
-        fitted = np.zeros(2)  # from here, where the curvature is greatest, no step overshoots
+    def fit(cls, chances: Floats, evidence: Floats, right: Bools) -> Correction:
+        start, weights = _logit(chances), np.zeros(evidence.shape[1])
+
+        def loss(weights: Floats) -> float:
+            logits = start + evidence @ weights
+            surprise = np.logaddexp(0, np.where(right, -logits, logits)).sum()
+            return float(surprise + _PULL / 2 * weights @ weights)
+
         for _ in range(_NEWTON_STEPS):
-            chances = _sigmoid(features @ fitted)
-            gradient = features.T @ (chances - right) + _PULL * (fitted - start)
-            curvature = (features.T * chances * (1 - chances)) @ features + _PULL * np.eye(2)
-            fitted -= np.linalg.solve(curvature, gradient)
-        return cls(*fitted.round(4).tolist())
+            fitted = _sigmoid(start + evidence @ weights)
+            gradient = evidence.T @ (fitted - right) + _PULL * weights
+            curvature = (evidence.T * fitted * (1 - fitted)) @ evidence
+            step = np.linalg.solve(curvature + _PULL * np.eye(len(weights)), gradient)
+            weights = min((weights - step / 4**shrunk for shrunk in range(8)), key=loss)
+        return cls(tuple(weights.round(4).tolist()))
 
 
 class Calibration(Struct, frozen=True):
@@ -48,6 +83,15 @@ class Calibration(Struct, frozen=True):
 
     arc_temperature: float = 1.0
     label_temperature: float = 1.0
-    head: Curve = Curve()
-    label: Curve = Curve()
-    sentence: Curve = Curve()
+    head: Correction = Correction()
+    label: Correction = Correction()
+    sentence: Correction = Correction()
+
+
+def _logit(chances: Floats) -> Floats:
+    inside = chances.clip(_TINY, 1 - _TINY)
+    return np.asarray(np.log(inside) - np.log1p(-inside))
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))

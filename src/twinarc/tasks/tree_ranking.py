@@ -5,28 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from twinarc.arrays import Floats, Ints
 from twinarc.decode import Decoder, best_trees, ranked_trees, tree_marginals, tree_scores
-from twinarc.document import Tree
+from twinarc.document import Tree, Word
 from twinarc.tasks.base import Options
-from twinarc.tasks.calibration import Calibration
+from twinarc.tasks.calibration import Calibration, Ranked
 from twinarc.tasks.given_heads import agreeing
 from twinarc.tasks.tree_scores import TreeScores, same_universal
-
-
-class Ranked(NamedTuple):
-    """A row for each tree, a sentence's best first. The chances have not passed a ``Curve``."""
-
-    owners: Ints
-    heads: Ints  # [tree, word]
-    relations: Ints  # [tree, word]
-    tree_chances: Floats
-    head_chances: Floats  # [tree, word]
-    label_chances: Floats  # [tree, word]: without the subtype, and given the head
 
 
 @dataclass(frozen=True)
@@ -74,42 +62,33 @@ class Ranker:
         return np.array(owners), np.stack(trees)
 
     def annotate(self, scores: TreeScores) -> None:
-        ranked = self.rank(scores)
+        ranked, keep = self.rank(scores), self.options.keep
         for index, sentence in enumerate(scores.sentences):
-            given = [word.deprel if self.options.keep else None for word in sentence.words]
-            rows = np.flatnonzero(ranked.owners == index).tolist()
-            trees = []
-            for rank, row in enumerate(rows, 1):
-                predicted = (self.relations[number] for number in ranked.relations[row].tolist())
-                trees.append(
-                    Tree(
-                        rank,
-                        float(ranked.tree_chances[row]),
-                        tuple(ranked.heads[row].tolist()),
-                        tuple(own or other for own, other in zip(given, predicted, strict=True)),
-                        *(
-                            self._confidences(ranked, row, scores)
-                            if self.options.confidence
-                            else ()
-                        ),
-                    )
-                )
+            own = Ranked(*(array[ranked.owners == index] for array in ranked))
+            given = [word.deprel if keep else None for word in sentence.words]
+            deprels = (
+                tuple(kept or self.relations[n] for kept, n in zip(given, row, strict=True))
+                for row in own.relations.tolist()
+            )
+            columns = [own.tree_chances.tolist(), map(tuple, own.heads.tolist()), deprels]
+            if self.options.confidence:
+                words, whole = self._confidences(own, sentence.words)
+                columns += [map(tuple, words.round(3).tolist()), whole.round(3).tolist()]
+            trees = [Tree(rank, *row) for rank, row in enumerate(zip(*columns, strict=True), 1)]
             sentence.adopt(trees[0])
             sentence.trees = tuple(trees) if self.options.k_best else ()
 
-    def _confidences(
-        self, ranked: Ranked, row: int, scores: TreeScores
-    ) -> tuple[tuple[float, ...], float]:
-        """Each word's and the sentence's. What the user gave counts as right."""
-        curves, keep = self.calibration, self.options.keep
-        words = scores.sentences[ranked.owners[row]].words
+    def _confidences(self, ranked: Ranked, words: list[Word]) -> tuple[Floats, Floats]:
+        """For one sentence's trees, each word's and the whole's. What was given counts as right."""
+        fitted, keep = self.calibration, self.options.keep
         known_heads = np.array([keep and word.head is not None for word in words])
-        known_labels = np.array([keep and bool(word.deprel) for word in words])
-        known_labels |= ranked.heads[row] == 0
-        heads = np.where(known_heads, 1, curves.head(ranked.head_chances[row]))
-        labels = np.where(known_labels, 1, curves.label(ranked.label_chances[row]))
-        whole = ranked.tree_chances[row] * ranked.label_chances[row][~known_labels].prod()
-        sure = (known_heads & known_labels).all()
-        # A sentence cannot be likelier than its least likely word.
-        own = 1.0 if sure else min(curves.sentence(np.asarray(whole)), (heads * labels).min())
-        return tuple((heads * labels).round(3).tolist()), round(float(own), 3)
+        known_labels = np.array([keep and bool(word.deprel) for word in words]) | (
+            ranked.heads == 0
+        )
+        ranked = ranked._replace(label_chances=np.where(known_labels, 1, ranked.label_chances))
+        evidence = ranked.word_evidence(len(self.relations))
+        heads = np.where(known_heads, 1, fitted.head(ranked.head_chances, evidence))
+        each = heads * np.where(known_labels, 1, fitted.label(ranked.label_chances, evidence))
+        whole = fitted.sentence(ranked.sentence_chances, ranked.sentence_evidence())
+        # The chance that all are right lies within these bounds, whatever their dependence.
+        return each, whole.clip(1 - (1 - each).sum(axis=1), each.min(axis=1))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -12,17 +12,17 @@ from twinarc.decode import tree_marginals
 from twinarc.document import Document, Sentence
 from twinarc.runtime.parser import Parser
 from twinarc.tasks.base import NO_TARGET, Encoded, Options
-from twinarc.tasks.calibration import Calibration, Curve
+from twinarc.tasks.calibration import Calibration, Correction
 from twinarc.tasks.tree import TreeTask
 from twinarc.tasks.tree_scores import TreeScores, universal
 
-_TEMPERATURES = np.geomspace(0.5, 8, 17).round(2).tolist()
-_MOST_WORDS = 40_000  # plenty for eight numbers, and all their scores stay in memory
+_TEMPERATURES = [round(2 ** (quarter / 4), 2) for quarter in range(1, 13)]
+_MOST_WORDS = 40_000  # plenty for a hundred numbers, and all their scores stay in memory
 _UNLIKELIEST = 1e-9  # so that one slip in the annotation cannot choose the temperature
 
 
 def calibrated(parser: Parser, tree: TreeTask, dev: Sequence[Sentence]) -> TreeTask:
-    """Temperatures by the likelihood of gold, then curves by which predictions were right."""
+    """Temperatures by the likelihood of gold, then corrections by which predictions were right."""
 
     def score(encoded: Encoded, backend: Backend) -> list[TreeScores]:
         return list(tree.scores(encoded, backend))
@@ -33,16 +33,26 @@ def calibrated(parser: Parser, tree: TreeTask, dev: Sequence[Sentence]) -> TreeT
     if not any(gold.has_head.any() for gold in golds):
         return tree
     temperatures = Calibration(
-        max(_TEMPERATURES, key=lambda t: (sum(g.head_likelihood(t) for g in golds), -abs(t - 1))),
-        max(_TEMPERATURES, key=lambda t: (sum(g.label_likelihood(t) for g in golds), -abs(t - 1))),
+        _likeliest(lambda t: sum(gold.head_likelihood(t) for gold in golds)),
+        _likeliest(lambda t: sum(gold.label_likelihood(t) for gold in golds)),
     )
     tempered = msgspec.structs.replace(tree, calibration=temperatures)
     outcomes = zip(*(gold.outcomes(tempered) for gold in golds), strict=True)
     head, label, sentence = (
-        Curve.fit(*map(np.concatenate, zip(*pairs, strict=True))) for pairs in outcomes
+        Correction.fit(*map(np.concatenate, zip(*pairs, strict=True))) for pairs in outcomes
     )
-    curves = msgspec.structs.replace(temperatures, head=head, label=label, sentence=sentence)
-    return msgspec.structs.replace(tree, calibration=curves)
+    fitted = msgspec.structs.replace(temperatures, head=head, label=label, sentence=sentence)
+    return msgspec.structs.replace(tree, calibration=fitted)
+
+
+def _likeliest(likelihood: Callable[[float], float]) -> float:
+    """Up from 1 while it helps. None is lower: a flawless dev set would ask for 0."""
+    best, temperature = likelihood(1.0), 1.0
+    for warmer in _TEMPERATURES:
+        if (own := likelihood(warmer)) <= best:
+            break
+        best, temperature = own, warmer
+    return temperature
 
 
 def _as_fed(parser: Parser, tree: TreeTask, dev: Sequence[Sentence]) -> Sequence[Sentence]:
@@ -78,18 +88,19 @@ class _Gold:
         right = self._universal == self._labels[self._has_label][:, None]
         return _log_likelihood((weights * right).sum(axis=1) / weights.sum(axis=1))
 
-    def outcomes(self, tree: TreeTask) -> Iterator[tuple[Floats, Bools]]:
-        """Chances with whether they came true: for heads, labels on right heads, and sentences."""
+    def outcomes(self, tree: TreeTask) -> Iterator[tuple[Floats, Floats, Bools]]:
+        """What ``Correction.fit`` takes: for heads, for labels on right heads, for sentences."""
         ranked = tree.ranker(Options(confidence=True)).rank(self._scores)
+        evidence = ranked.word_evidence(len(tree.relations))
         right_head = ranked.heads == self._heads
         right_label = self._universal[ranked.relations] == self._labels
-        yield ranked.head_chances[self.has_head], right_head[self.has_head]
-        labelled = right_head & self._has_label
-        yield ranked.label_chances[labelled], right_label[labelled]
-        is_root = self.has_head & (self._heads == 0)
+        headed, labelled = self.has_head, right_head & self._has_label
+        yield ranked.head_chances[headed], evidence[headed], right_head[headed]
+        yield ranked.label_chances[labelled], evidence[labelled], right_label[labelled]
+        is_root = headed & (self._heads == 0)
         whole = (self._has_label | is_root).all(axis=1)
-        chances = ranked.tree_chances * ranked.label_chances.prod(axis=1)
-        yield chances[whole], (right_head & (right_label | is_root)).all(axis=1)[whole]
+        right = (right_head & (right_label | is_root)).all(axis=1)
+        yield ranked.sentence_chances[whole], ranked.sentence_evidence()[whole], right[whole]
 
 
 def _log_likelihood(chances: Floats) -> float:

@@ -10,6 +10,7 @@ import msgspec
 from twinarc.errors import UsageError
 from twinarc.runtime.folder import ModelFolder
 from twinarc.runtime.spec import UD, ModelSpec, Task
+from twinarc.tasks.calibration import Calibration
 from twinarc.tasks.enhanced import ENHANCED
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.settings import Settings, flattened, stored_settings, updated
@@ -86,7 +87,7 @@ def _merged(old: Any, new: Any) -> Any:
         return tuple(dict.fromkeys((*old, *new)))
     if isinstance(old, dict):
         return {key: _merged(old.get(key), new.get(key)) for key in old | new}
-    if isinstance(old, msgspec.Struct):
+    if isinstance(old, msgspec.Struct) and not isinstance(old, Calibration):
         # Only outputs grow: an input that is new to the model stays unknown.
         fields = (field for field in old.__struct_fields__ if field != "pos_input")
         changes = {field: _merged(getattr(old, field), getattr(new, field)) for field in fields}
