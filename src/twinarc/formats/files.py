@@ -136,6 +136,19 @@ class TextFile:
         return InputError(message, self.name, line)
 
 
+@dataclass(kw_only=True)
+class OpenedFile(TextFile):
+    """Text that is already at hand or being read, since a pipe cannot be opened twice."""
+
+    opened: Iterator[str]
+
+    def blocks(self) -> Iterator[str]:
+        return self.opened
+
+    def data(self) -> bytes:
+        return "".join(self.opened).encode(self.encoding)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary name that becomes ``path`` only if the block succeeds."""

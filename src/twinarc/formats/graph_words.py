@@ -102,6 +102,12 @@ def graph_sentence(graph: Graph, tokens: Sequence[GraphToken]) -> Sentence:
     return Sentence(made, comments, surface=(0, graph.input), source=graph.source, line=graph.line)
 
 
+def sentence_holding(graph: Graph) -> Sentence:
+    sentence = graph_sentence(graph, tokens_of(graph))
+    sentence.graphs[graph.framework] = graph
+    return sentence
+
+
 def anchored_sentence(graph: Graph, segmented: Sentence) -> Sentence:
     """A segmenter's words, cut again wherever they differ from the graph's anchors."""
     spans = anchored_spans(graph, word_spans(segmented)[1])

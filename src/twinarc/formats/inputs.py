@@ -10,23 +10,28 @@ from typing import Literal, TypeAlias, get_args
 from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.conllu import read_conllu
-from twinarc.formats.files import TextFile, extension, whole_lines
+from twinarc.formats.conllx import read_conllx
+from twinarc.formats.files import OpenedFile, TextFile, whole_lines
 from twinarc.formats.graph_files import graph_kind, stream_graphs
 from twinarc.formats.graph_words import graph_inputs
 from twinarc.formats.mrp import read_mrp
 from twinarc.formats.sdp import read_sdp
 from twinarc.formats.text import Passage, read_lines, read_paragraphs, read_tokens
+from twinarc.formats.treebanks import treebank_kind
 from twinarc.formats.ucca_xml import read_ucca_xml
 from twinarc.graph import Graph
 
-InputKind: TypeAlias = Literal["text", "lines", "tokens", "conllu", "mrp", "sdp", "ucca-xml"]
+InputKind: TypeAlias = Literal[
+    "text", "lines", "tokens", "conllu", "conllx", "mrp", "sdp", "ucca-xml"
+]
 
 PLAIN_KINDS = ("text", "lines", "tokens")  # the others bring their own sentence ids
-_OPENINGS = {
+_OPENINGS: dict[InputKind, re.Pattern[str]] = {
     "conllu": re.compile(
         r"# ?new(par|doc)\s*$|# ?(sent_id|text|new(par|doc) id|global\.columns) ?="
-        r"|1(-\d+)?(\t[^\t]+){9}$"
+        r"|# (confidence|rank) = [\d.]+\s*$|1(-\d+)?(\t[^\t]+){9}$"
     ),
+    "conllx": re.compile(r"1(\t[^\t]+){5}\t\d+\t[^\t]+$"),
     "sdp": re.compile(r"#SDP 201"),
     "mrp": re.compile(r'\{"id": .*"input": '),
 }
@@ -44,6 +49,8 @@ def read_blocks(
             return read_tokens(blocks, source)
         case "conllu":
             return read_conllu(whole_lines(blocks), source)
+        case "conllx":
+            return read_conllx(whole_lines(blocks), source)
         case "mrp":
             return graph_inputs(_once_each(read_mrp(whole_lines(blocks), source)))
         case "sdp":
@@ -64,8 +71,22 @@ def _once_each(graphs: Iterable[Graph]) -> Iterator[Graph]:
 
 def file_kind(file: TextFile, kind: InputKind | None) -> InputKind:
     """Without a kind, the extension tells, and any other name means running text."""
-    by_name: InputKind = "conllu" if extension(file.path) == ".conllu" else "text"
-    return kind or graph_kind(file.path) or by_name
+    return kind or graph_kind(file.path) or treebank_kind(file.path) or "text"
+
+
+def recognised(file: TextFile, given: InputKind | None) -> tuple[TextFile, InputKind]:
+    """As ``file_kind``, but the first line may tell too. Read on from the file that is returned."""
+    kind = file_kind(file, given)
+    if given or kind != "text":
+        return file, kind
+    blocks = file.blocks()
+    first = next(blocks, "")
+    opened = OpenedFile(file.path, file.encoding, opened=chain([first], blocks))
+    return opened, _opening_kind(first) or kind
+
+
+def _opening_kind(line: str) -> InputKind | None:
+    return next((kind for kind, opening in _OPENINGS.items() if opening.match(line)), None)
 
 
 def read_file(file: TextFile, given: InputKind | None) -> Iterator[Sentence | Passage]:
@@ -75,8 +96,7 @@ def read_file(file: TextFile, given: InputKind | None) -> Iterator[Sentence | Pa
         return
     blocks = file.blocks()
     first = next(blocks, "")
-    for other, opening in _OPENINGS.items():
-        if given is None and kind == "text" and opening.match(first):
-            message = f"this does not look like text. Say --input {other}, or --input text."
-            raise InputError(message, file.name, 1)
+    if given is None and kind == "text" and (other := _opening_kind(first)):
+        message = f"this does not look like text. Say --input {other}, or --input text."
+        raise InputError(message, file.name, 1)
     yield from read_blocks(chain([first], blocks), kind, file.name)
