@@ -4,19 +4,59 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from twinarc.decode.constraints import first_cycle
 from twinarc.document import Document, Sentence
 from twinarc.formats.graph_words import without_answer
 from twinarc.formats.text import running_text
 from twinarc.graph import Graph
 from twinarc.runtime.parser import Parser
 from twinarc.scoring import Score, evaluate, evaluate_graphs
+from twinarc.scoring.published import label_accuracy
 
 
 def assess(parser: Parser, gold: Sequence[Sentence], *, raw: bool) -> dict[str, Score]:
     """Parse a treebank's running text or its bare words, and score the result."""
-    tasks = [name for name in parser.tasks if name not in parser.spec.graph_tasks] or None
-    if raw:
-        return evaluate(gold, parser(running_text(gold), tasks=tasks).sentences)
+    return evaluate(gold, predicted_trees(parser, gold, raw=raw))
+
+
+def assess_labels(parser: Parser, gold: Sequence[Sentence]) -> Score:
+    """Label accuracy, without punctuation, when the parser is given gold's heads."""
+    bare = _bare(parser, gold)
+    for sentence, answer in zip(bare.sentences, gold, strict=True):
+        for word, head in zip(sentence.words, _possible_heads(answer), strict=True):
+            word.head = head
+    return label_accuracy(gold, parser(bare, tasks=_tree_tasks(parser), keep=True).sentences)
+
+
+def assess_graphs(
+    parser: Parser, name: str, gold: Sequence[Graph], *, raw: bool = False, mrp: bool = True
+) -> dict[str, Score]:
+    return evaluate_graphs(gold, predicted_graphs(parser, name, gold, raw=raw), mrp=mrp)
+
+
+def predicted_trees(
+    parser: Parser, gold: Sequence[Sentence], *, raw: bool = False, confidence: bool = False
+) -> list[Sentence]:
+    given = running_text(gold) if raw else _bare(parser, gold)
+    return parser(given, tasks=_tree_tasks(parser), confidence=confidence).sentences
+
+
+def predicted_graphs(
+    parser: Parser, name: str, gold: Sequence[Graph], *, raw: bool = False
+) -> list[Graph]:
+    """Parse the graphs' words or, if ``raw`` or if they have none, their text."""
+    parsed = parser.pipe((without_answer(graph, raw=raw) for graph in gold), tasks=[name])
+    found = [document.sentences[0].graphs[name] for document in parsed]
+    for expected, graph in zip(gold, found, strict=True):
+        graph.id = expected.id
+    return found
+
+
+def _tree_tasks(parser: Parser) -> list[str] | None:
+    return [name for name in parser.tasks if name not in parser.spec.graph_tasks] or None
+
+
+def _bare(parser: Parser, gold: Sequence[Sentence]) -> Document:
     hidden = {"lemma", "upos", "xpos", "feats", "head", "deprel", "deps"}
     if parser.spec.needs_given_tags(parser.tasks):
         hidden.discard("upos")
@@ -26,15 +66,12 @@ def assess(parser: Parser, gold: Sequence[Sentence], *, raw: bool) -> dict[str, 
     for word in bare.words:
         for cell in hidden:
             setattr(word, cell, None)
-    return evaluate(gold, parser(bare, tasks=tasks).sentences)
+    return bare
 
 
-def assess_graphs(
-    parser: Parser, name: str, gold: Sequence[Graph], *, raw: bool = False, mrp: bool = True
-) -> dict[str, Score]:
-    """Parse the graphs' words or, if ``raw`` or if they have none, their text."""
-    parsed = parser.pipe((without_answer(graph, raw=raw) for graph in gold), tasks=[name])
-    found = [document.sentences[0].graphs[name] for document in parsed]
-    for expected, graph in zip(gold, found, strict=True):
-        graph.id = expected.id
-    return evaluate_graphs(gold, found, mrp=mrp)
+def _possible_heads(sentence: Sentence) -> list[int | None]:
+    """Converted treebanks have the odd second root or cycle, which no tree can keep."""
+    heads = [None if w.head == 0 and w is not sentence.root else w.head for w in sentence.words]
+    while cycle := first_cycle(heads):
+        heads[cycle[0] - 1] = None
+    return heads

@@ -25,20 +25,24 @@ def evaluate_graphs(
     totals: dict[str, Score] = defaultdict(Score)
     apart: dict[str, Score] = defaultdict(Score)
     frameworks = set()
-    for expected, found in _pairs(gold, system):
+    for expected, found in paired_graphs(gold, system):
         frameworks.add(expected.framework)
-        metrics = [sdp_scores] if expected.flavor == 0 else []
-        metrics += [semeval_scores, mtool_scores] if expected.framework == UCCA else []
-        for metric in [*metrics, *[mrp_scores] * mrp]:
-            for name, score in metric(expected, found).items():
-                totals[name] += score
-                if name in GRAPH_METRICS:
-                    apart[f"{expected.framework} {name}"] += score
+        for name, score in pair_scores(expected, found, mrp=mrp).items():
+            totals[name] += score
+            if name in GRAPH_METRICS:
+                apart[f"{expected.framework} {name}"] += score
     headline = {name: totals[name] for name in GRAPH_METRICS if name in totals}
     return headline | (dict(sorted(apart.items())) if len(frameworks) > 1 else {}) | totals
 
 
-def _pairs(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[tuple[Graph, Graph]]:
+def pair_scores(gold: Graph, system: Graph, *, mrp: bool) -> dict[str, Score]:
+    metrics = [sdp_scores] if gold.flavor == 0 else []
+    metrics += [semeval_scores, mtool_scores] if gold.framework == UCCA else []
+    metrics += [mrp_scores] if mrp else []
+    return {name: score for metric in metrics for name, score in metric(gold, system).items()}
+
+
+def paired_graphs(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[tuple[Graph, Graph]]:
     """A graph that one side lacks is empty there. Frameworks that gold lacks are passed over."""
     expected, found = _by_key(gold), _by_key(system)
     if expected and found and not expected.keys() & found.keys():

@@ -13,10 +13,14 @@ def sdp_scores(gold: Graph, system: Graph) -> dict[str, Score]:
     return {name: Score.of(expected[name], found[name]) for name in expected}
 
 
-def _items(graph: Graph) -> dict[str, set[object]]:
+def node_masks(graph: Graph) -> dict[int, int]:
     anchors = Anchors(graph)
     # A comma can be a node, as in PSD's coordinations, and must not be taken for another.
-    word = {n.id: anchors.trimmed(n.anchors) or anchors.whole(n.anchors) for n in graph.nodes}
+    return {n.id: anchors.trimmed(n.anchors) or anchors.whole(n.anchors) for n in graph.nodes}
+
+
+def _items(graph: Graph) -> dict[str, set[object]]:
+    word = node_masks(graph)
     tops: set[object] = {word[top] for top in graph.tops}
     edges = {(word[edge.source], word[edge.target], edge.label.lower()) for edge in graph.edges}
     return {"LF": tops | edges, "UF": tops | {edge[:2] for edge in edges}, "Top": tops}

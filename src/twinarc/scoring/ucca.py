@@ -13,9 +13,9 @@ _KINDS = {"primary": False, "remote": True}
 
 def semeval_scores(gold: Graph, system: Graph) -> dict[str, Score]:
     """A yield is correct if both have it and, when labelled, they share one of its categories."""
-    labelled, unlabelled, punctuation = {}, {}, _punctuation(gold)
+    labelled, unlabelled, punctuation = {}, {}, punctuation_mask(gold)
     for kind, remote in _KINDS.items():
-        expected, found = (_categories(g, remote, punctuation) for g in (gold, system))
+        expected, found = (categories(g, remote, punctuation) for g in (gold, system))
         shared = sum(bool(expected[each] & found[each]) for each in expected.keys() & found.keys())
         labelled[f"UCCA-{kind}"] = Score(shared, len(expected), len(found))
         unlabelled[f"UCCA-unlabelled-{kind}"] = Score.of(expected.keys(), found.keys())
@@ -27,13 +27,13 @@ def semeval_scores(gold: Graph, system: Graph) -> dict[str, Score]:
     }
 
 
-def _punctuation(graph: Graph) -> int:
+def punctuation_mask(graph: Graph) -> int:
     """MRP does not mark punctuation, so it is what gold attaches as such: "$" can be either."""
     marks = {edge.target for edge in graph.edges if edge.label.upper() == "U"}
     return Anchors(graph).whole(a for node in graph.nodes if node.id in marks for a in node.anchors)
 
 
-def _categories(graph: Graph, remote: bool, punctuation: int) -> dict[int, set[str]]:
+def categories(graph: Graph, remote: bool, punctuation: int) -> dict[int, set[str]]:
     anchors = Anchors(graph)
     under = yields(graph, {node.id: anchors.whole(node.anchors) for node in graph.nodes})
     found = defaultdict(set)

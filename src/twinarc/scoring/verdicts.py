@@ -1,0 +1,134 @@
+"""A verdict on each arc of a tree or graph, from which any share of them can be scored."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from twinarc.document import Sentence, Word
+from twinarc.formats.graph_words import tokens_of
+from twinarc.graph import Graph
+from twinarc.scoring.alignment import Layout, Placed, align
+from twinarc.scoring.anchors import Anchors
+from twinarc.scoring.graphs import paired_graphs
+from twinarc.scoring.score import Score
+from twinarc.scoring.sdp import node_masks
+from twinarc.scoring.ucca import categories, punctuation_mask
+
+
+class Link(NamedTuple):
+    """``length`` is in words: 0 from the root, and ``None`` without a head."""
+
+    relation: str
+    length: int | None
+
+
+class Verdict(NamedTuple):
+    """Gold's arc and the system's, or one that has no counterpart, in a gold sentence."""
+
+    sentence: int
+    sentence_length: int
+    gold: Link | None
+    system: Link | None
+    attached: bool = False
+    labelled: bool = False  # and attached
+
+
+def unlabelled_score(verdicts: Sequence[Verdict]) -> Score:
+    return _score(verdicts, sum(verdict.attached for verdict in verdicts))
+
+
+def labelled_score(verdicts: Sequence[Verdict]) -> Score:
+    return _score(verdicts, sum(verdict.labelled for verdict in verdicts))
+
+
+def _score(verdicts: Sequence[Verdict], correct: int) -> Score:
+    gold = sum(verdict.gold is not None for verdict in verdicts)
+    return Score(correct, gold, sum(verdict.system is not None for verdict in verdicts))
+
+
+def tree_verdicts(
+    gold: Sequence[Sentence], system: Iterable[Sentence], *, no_punct: bool = False
+) -> list[Verdict]:
+    """As for UAS and LAS or, with ``no_punct``, without punctuation and with whole labels."""
+    expected, found = Layout(gold), Layout(system)
+    pairs = align(expected, found)
+    counterparts = {g: found.words[s] for s, g in pairs.items()}
+    ends = [end for _, end in expected.sentences]
+    ignored = None
+    if no_punct:
+        ignored = "punct" if any(p.word.deprel == "punct" for p in expected.words) else "P"
+
+    def sentence_of(placed: Placed) -> tuple[int, int]:
+        index = min(bisect_right(ends, placed.start), len(ends) - 1)
+        return index, len(gold[index].words)
+
+    verdicts = []
+    for index, theirs in enumerate(expected.words):
+        link, ours = _link(theirs.word, no_punct), counterparts.get(index)
+        if link.relation != ignored:
+            guess = _link(ours.word, no_punct) if ours else None
+            attached = ours is not None and _same_head(theirs, ours, pairs)
+            labelled = attached and guess is not None and guess.relation == link.relation
+            verdicts.append(Verdict(*sentence_of(theirs), link, guess, attached, labelled))
+    for index, ours in enumerate(found.words):
+        if index not in pairs and (guess := _link(ours.word, no_punct)).relation != ignored:
+            verdicts.append(Verdict(*sentence_of(ours), None, guess))
+    return verdicts
+
+
+def _link(word: Word, whole_label: bool) -> Link:
+    relation = word.deprel or "_"
+    # Converters write ROOT, which every model learns as root.
+    relation = "root" if whole_label and relation == "ROOT" else relation
+    length = word.head and abs(word.head - word.id)
+    return Link(relation if whole_label else relation.partition(":")[0], length)
+
+
+def _same_head(gold: Placed, system: Placed, pairs: dict[int, int]) -> bool:
+    if gold.word.head and system.word.head:
+        return pairs.get(system.offset + system.word.head - 1) == gold.offset + gold.word.head - 1
+    return gold.word.head == system.word.head == 0
+
+
+def graph_verdicts(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[Verdict]:
+    """As for ``LF`` or ``UCCA``, where an arc's length is that of the unit that it leads to."""
+    for index, (expected, found) in enumerate(paired_graphs(gold, system)):
+        anchors = Anchors(expected)
+        words = [anchors.whole([token.span]) for token in tokens_of(expected)]
+        punctuation = punctuation_mask(expected)
+        theirs, ours = (
+            _unit_links(graph, words, punctuation) if expected.flavor else _word_links(graph, words)
+            for graph in (expected, found)
+        )
+        for key in theirs | ours:
+            sides = [sorted(side.get(key, ())) for side in (theirs, ours)]
+            spelled = {link.relation.lower() for link in sides[1]}
+            shared = [link for link in sides[0] if link.relation.lower() in spelled]
+            link, guess = (next(iter(shared or side), None) for side in sides)
+            yield Verdict(index, len(words), link, guess, all(sides), bool(shared))
+
+
+def _word_links(graph: Graph, words: Sequence[int]) -> dict[object, set[Link]]:
+    masks = node_masks(graph)
+    place = {id: sum(0 < word < mask & -mask for word in words) for id, mask in masks.items()}
+    links: dict[object, set[Link]] = defaultdict(set)
+    for top in graph.tops:
+        links[masks[top]].add(Link("top", 0))
+    for edge in graph.edges:
+        length = max(abs(place[edge.source] - place[edge.target]), 1)
+        links[masks[edge.source], masks[edge.target]].add(Link(edge.label, length))
+    return links
+
+
+def _unit_links(graph: Graph, words: Sequence[int], punctuation: int) -> dict[object, set[Link]]:
+    return {
+        (remote, mask): {
+            Link(label + "*" * remote, max(sum(bool(word & mask) for word in words), 1))
+            for label in labels
+        }
+        for remote in (False, True)
+        for mask, labels in categories(graph, remote, punctuation).items()
+    }
