@@ -40,11 +40,14 @@ def diagram_of(sentences: Sequence[Sentence], name: str, threshold: float) -> Di
 
 def _add_places(diagram: Diagram, sentence: Sentence, *, enhanced: bool) -> dict[str, int]:
     """Return the index of each id."""
-    partial = any(word.head is not None for word in sentence.words)
-    places = [
-        (word.id, _place(word, "no head" if partial and word.head is None else ""))
-        for word in sentence.words
-    ]
+    parsed = any(word.head is not None for word in sentence.words)
+
+    def note(word: Word) -> str:
+        if enhanced:
+            return "" if word.deps else "no DEPS"
+        return "no head" if parsed and word.head is None else ""
+
+    places = [(word.id, _place(word, note(word))) for word in sentence.words]
     for node in sentence.empty_nodes if enhanced else ():
         places.append((node.after, Place(node.id, f"({node.cells[0]})", node.cells[2].strip("_"))))
     ordered = [place for _, place in sorted(places, key=lambda pair: pair[0])]

@@ -98,8 +98,8 @@ def _centres(diagram: Diagram, banks: Sequence[_Bank]) -> list[float]:
     widths = place_widths(diagram)
     reach = defaultdict(list)
     for bank in banks:
-        for place, width in bank.widths.items():
-            widths[place] = max(widths[place], width)
+        for place, ports in bank.widths.items():
+            widths[place] = max(widths[place], ports)
         for number, arc in enumerate(bank.arcs):
             if arc.head is None or arc.head == arc.dependent:
                 widths[arc.dependent] = max(widths[arc.dependent], _room(arc))

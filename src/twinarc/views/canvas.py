@@ -89,7 +89,7 @@ class Canvas:
     ) -> None:
         """``y`` is the middle of the line."""
         if text:
-            at = {"x": x, "y": y + size * 0.34, "text_anchor": anchor}
+            at: dict[str, float | str] = {"x": x, "y": y + size * 0.34, "text_anchor": anchor}
             self._texts.append(element("text", escaped(text), **at, fill=colour, font_size=size))
             share = {"start": 1, "middle": 0.5, "end": 0}[anchor]
             self.width = max(self.width, x + share * text_width(text, size))
