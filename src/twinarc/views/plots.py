@@ -10,18 +10,18 @@ from twinarc.views.text import shortened
 
 _PENS = (Pen("#0b62c4", 2), Pen("#a85400", 2, "6 3"))
 _GRID = Pen("#d8dee4", 1)
-_BAR_LENGTH, _BAR_STEP = 280, 20
+_BAR_LENGTH, _BAR_STEP = 280, 27  # a bar stands level with its row of the table
 _PLOT_HEIGHT, _PLOT_STEP, _AXIS = 180, 60, 34
 
 
 def bar_plot(title: str, bars: Sequence[tuple[str, float, str]], most: float) -> str:
     """Each bar is a name, a value up to ``most``, and that value in words."""
     canvas = Canvas()
-    canvas.text(0, 8, title, FAINT, anchor="start")
+    canvas.text(0, 2, title, FAINT, anchor="start")
     names = [shortened(name, 40) for name, _, _ in bars]
     left = max((text_width(name, LABEL_SIZE) for name in names), default=0) + 8
     for row, (name, (_, value, shown)) in enumerate(zip(names, bars, strict=True)):
-        y, length = 32 + row * _BAR_STEP, _BAR_LENGTH * value / most
+        y, length = 28 + row * _BAR_STEP, _BAR_LENGTH * value / most
         canvas.text(left - 8, y, name, anchor="end")
         canvas.shape("rect", x=left, y=y - 7, width=length, height=14, fill=_PENS[0].colour)
         canvas.text(left + length + 6, y, shown, anchor="start")
