@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
+from twinarc.arrays import Backend
 from twinarc.decode import Decoder
-from twinarc.document import Document, Sentence
-from twinarc.formats.conllu import read_conllu
+from twinarc.document import Document
+from twinarc.errors import UsageError
+from twinarc.extras import TRAINING_MODULES, require
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
-from twinarc.formats.graph_words import graph_sentence, tokens_of
-from twinarc.graph import Graph
+from twinarc.formats.graph_words import sentence_holding
+from twinarc.formats.treebanks import read_treebank
 from twinarc.runtime.folder import DEFAULT_MODEL, ModelFolder
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser, Tasks
@@ -24,31 +27,42 @@ def load(
     batch_size: int | None = None,
     supplier: StrPath | None = None,
     decoder: Decoder | None = None,
+    device: str = "cpu",
 ) -> Parser:
     """Load a bundled model by name, or a model folder.
 
     By default the parser predicts all of the model's ``tasks``, on every core. Neither
     ``threads`` nor ``batch_size``, the most sentences in one batch, changes a result.
     ``supplier`` replaces the model that gives a graph model its tokens and POS tags, and
-    ``decoder`` the tree's decoder, ``"chu-liu-edmonds"`` or ``"eisner"``.
+    ``decoder`` the tree's decoder, ``"chu-liu-edmonds"`` or ``"eisner"``. ``device`` may be
+    ``"cuda"`` or ``"cuda:N"``, which needs torch.
     """
     folder = ModelFolder.open(model)
     if decoder is not None:
         folder = replace(folder, spec=folder.spec.decoding_with(decoder))
+    backend = None if device == "cpu" else _gpu_backend(folder, device)
     return load_parser(
-        folder, supplier=supplier, tasks=tasks, threads=threads, batch_size=batch_size
+        folder,
+        backend=backend,
+        supplier=supplier,
+        tasks=tasks,
+        threads=threads,
+        batch_size=batch_size,
     )
 
 
+def _gpu_backend(folder: ModelFolder, device: str) -> Backend:
+    if not re.fullmatch(r"cuda(:(0|[1-9][0-9]?))?", device):
+        raise UsageError(f"no device {device!r}. Choose cpu, cuda or cuda:N.")
+    require("train", *TRAINING_MODULES, purpose="parsing on a GPU")
+    from twinarc.training.devices import gpu, torch_backend
+
+    return torch_backend(folder, gpu(device))
+
+
 def read(path: StrPath, *, encoding: str = "utf-8") -> Document:
-    """Read CoNLL-U or, by the extension, MRP, SDP or UCCA's XML. The file may be gzipped."""
+    """Read CoNLL-U or, by the extension, CoNLL-X, MRP, SDP or UCCA's XML. It may be gzipped."""
     file = TextFile(path, encoding)
     if graph_kind(path):
-        return Document([_holding(graph) for graph in read_graphs(file)])
-    return Document(list(read_conllu(file.lines(), file.name)))
-
-
-def _holding(graph: Graph) -> Sentence:
-    sentence = graph_sentence(graph, tokens_of(graph))
-    sentence.graphs[graph.framework] = graph
-    return sentence
+        return Document([sentence_holding(graph) for graph in read_graphs(file)])
+    return Document(list(read_treebank(file)))

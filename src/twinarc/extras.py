@@ -6,11 +6,13 @@ from importlib.util import find_spec
 
 from twinarc.errors import TwinarcError
 
+TRAINING_MODULES = ("torch", "transformers", "safetensors", "onnx")
 
-def require(extra: str, *modules: str) -> None:
+
+def require(extra: str, *modules: str, purpose: str = "this") -> None:
     for module in modules:
         if find_spec(module) is None:
             raise TwinarcError(
-                f"this needs {module}, which is not installed. In twinarc's source folder, "
+                f"{purpose} needs {module}, which is not installed. In twinarc's source folder, "
                 f'run: pip install ".[{extra}]"'
             )

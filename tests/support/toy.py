@@ -7,6 +7,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+from twinarc.training.batches import Examples, examples_of
 from twinarc.training.settings import load_settings
 
 NOUNS = ["cat", "dog", "bird", "goat", "horse", "farmer", "ice cream"]
@@ -136,6 +137,11 @@ def overrides(encoder, *changes):
 
 def settings(encoder, *changes):
     return load_settings(overrides=overrides(encoder, *changes))
+
+
+def examples(run, sentences):
+    splitter, tasks = run.splitter(), run.record.tasks
+    return Examples(examples_of(sentences, [{}] * len(sentences), splitter, tasks), splitter, tasks)
 
 
 class Listener:

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import twinarc
-from twinarc.decode.reachability import reachable_edges
+from twinarc.tasks.base import Encoded
 from twinarc.tasks.enhanced import EnhancedTask, gold_arcs, write_arcs
 
 from support import EWT, needs_shared, rows, sentences_of
@@ -60,23 +60,50 @@ def test_bad_deps_name_their_line(deps):
         gold_arcs(sentence_of("a 0:root", f"b {deps}"))
 
 
+RELATIVE = [
+    "1 cats _ _ _ _ 0 root 0:root|3:nsubj",
+    "2 that _ _ _ _ 3 nsubj 1:ref",
+    "3 pull _ _ _ _ 1 acl:relcl 1:acl:relcl",
+    "4 in _ _ _ _ 5 case 5:case",
+    "5 rain _ _ _ _ 3 obl 3:obl:in",
+    "6 I _ _ _ _ 3 nsubj 3:nsubj",
+]
+
+
+def test_only_what_the_tree_lacks_is_an_edge_to_learn():
+    (sentence,) = sentences_of(rows(*RELATIVE))
+    task = EnhancedTask.learn([sentence])
+    assert task.refinements["nsubj"] == ("_", "nsubj")
+    assert task.refinements["obl"] == ("obl:[case]",)
+    targets = task.targets(sentence)
+    assert np.argwhere(targets["edges"] >= 0).tolist() == [[1, 3], [2, 1]]
+    assert np.flatnonzero(targets["relations"] >= 0).tolist() == [2, 6]
+
+
 @pytest.mark.parametrize("bias", [-5, -1, 0])
-def test_every_word_becomes_reachable_and_no_confident_edge_is_lost(bias):
-    for seed in range(50):
-        scores = np.random.default_rng(seed).normal(bias, size=(9, 9))
-        chosen = reachable_edges(scores)
-        assert networkx.descendants(networkx.DiGraph(chosen.T), 0) == set(range(1, 9))
-        assert not chosen[0].any()
-        assert not chosen.diagonal().any()
-        assert (chosen | np.eye(9, dtype=bool) | (scores <= 0))[1:].all()
-        assert ((chosen & (scores <= 0)).sum(axis=1) <= 1).all()
+def test_whatever_the_scores_every_word_is_reachable_and_agrees_with_its_tree(bias):
+    random, sentences = np.random.default_rng(0), sentences_of(rows(*RELATIVE) * 50)
+    task = EnhancedTask.learn(sentences)
+    sentences[0].words[3].deprel = "unheard"
 
+    class Noise:
+        def run(self, network, inputs):
+            if "vectors" not in inputs:
+                return {
+                    "relations": random.normal(size=(len(inputs["as_head"]), len(task.relations)))
+                }
+            roles = dict.fromkeys(("as_dependent", "as_head"), inputs["vectors"])
+            return {"arcs": random.normal(bias, size=(len(inputs["vectors"]), 7, 7)), **roles}
 
-def test_the_best_edge_joins_an_unreachable_cycle():
-    scores = np.full((4, 4), -9.0)
-    scores[1, 0] = scores[2, 3] = scores[3, 2] = 1
-    scores[3, 1], scores[2, 1] = -1, -2
-    assert np.argwhere(reachable_edges(scores)).tolist() == [[1, 0], [2, 3], [3, 1], [3, 2]]
+    task.annotate(Encoded(sentences, np.zeros((350, 2)), 16), Noise())
+    for sentence in sentences:
+        edges = [(head, word.id) for word in sentence.words for head, _ in word.enhanced]
+        assert networkx.descendants(networkx.DiGraph(edges), 0) == set(range(1, 7))
+        for word in sentence.words:
+            for head, label in word.enhanced:
+                assert head != word.id
+                assert (head == 0) == (label == "root")
+                assert head != word.head or label.startswith(word.deprel)
 
 
 @needs_shared

@@ -9,7 +9,6 @@ from twinarc.decode import is_projective
 from twinarc.nn.parts import TorchBackend
 from twinarc.runtime.annotator import Annotator
 from twinarc.runtime.folder import ModelFolder
-from twinarc.training.batches import Examples
 from twinarc.training.corpus import read_corpora, read_splits
 from twinarc.training.export import export
 from twinarc.training.run import Run
@@ -76,7 +75,7 @@ def test_training_and_parsing_see_the_same_word_vectors(toy_model, toy_files):
     run = Run.open(toy_model)
     network, random = run.new_network().eval(), np.random.default_rng(0)
     sentences = [*LONG, *twinarc.read(toy_files[1]).sentences[:3]]
-    examples = Examples(sentences, [{}] * len(sentences), run.splitter(), run.record.tasks)
+    examples = toy.examples(run, sentences)
     (plan,) = examples.plan(TrainingSettings(batch_pieces=10_000), random)
     batch = examples.collate(
         plan, toy.settings("unused", "encoder.piece_dropout=0"), random, torch.device("cpu")

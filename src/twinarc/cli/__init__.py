@@ -9,7 +9,19 @@ from typing import Annotated, NoReturn
 import typer
 
 import twinarc
-from twinarc.cli import convert, evaluate, export, info, parse, review, train
+from twinarc.cli import (
+    compare,
+    convert,
+    distill,
+    evaluate,
+    experiment,
+    export,
+    info,
+    parse,
+    review,
+    show,
+    train,
+)
 from twinarc.errors import TwinarcError, UsageError
 
 app = typer.Typer(
@@ -22,9 +34,13 @@ app = typer.Typer(
 for command in (
     parse.parse,
     train.train,
+    distill.distill,
+    experiment.experiment,
     export.export,
     evaluate.evaluate,
     review.review,
+    compare.compare,
+    show.show,
     convert.convert,
     info.info,
 ):

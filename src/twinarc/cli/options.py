@@ -24,3 +24,14 @@ Supplier: TypeAlias = Annotated[
         help="The model that gives a graph model tokens and POS tags.  [default: as in training]",
     ),
 ]
+Model: TypeAlias = Annotated[
+    str, typer.Option("--model", "-m", metavar="NAME|DIR", help="A bundled model or a folder.")
+]
+Overrides: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="One setting, over all others. Repeatable."),
+]
+Device: TypeAlias = Annotated[
+    str,
+    typer.Option(metavar="NAME", help="cpu, or cuda or cuda:N to parse on a GPU through torch."),
+]

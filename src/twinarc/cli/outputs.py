@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from twinarc.document import Sentence
 from twinarc.errors import UsageError
+from twinarc.formats.conllx import format_conllx
 from twinarc.formats.files import extension, write_text
 from twinarc.formats.graph_files import output_kind, write_graphs
 from twinarc.formats.json import write_json
+from twinarc.formats.treebanks import treebank_kind
 from twinarc.graph import UCCA
 from twinarc.runtime.parser import Parser
+from twinarc.runtime.request import Wishes
 from twinarc.runtime.spec import UD
 from twinarc.tasks.enhanced import ENHANCED
 
-Output: TypeAlias = Literal["conllu", "json", "mrp", "sdp", "sdp2014", "ucca-xml"]
+Output: TypeAlias = Literal["conllu", "conllx", "json", "mrp", "sdp", "sdp2014", "ucca-xml"]
 
 
 def default_output(out: str, parser: Parser, framework: str | None) -> Output:
-    by_name: dict[str, Output] = {".json": "json", ".conllu": "conllu"}
+    if by_name := "json" if extension(out) == ".json" else treebank_kind(out):
+        return cast(Output, by_name)
     only_graphs = all(name in parser.spec.graph_tasks for name in parser.tasks)
     graphs_wanted = only_graphs or framework not in (None, UD, ENHANCED)
     if output_kind(out) and not extension(out) and not parser.spec.graph_tasks:
         raise UsageError(f"{out} is a folder. Name a file after -o.")
-    return by_name.get(extension(out)) or output_kind(out) or ("mrp" if graphs_wanted else "conllu")
+    return output_kind(out) or ("mrp" if graphs_wanted else "conllu")
 
 
 def what_to_predict(
@@ -35,8 +39,8 @@ def what_to_predict(
     others = [name for name in parser.tasks if name not in graphs]
     if output == "json" and framework is None:
         return None, list(parser.tasks)
-    if framework in (UD, ENHANCED) or (output == "conllu" and framework is None):
-        if output not in ("conllu", "json"):
+    if framework in (UD, ENHANCED) or (output in ("conllu", "conllx") and framework is None):
+        if output not in ("conllu", "json", *["conllx"] * (framework != ENHANCED)):
             raise UsageError(f"{output} cannot hold {framework}. Use --output conllu.")
         if not others:
             raise UsageError("CoNLL-U cannot hold this model's graphs. Use --output mrp or json.")
@@ -52,6 +56,11 @@ def what_to_predict(
     return name, [*beside, name]
 
 
+def check_wishes(output: Output, wishes: Wishes) -> None:
+    if output not in ("conllu", "json") and (wishes.get("confidence") or wishes.get("k_best")):
+        raise UsageError(f"{output} cannot hold confidence or ranks. Use --output conllu or json.")
+
+
 def write_parsed(
     sentences: Iterable[Sentence], output: Output, graph: str | None, out: str
 ) -> None:
@@ -59,6 +68,8 @@ def write_parsed(
         write_text(write_json(sentences), out)
     elif output == "conllu":
         write_text(map(Sentence.to_conllu, sentences), out)
+    elif output == "conllx":
+        write_text(map(format_conllx, sentences), out)
     else:
         write_graphs((sentence.graph(graph) for sentence in sentences), output, out)
 

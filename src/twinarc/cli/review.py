@@ -10,22 +10,22 @@ from typing import Annotated
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import AsJson, Encoding, Quiet, Threads
+from twinarc.cli.options import AsJson, Encoding, Model, Quiet, Threads
 from twinarc.cli.paths import check_paths
 from twinarc.cli.progress import counted
 from twinarc.document import Sentence
-from twinarc.formats.conllu import read_conllu
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
+from twinarc.formats.treebanks import read_treebank
 from twinarc.runtime.folder import DEFAULT_MODEL
 from twinarc.runtime.review import Doubt
 from twinarc.runtime.review import review as find_doubts
 
 
 def review(
-    treebanks: Annotated[list[str], typer.Argument(metavar="TREEBANK...", help="CoNLL-U.")],
-    model: Annotated[
-        str, typer.Option("--model", "-m", metavar="NAME|DIR", help="A bundled model or a folder.")
-    ] = DEFAULT_MODEL,
+    treebanks: Annotated[
+        list[str], typer.Argument(metavar="TREEBANK...", help="CoNLL-U or CoNLL-X.")
+    ],
+    model: Model = DEFAULT_MODEL,
     tasks: Annotated[
         str, typer.Option(metavar="LIST", help="What to check, of tree and tags.")
     ] = "tree",
@@ -52,7 +52,7 @@ def review(
 
 def _sentences(files: list[TextFile]) -> Iterator[Sentence]:
     for file in files:
-        yield from read_conllu(file.lines(), file.name)
+        yield from read_treebank(file)
 
 
 def _line(doubt: Doubt) -> str:

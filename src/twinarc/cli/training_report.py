@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from twinarc.cli.progress import ProgressBar
 from twinarc.cli.tables import table
-from twinarc.extras import require
+from twinarc.extras import TRAINING_MODULES, require
 from twinarc.runtime.card import score_rows, size
 from twinarc.runtime.folder import ModelFolder
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def require_training_extra() -> None:
-    require("train", "torch", "transformers", "safetensors", "onnx")
+    require("train", *TRAINING_MODULES)
 
 
 def summary(folder: ModelFolder) -> str:
@@ -36,13 +36,15 @@ class TrainingReport:
         if not self._quiet:
             print(text, file=sys.stderr, flush=True)
 
-    def step(self, stage: str, done: float, loss: float, words: int) -> None:
+    def step(self, stage: str, done: float, loss: float | None, words: int) -> None:
         if stage != self._stage:
             self._stage, self._words = stage, 0
             self._bar = ProgressBar(stage, hidden=self._quiet, start=done)
         self._words += words
         if self._bar.due:
-            self._bar.update(done, self._words, f"loss {loss:.3f}")
+            self._bar.update(
+                done, self._words, f"{self._words:,} words" if loss is None else f"loss {loss:.3f}"
+            )
 
     def epoch(self, stage: str, epoch: Epoch, epochs: int, kept: bool) -> None:
         scores = "  ".join(f"{name} {score:.2f}" for name, score in epoch.scores.items())

@@ -22,10 +22,10 @@ from twinarc.formats.ucca_xml import read_ucca_xml
 from twinarc.graph import Graph
 
 InputKind: TypeAlias = Literal[
-    "text", "lines", "tokens", "conllu", "conllx", "mrp", "sdp", "ucca-xml"
+    "text", "paragraphs", "lines", "tokens", "conllu", "conllx", "mrp", "sdp", "ucca-xml"
 ]
 
-PLAIN_KINDS = ("text", "lines", "tokens")  # the others bring their own sentence ids
+PLAIN_KINDS = ("text", "paragraphs", "lines", "tokens")  # the others bring their sentence ids
 _OPENINGS: dict[InputKind, re.Pattern[str]] = {
     "conllu": re.compile(
         r"# ?new(par|doc)\s*$|# ?(sent_id|text|new(par|doc) id|global\.columns) ?="
@@ -43,6 +43,8 @@ def read_blocks(
     match kind:
         case "text":
             return read_paragraphs(blocks, source)
+        case "paragraphs":
+            return read_paragraphs(blocks, source, one_a_line=True)
         case "lines":
             return read_lines(blocks, source)
         case "tokens":

@@ -33,8 +33,10 @@ class Passage:
     id_comment: str | None = None  # where the passage is a graph's whole input
 
 
-def read_paragraphs(blocks: Iterable[str], source: str | None = None) -> Iterator[Passage]:
-    """Paragraphs, which end at blank lines. A long one comes as several passages."""
+def read_paragraphs(
+    blocks: Iterable[str], source: str | None = None, *, one_a_line: bool = False
+) -> Iterator[Passage]:
+    """Paragraphs, which end at blank lines or at each line. A long one is several passages."""
     parts: list[str] = []
     start = offset = 0
     first_line = line = 1
@@ -57,7 +59,7 @@ def read_paragraphs(blocks: Iterable[str], source: str | None = None) -> Iterato
         offset += len(block)
         line_is_blank &= not has_text
         if block.endswith(LINE_BREAKS):
-            if line_is_blank and parts:
+            if (line_is_blank or one_a_line) and parts:
                 yield passage(unfinished=False)
                 starts_paragraph = True
             line, line_is_blank = line + 1, True

@@ -55,10 +55,17 @@ class GraphDecoder(nn.Module):
         self.scorer = EdgeScorer(width=width, levels=levels, settings=settings)
         self.labels = LabelBiaffine(label_width=settings.label_width, labels=labels)
 
-    def graph_loss(self, levels: Tensor, targets: Tensor) -> Tensor:
-        """(1−λ)·edge + λ·label, for ``[batch, dependent, head]`` targets of ``edge_targets``."""
+    def graph_loss(
+        self, levels: Tensor, targets: Tensor, tree: tuple[Tensor, Tensor] | None = None
+    ) -> Tensor:
+        """(1−λ)·edge + λ·label, for ``[batch, dependent, head]`` targets of ``edge_targets``.
+
+        ``tree`` has the heads and labels of further arcs, which need only be labelled.
+        """
         edges, as_dependent, as_head = self.scorer(levels)
         edge_loss = mean_binary_loss(edges, targets >= 0, targets != NO_TARGET)
+        if tree is not None:
+            targets = targets.scatter(2, tree[0].clamp(min=0)[:, :, None], tree[1][:, :, None])
         sentence, dependent, head = (targets >= 0).nonzero(as_tuple=True)
         labels = self.labels(as_dependent[sentence, dependent], as_head[sentence, head])
         label_loss = mean_loss(labels.float().log_softmax(-1), targets[sentence, dependent, head])

@@ -113,7 +113,7 @@ class UccaHead(Head):
 
 
 class EnhancedHead(Head):
-    """The graph decoder, with the root as a head in place of tops."""
+    """The graph decoder, for the edges that the tree lacks and the labels of all."""
 
     def __init__(
         self, task: EnhancedTask, *, width: int, levels: int, settings: GraphSettings
@@ -125,7 +125,8 @@ class EnhancedHead(Head):
         )
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
-        return self.loss_weight * self.decoder.graph_loss(vectors, targets["edges"])
+        tree = targets["heads"], targets["relations"]
+        return self.loss_weight * self.decoder.graph_loss(vectors, targets["edges"], tree)
 
     def parts(self) -> dict[str, Part]:
         return self.decoder.parts()

@@ -20,6 +20,9 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 class EncoderSettings(Section, frozen=True):
     name: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    layers: Count = 0
+    width: Count = 0
+    feed_forward: Count = 0
     mixed_layers: Positive = 4
     casing: bool = True
     freeze_embeddings: bool = True

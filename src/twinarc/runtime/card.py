@@ -24,6 +24,7 @@ def facts(folder: ModelFolder) -> dict[str, str]:
         **({"Fine-tuned from": card.origin} if card.origin else {}),
         "Treebank": card.treebank,
         "Trained on": "; ".join(_counts(data.train) for data in card.data.values()),
+        **({"And on": card.lessons} if card.lessons else {}),
         "Chosen on": "; ".join(_counts(data.dev) for data in card.data.values()),
         **({"Supplier": folder.spec.supplier} if folder.spec.supplier else {}),
         "Licence": card.licence,

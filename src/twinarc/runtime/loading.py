@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from twinarc.arrays import Backend
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
 from twinarc.runtime.annotator import Annotator
@@ -15,6 +16,7 @@ from twinarc.runtime.supplier import Supplier
 def load_parser(
     folder: ModelFolder,
     *,
+    backend: Backend | None = None,
     supplier: StrPath | None = None,
     tasks: Tasks = None,
     threads: int | None = None,
@@ -24,7 +26,7 @@ def load_parser(
     return Parser(
         folder.spec,
         folder.splitter(),
-        OnnxBackend(folder),
+        backend or OnnxBackend(folder),
         supplier=load_supplier(chosen, named_by_user=bool(supplier)) if chosen else None,
         tasks=tasks,
         threads=threads,

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TypedDict
 
+from twinarc.arrays import Backend
 from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
 from twinarc.runtime.spec import TOKENS, TREE, ModelSpec
-from twinarc.tasks.base import Options
+from twinarc.tasks.base import BaseTask, Encoded, Options
+from twinarc.tasks.enhanced import ENHANCED
 from twinarc.tasks.given_heads import refuse_unsatisfiable
 
 # Arc scores grow with the square of the length: the process takes about 600 MB at this many words.
@@ -29,6 +32,20 @@ def at_least_one(name: str, value: int | None) -> int | None:
     return value
 
 
+class _OnBorrowedTree(BaseTask, frozen=True):
+    """DEPS without the task ``tree``: the given tree is completed, and then put back as it was."""
+
+    tree: BaseTask
+    enhanced: BaseTask
+
+    def annotate(self, encoded: Encoded, backend: Backend) -> None:
+        given = [(word, word.head, word.deprel) for word in encoded.words]
+        self.tree.annotate(replace(encoded, options=Options(keep=True)), backend)
+        self.enhanced.annotate(encoded, backend)
+        for word, head, deprel in given:
+            word.head, word.deprel = head, deprel
+
+
 class Request:
     def __init__(self, spec: ModelSpec, names: tuple[str, ...], options: Options) -> None:
         if (at_least_one("k_best", options.k_best) or 0) > MAX_K:
@@ -36,10 +53,17 @@ class Request:
         if (options.confidence or options.k_best) and TREE not in names:
             advice = "Add it to the tasks" if TREE in spec.tasks else "This model does not have it"
             raise UsageError(f"confidence and k-best trees need the task 'tree'. {advice}.")
-        self.tasks = [spec.tasks[name] for name in names if name != TOKENS]
+        borrows_tree = ENHANCED in names and TREE not in names
+        self.tasks: list[BaseTask] = [
+            _OnBorrowedTree(spec.tasks[TREE], spec.tasks[name])
+            if name == ENHANCED and borrows_tree
+            else spec.tasks[name]
+            for name in names
+            if name != TOKENS
+        ]
         self.options = options
-        self._needs_tags = spec.needs_given_tags(names)
-        self._keeps_heads = options.keep and TREE in names
+        self._needs_tags = spec.needs_given_tags([*names, *[TREE] * borrows_tree])
+        self._keeps_heads = borrows_tree or (options.keep and TREE in names)
 
     def check(self, sentence: Sentence) -> None:
         if self._keeps_heads:

@@ -43,7 +43,8 @@ class Card(Struct, frozen=True):
     """Where a model comes from and how good it is. An empty string means not stated.
 
     ``scores`` holds F1 percentages by metric, under names such as ``dev, raw text``.
-    ``origin`` describes the model that this one was fine-tuned from.
+    ``origin`` describes the model that this one was fine-tuned from, and ``lessons`` the
+    text that a teacher labelled for it.
     """
 
     name: str
@@ -58,6 +59,7 @@ class Card(Struct, frozen=True):
     scores: dict[str, dict[str, float]] = {}
     settings: dict[str, object] = {}
     origin: str = ""
+    lessons: str = ""
 
 
 class ModelSpec(Struct, frozen=True):

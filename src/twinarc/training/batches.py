@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from unicodedata import normalize
@@ -34,23 +35,26 @@ class Example:
         return sum(len(window.codes) for window in self.pieces.windows) or len(self.forms) + 1
 
 
+def examples_of(
+    sentences: Sequence[Sentence],
+    features: Sequence[dict[str, Ints]],
+    splitter: Splitter | None,
+    tasks: Mapping[str, Task],
+) -> Iterator[Example]:
+    by_task = {name: task.corpus_targets(sentences) for name, task in tasks.items()}
+    for index, (sentence, own_features) in enumerate(zip(sentences, features, strict=True)):
+        forms = [sys.intern(normalize("NFC", word.form)) for word in sentence.words]
+        targets = {name: each[index] for name, each in by_task.items()}
+        yield Example(forms, splitter(forms) if splitter else Pieces([], []), own_features, targets)
+
+
 class Examples:
     def __init__(
-        self,
-        sentences: Sequence[Sentence],
-        features: Sequence[dict[str, Ints]],
-        splitter: Splitter | None,
-        tasks: Mapping[str, Task],
+        self, examples: Iterable[Example], splitter: Splitter | None, tasks: Mapping[str, Task]
     ) -> None:
         self._tasks = tasks
         self._splitter = splitter
-        self._examples = []
-        by_task = {name: task.corpus_targets(sentences) for name, task in tasks.items()}
-        for index, (sentence, own_features) in enumerate(zip(sentences, features, strict=True)):
-            forms = [normalize("NFC", word.form) for word in sentence.words]
-            targets = {name: each[index] for name, each in by_task.items()}
-            pieces = splitter(forms) if splitter else Pieces([], [])
-            self._examples.append(Example(forms, pieces, own_features, targets))
+        self._examples = list(examples)
         self._lengths = np.array([example.length for example in self._examples])
 
     def __len__(self) -> int:

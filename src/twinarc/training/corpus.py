@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, get_args
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeVar, get_args
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
-from twinarc.formats.conllu import read_conllu
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tokens
+from twinarc.formats.treebanks import read_treebank
 from twinarc.graph import UCCA, Graph
 from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.spec import UD, ModelSpec
 from twinarc.tasks.given_heads import refuse_cycles
 from twinarc.training.settings import TaskName
+
+Item = TypeVar("Item")
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _JUDGED = {
@@ -52,6 +55,15 @@ class Corpus:
         parts = [sentence.to_conllu() for sentence in self.sentences]
         parts += [repr((g.input, g.tops, g.nodes, g.edges, g.tokens)) for g in self.graphs]
         return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+    def sample(self, share: float) -> Corpus:
+        """Evenly spread, so that every genre keeps its part and every seed gets the same."""
+
+        def spread(items: list[Item]) -> list[Item]:
+            count = math.ceil(share * len(items))
+            return [items[index * len(items) // count] for index in range(count)]
+
+        return replace(self, sentences=spread(self.sentences), graphs=spread(self.graphs))
 
     def metrics(self, spec: ModelSpec) -> list[str]:
         """Those of the model's tasks that this corpus has the annotation to judge."""
@@ -128,7 +140,7 @@ def _checked(name: str) -> str:
 
 
 def _treebank(file: TextFile) -> list[Sentence]:
-    sentences = list(read_conllu(file.lines(), file.name))
+    sentences = list(read_treebank(file))
     if not sentences:
         raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
     for sentence in sentences:

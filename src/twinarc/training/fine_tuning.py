@@ -19,6 +19,8 @@ from twinarc.training.settings import Settings, flattened, stored_settings, upda
 _DEFAULTS = {
     "training.epochs": 8,
     "training.max_steps": 0,
+    "training.share": 1.0,
+    "training.dev_share": 1.0,
     "training.batch_pieces": 400,
     "training.encoder_rate": 5e-5,
     "training.rate": 1e-3,

@@ -45,7 +45,11 @@ def _treebank_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[s
             raise InputError(message, sentences[0].source)
         relations = learn_relations(words)
         tasks["tree"] = TreeTask(relations, settings.tree.decoder, settings.tree.objective, pos)
-    if ENHANCED in settings.tasks and (enhanced := EnhancedTask.learn(sentences)):
+    if (
+        ENHANCED in settings.tasks
+        and "tree" in tasks
+        and (enhanced := EnhancedTask.learn(sentences))
+    ):
         tasks[ENHANCED] = enhanced
     return tasks
 

@@ -51,7 +51,7 @@ class Reporter(Protocol):
 
     def message(self, text: str) -> None: ...
 
-    def step(self, stage: str, done: float, loss: float, words: int) -> None:
+    def step(self, stage: str, done: float, loss: float | None, words: int) -> None:
         """``done`` is the share of the stage that is behind us."""
 
     def epoch(self, stage: str, epoch: Epoch, epochs: int, kept: bool) -> None: ...

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from twinarc.document import Sentence
@@ -10,11 +10,15 @@ from twinarc.runtime.loading import load_supplier
 from twinarc.runtime.spec import TOKENS, UD
 from twinarc.runtime.supplier import Supplier
 from twinarc.training.corpus import Split
+from twinarc.training.labelling import LabelledText
 from twinarc.training.settings import Settings
 
 
 class Material:
-    def __init__(self, data: Mapping[str, Split], settings: Settings) -> None:
+    def __init__(
+        self, data: Mapping[str, Split], settings: Settings, labelled: LabelledText | None = None
+    ) -> None:
+        self.labelled = labelled
         self.data = data
         self.settings = settings
         self.learns_tokens = UD in data and TOKENS in settings.tasks
@@ -28,7 +32,11 @@ class Material:
     @cached_property
     def sentences(self) -> dict[str, list[Sentence]]:
         segmenter = self.supplier.segmenter if self.supplier else None
-        return {name: s.train.training_sentences(segmenter) for name, s in self.data.items()}
+        share = self.settings.training.share
+        return {
+            name: split.train.sample(share).training_sentences(segmenter)
+            for name, split in self.data.items()
+        }
 
     @cached_property
     def trusts_given_pos(self) -> bool:
@@ -47,10 +55,11 @@ class Material:
     @cached_property
     def tags(self) -> dict[str, list[list[str | None]]]:
         """What the reader gets as POS."""
-        if not (self.supplier and self.settings.reader.pos_width):
+        if not self.settings.reader.pos_width:
             return {}
+        return {name: self.supplied_tags(sentences) for name, sentences in self.sentences.items()}
+
+    def supplied_tags(self, sentences: Sequence[Sentence]) -> list[list[str | None]]:
+        assert self.supplier is not None
         column = self.settings.reader.pos_column
-        return {
-            name: self.supplier.tags(sentences, column, trust_given=self.trusts_given_pos)
-            for name, sentences in self.sentences.items()
-        }
+        return self.supplier.tags(sentences, column, trust_given=self.trusts_given_pos)

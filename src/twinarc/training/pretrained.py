@@ -16,6 +16,7 @@ from twinarc.errors import ModelError
 from twinarc.nn.settings import EncoderSettings
 from twinarc.runtime.folder import damaged, read_model_file
 from twinarc.runtime.pieces import PieceSpec
+from twinarc.training.pruning import pruned
 
 # Eager attention exports as plain matrix products, and is as fast on short rows.
 _OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32, "trust_remote_code": False}
@@ -36,9 +37,10 @@ def _loading(name: str) -> Iterator[None]:
         ) from None
 
 
-def load_transformer(name: str) -> Any:
-    with _loading(name):
-        return _bare(transformers.AutoModel.from_pretrained(name, **_OPTIONS))
+def load_transformer(settings: EncoderSettings) -> Any:
+    with _loading(settings.name):
+        whole = _bare(transformers.AutoModel.from_pretrained(settings.name, **_OPTIONS))
+    return pruned(whole, settings)
 
 
 def architecture(transformer: Any) -> bytes:

@@ -9,18 +9,22 @@ from pathlib import Path
 import msgspec
 import torch
 
+from twinarc.decode import Decoder
 from twinarc.errors import ModelError
 from twinarc.formats.files import replacing
 from twinarc.nn.network import Network
-from twinarc.nn.parts import Part
+from twinarc.nn.parts import Part, TorchBackend
 from twinarc.nn.segmenter import SegmenterNetwork
 from twinarc.runtime.folder import RUN_FOLDER, SPEC_FILE, ModelFolder, load_splitter, read_versioned
+from twinarc.runtime.loading import load_supplier
+from twinarc.runtime.parser import Parser
 from twinarc.runtime.pieces import PieceSpec, Splitter
 from twinarc.runtime.spec import FORMAT_VERSION, Card, Data, ModelSpec, Task
 from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.building import build_network
 from twinarc.training.checkpoint import Checkpoints, load_tensors
+from twinarc.training.machine import prepare_machine
 from twinarc.training.pretrained import load_transformer
 from twinarc.training.recovery import inherit, rebuilt_network
 from twinarc.training.segmenter_stage import build_segmenter
@@ -43,7 +47,8 @@ class Source(msgspec.Struct, frozen=True):
 class Record(msgspec.Struct, frozen=True):
     """``train``, ``dev`` and ``data`` go by corpus. ``supplier`` is empty if none is needed.
 
-    ``origin`` describes the model that the run fine-tunes, if any.
+    ``origin`` describes the model that the run fine-tunes, and ``lessons`` the text that a
+    teacher labelled for it, if any.
     """
 
     format_version: int
@@ -57,6 +62,8 @@ class Record(msgspec.Struct, frozen=True):
     segmentation: SegmentationTask | None
     supplier: str
     origin: str = ""
+    lessons: str = ""
+    lessons_digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -119,7 +126,7 @@ class Run:
         torch.manual_seed(settings.seed)  # a checkpoint may lack some of the transformer's weights
         if base := self.base():
             return rebuilt_network(base, record.tasks, settings)
-        transformer = load_transformer(settings.encoder.name) if settings.encoder.name else None
+        transformer = load_transformer(settings.encoder) if settings.encoder.name else None
         vectors = None
         if settings.reader.vectors:
             vectors = load_tensors(self.folder / VECTORS_FILE)["vectors"]
@@ -149,6 +156,20 @@ class Run:
             parts |= module.eval().parts()
         return parts
 
+    def parser(self, decoder: Decoder) -> Parser:
+        """The kept weights on torch, as they are before export."""
+        parts, device = self.trained_parts(), prepare_machine(self.record.settings.machine).device
+        for part in parts.values():
+            part.module.to(device)
+        spec = self.model_spec(parts)
+        return Parser(
+            spec.decoding_with(decoder) if spec.tree else spec,
+            self.splitter(),
+            TorchBackend(parts),
+            supplier=load_supplier(spec.supplier) if spec.supplier else None,
+            threads=1,
+        )
+
     def model_spec(self, parts: Mapping[str, Part], *, weights: str = "float32") -> ModelSpec:
         """A model of these parts, with no scores yet."""
         record, stated = self.record, self.record.settings.card
@@ -164,6 +185,7 @@ class Run:
             parameters=sum(parameter.numel() for parameter in parameters),
             weights=weights,
             origin=record.origin,
+            lessons=record.lessons,
             settings={
                 key: value
                 for key, value in flattened(record.settings).items()

@@ -30,12 +30,16 @@ from twinarc.nn.settings import (
 from twinarc.runtime.folder import SPEC_FILE, ModelFolder, damaged
 
 _PRESETS = files("twinarc.training") / "presets"
+Portion = Annotated[float, Meta(gt=0, le=1)]
 TaskName = Literal["tokens", "tags", "lemmas", "tree", "enhanced"]
 
 
 class TrainingSettings(Section, frozen=True):
     epochs: Count = 25
     max_steps: Count = 0
+    share: Portion = 1.0
+    dev_share: Portion = 1.0
+    gold_repeats: Positive = 1
     batch_pieces: Positive = 800
     batch_sentences: Count = 0
     fewest_words: Positive = 1
@@ -135,6 +139,8 @@ def check_together(settings: Settings) -> None:
     reader = settings.reader
     if not (settings.encoder.name or reader.word_width or reader.vectors):
         raise UsageError("with no encoder.name, words need reader.word_width or reader.vectors.")
+    if "enhanced" in settings.tasks and "tree" not in settings.tasks:
+        raise UsageError("the task 'enhanced' builds on 'tree'. Add that to tasks.")
     if settings.graph.multi_level and reader.lstm_layers < 2:
         raise UsageError(
             "graph.multi_level fuses the layers of the BiLSTM. Set reader.lstm_layers to 3, as "

@@ -33,7 +33,7 @@ from twinarc.training.word_vectors import read_vectors
 
 
 def started_run(out: Path, material: Material, base: ModelFolder | None = None) -> Run:
-    settings = material.settings
+    settings, labelled = material.settings, material.labelled
     files: dict[str, bytes] = {}
     tasks = learn_tasks(material.sentences, settings)
     segmentation = pieces = reader = None
@@ -59,7 +59,7 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
     elif tasks:
         reader, files = _reader(material)
         if settings.encoder.name:
-            transformer = load_transformer(settings.encoder.name)
+            transformer = load_transformer(settings.encoder)
             tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
             files[TOKENIZER_FILE] = tokenizer_json.encode()
             files[ENCODER_FILE] = architecture(transformer)
@@ -85,6 +85,7 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
         segmentation,
         supplier,
         _origin(base.spec.card) if base else "",
+        *((labelled.description, labelled.digest) if labelled else ()),
     )
     return Run.create(out, record, files)
 
@@ -133,6 +134,11 @@ def resumed_run(run: Run, material: Material) -> Run:
             )
     if list(record.train) != list(material.data):
         raise UsageError(f"the run in {run.out} trains {', '.join(record.train)}, in that order.")
+    if record.lessons_digest != (material.labelled.digest if material.labelled else ""):
+        raise UsageError(
+            f"the run in {run.out} learns from {record.lessons or 'no teacher'}. Resume it with "
+            "the command that began it, or train into another folder."
+        )
     train, dev = _sources(material)
     for old, new in ((record.train, train), (record.dev, dev)):
         for name, source in new.items():

@@ -1,0 +1,62 @@
+"""``twinarc experiment``. It loads torch only when it runs."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from twinarc.cli.options import Encoding, Overrides, Quiet
+from twinarc.cli.training_report import TrainingReport, require_training_extra
+from twinarc.extras import require
+from twinarc.formats.files import write_text
+
+
+def experiment(
+    grid_file: Annotated[str, typer.Argument(metavar="GRID.toml", help="What to compare.")],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", metavar="DIR", help="[default: runs/ and the grid's name]"),
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the grid's files are.  [default: beside the grid]"),
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Just this data set. Repeatable.")
+    ] = None,
+    overrides: Overrides = None,
+    keep_models: Annotated[
+        bool, typer.Option("--keep-models", help="Keep each run's weights once it is scored.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs, and stop.")] = False,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train variants over several seeds, and compare them with a baseline. Rerun it to resume."""
+    require_training_extra()
+    require("train", "matplotlib")
+    from twinarc.experiments import tables
+    from twinarc.experiments.grid import cells, read_grid
+    from twinarc.experiments.plot import plot
+    from twinarc.experiments.runner import Experiment
+    from twinarc.experiments.summary import summarise
+
+    grid, place = read_grid(grid_file), Path(grid_file)
+    wanted = list(cells(grid, list(dict.fromkeys(only or grid.data)), overrides or ()))
+    if dry_run:
+        write_text(f"{cell.data}\t{cell.variant}\tseed {cell.settings.seed}\n" for cell in wanted)
+        return
+    out = out or Path("runs", place.stem)
+    with closing(TrainingReport(quiet)) as reporter:
+        runs = Experiment(grid, data or place.parent, out, encoding, keep_models, reporter)
+        figures = summarise(wanted, runs.run(wanted), grid.baseline)
+    table = tables.markdown(figures, grid.baseline)
+    write_text([table], out / "results.md")
+    write_text([tables.comma_separated(figures)], out / "results.csv")
+    write_text([tables.latex(figures, grid.baseline)], out / "results.tex")
+    plot(figures, grid.baseline, out / "results.svg")
+    write_text([table])
+    reporter.message(f"Wrote results.md, .csv, .tex and .svg in {out}.")

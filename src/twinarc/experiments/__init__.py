@@ -1,0 +1,1 @@
+"""Grids of training runs, and the tables and plots that compare them."""

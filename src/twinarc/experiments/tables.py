@@ -1,0 +1,87 @@
+"""A grid's figures as Markdown, CSV and LaTeX."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+
+from twinarc.experiments.summary import Figure
+
+_MARKS = {0.005: "‡", 0.05: "†"}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": "$<$",
+    ">": "$>$",
+    "|": "$|$",
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
+} | {character: "\\" + character for character in "&%$#_{}"}
+
+
+def _caption(figures: Sequence[Figure], baseline: str) -> str:
+    seeds = len(figures[0].scores)
+    return (
+        f"Mean ± standard deviation over {seeds} seed{'s' * (seeds > 1)}. Against {baseline}, by "
+        "bootstrap over sentences and seeds: † p<0.05, ‡ p<0.005."
+    )
+
+
+def _rows(figures: Sequence[Figure], escaped: Callable[[str], str]) -> list[list[str]]:
+    metrics = list(dict.fromkeys(figure.metric for figure in figures))
+    rows: dict[tuple[str, str], dict[str, str]] = {}
+    for figure in figures:
+        spread = "" if figure.deviation is None else f" ± {figure.deviation:.2f}"
+        p_value = 1 if figure.p_value is None else figure.p_value
+        mark = next((mark for level, mark in _MARKS.items() if p_value < level), "")
+        cell = f"{figure.mean:.2f}{spread}{mark}"
+        rows.setdefault((figure.data, figure.variant), {})[figure.metric] = cell
+    body = ([*names, *(cells.get(m, "") for m in metrics)] for names, cells in rows.items())
+    return [list(map(escaped, row)) for row in (["Data", "Variant", *metrics], *body)]
+
+
+def markdown(figures: Sequence[Figure], baseline: str) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<|&]", r"\\\g<0>", " ".join(text.split()))
+
+    header, *body = _rows(figures, escaped)
+    rule = ["---"] * 2 + ["--:"] * (len(header) - 2)
+    lines = [f"| {' | '.join(row)} |" for row in (header, rule, *body)]
+    return "\n".join([*lines, "", escaped(_caption(figures, baseline)), ""])
+
+
+def latex(figures: Sequence[Figure], baseline: str) -> str:
+    def escaped(text: str) -> str:
+        return text.translate(str.maketrans(_LATEX))
+
+    rows = _rows(figures, escaped)
+    first, *lines = (" & ".join(row) + r" \\" for row in rows)
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"\centering",
+            rf"\begin{{tabular}}{{ll{'r' * (len(rows[0]) - 2)}}}",
+            *(r"\hline", first, r"\hline", *lines, r"\hline"),
+            r"\end{tabular}",
+            rf"\caption{{{escaped(_caption(figures, baseline))}}}",
+            "\\end{table}\n",
+        ]
+    )
+
+
+def comma_separated(figures: Sequence[Figure]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    columns = ("data", "variant", "metric", "mean", "deviation", "difference", "p_value")
+    writer.writerow([*columns, "scores"])
+    for figure in figures:
+        cells = (getattr(figure, column) for column in columns)
+        scores = " ".join(f"{score:.4f}" for score in figure.scores)
+        writer.writerow([*(round(c, 4) if isinstance(c, float) else c for c in cells), scores])
+    return text.getvalue()

@@ -1,0 +1,59 @@
+"""What a run's network learns from, and how it is judged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from twinarc.arrays import Ints
+from twinarc.document import Sentence
+from twinarc.errors import UsageError
+from twinarc.nn.parts import TorchBackend
+from twinarc.runtime.assessment import assess, assess_graphs
+from twinarc.runtime.parser import Parser
+from twinarc.runtime.spec import UD
+from twinarc.training.batches import Example, Examples, examples_of
+from twinarc.training.corpus import Corpus
+from twinarc.training.material import Material
+from twinarc.training.network_stage import NetworkStage
+from twinarc.training.run import Run
+
+
+def network_stage(run: Run, material: Material) -> NetworkStage:
+    network, splitter, reader = run.new_network(), run.splitter(), run.record.reader
+    spec, training = run.model_spec(network.parts()), material.settings.training
+    backend = TorchBackend(network.parts())
+    parser = Parser(spec, splitter, backend, supplier=material.supplier, threads=1)
+    names = [name for name in material.data if spec.corpus_tasks(name)]
+    devs = [material.data[name].dev.sample(training.dev_share) for name in names]
+
+    def prepared(name: str, sentences: Sequence[Sentence], *, gold: bool) -> Iterator[Example]:
+        features: list[dict[str, Ints]] = [{} for _ in sentences]
+        if reader is not None:
+            tagger = (lambda _: material.tags[name]) if gold else material.supplied_tags
+            features = reader.features(sentences, tagger)
+        found = examples_of(sentences, features, splitter, spec.corpus_tasks(name))
+        return (example for example in found if len(example.forms) >= training.fewest_words)
+
+    def corpus(name: str) -> Examples:
+        examples = list(prepared(name, material.sentences[name], gold=True))
+        if not examples:
+            raise UsageError(f"no sentence of {name} has training.fewest_words words.")
+        if material.labelled and name == UD:
+            examples *= training.gold_repeats
+            for shard in material.labelled.shards():
+                examples += prepared(name, shard, gold=False)
+        return Examples(examples, splitter, spec.corpus_tasks(name))
+
+    def dev_scores() -> dict[str, float]:
+        return {key: score for dev in devs for key, score in _scores(parser, dev).items()}
+
+    return NetworkStage(network, [corpus(name) for name in names], dev_scores, material.settings)
+
+
+def _scores(parser: Parser, dev: Corpus) -> dict[str, float]:
+    """A graph's metric is named after its corpus, as in ``dm LF``."""
+    if dev.graphs:
+        scores, prefix = assess_graphs(parser, dev.name, dev.graphs, mrp=False), f"{dev.name} "
+    else:
+        scores, prefix = assess(parser, dev.sentences, raw=False), ""
+    return {prefix + name: scores[name].f1 for name in dev.metrics(parser.spec) if name in scores}

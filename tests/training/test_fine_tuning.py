@@ -1,0 +1,113 @@
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+import twinarc
+from twinarc.runtime.folder import ModelFolder
+from twinarc.training.corpus import read_splits
+from twinarc.training.export import export
+from twinarc.training.fine_tuning import inherited_settings
+from twinarc.training.recovery import recovered_weights
+from twinarc.training.run import Run
+from twinarc.training.settings import load_settings
+from twinarc.training.train import train
+
+from support import rows, sentences_of, toy, twinarc_error, twinarc_output
+
+ONE_THREAD = ("machine.threads=1", "machine.precision=float32")
+
+
+def fine_tuned(model, files, out, *changes):
+    base, listener = ModelFolder.open(model), toy.Listener()
+    settings = load_settings(overrides=[*ONE_THREAD, *changes], base=inherited_settings(base))
+    run = train(read_splits(files, files), out, settings, listener, init=base)
+    return twinarc.load(export(run, out, {}).path, threads=1), listener.messages
+
+
+@pytest.fixture(scope="module")
+def renamed(tmp_path_factory):
+    """The toy language under other conventions."""
+    path = tmp_path_factory.mktemp("renamed") / "renamed.conllu"
+    text = toy.treebank(60, seed=3).replace("\tobj\t", "\tdobj\t").replace("\tPART\t", "\tPRT\t")
+    path.write_text(text, "utf-8")
+    return path
+
+
+def test_with_no_steps_the_bundled_model_comes_back_offline(
+    english, renamed, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("transformers.AutoModel.from_pretrained", None)
+    parser, messages = fine_tuned("en", [renamed], tmp_path, "training.epochs=0")
+    text = "She gave me Zuckerberg's book. I didn't read it, as the geese were sleeping."
+    assert parser(text).to_conllu() == english(text).to_conllu()
+    assert any("deprel: dobj" in message for message in messages)
+    before, after = (recovered_weights(ModelFolder.open(m), "encoder") for m in ("en", tmp_path))
+    for name, weight in before.items():
+        torch.testing.assert_close(after[name], weight, rtol=1e-6, atol=0)
+    card = parser.spec.card
+    assert card.origin.startswith("en, trained on UD_English-EWT")
+    assert (card.licence, card.credits) == (english.spec.card.licence, english.spec.card.credits)
+
+
+def test_with_no_steps_graphs_come_back(graph_model, graph_parser, graph_files, tmp_path):
+    files = [graph_files["dev.sdp"], graph_files["dev.mrp"]]
+    parser, messages = fine_tuned(graph_model, files, tmp_path, "training.epochs=0")
+    assert parser.tasks == tuple(graph_parser.spec.graph_tasks)
+    assert any("Leaving out the model's task 'tree'" in message for message in messages)
+    words = [["The", "cats", "pulled", "the", "dog", "."]]
+    assert (
+        parser(words).sentences[0].graphs
+        == graph_parser(words, tasks=parser.tasks).sentences[0].graphs
+    )
+
+
+def test_new_labels_are_learned_and_the_run_needs_its_base_no_more(toy_model, renamed, tmp_path):
+    base, out = tmp_path / "base", tmp_path / "out"
+    shutil.copytree(toy_model, base, ignore=shutil.ignore_patterns("training"))
+    changes = ("training.epochs=20", "training.rate=1e-2", "training.batch_pieces=100", *ONE_THREAD)
+    arguments = ["train", "--init", base, "--train", renamed, "--dev", renamed]
+    twinarc_output(*arguments, "--out", out, *(f"--set={each}" for each in changes))
+    assert "--init starts from" in twinarc_error(*arguments, "--out", base, "--overwrite", status=2)
+    shutil.rmtree(base)
+    parser = twinarc.load(export(Run.open(out), tmp_path / "again", {}).path)
+    words = list(parser("Lima's cats pulled the dog.").words)
+    assert (words[1].upos, words[5].deprel) == ("PRT", "dobj")
+    assert twinarc.load(out).spec.tree.calibration.head.weights
+
+
+def test_the_shape_of_the_weights_cannot_change(toy_model, renamed, tmp_path):
+    with pytest.raises(twinarc.UsageError, match=r"tree\.layers=3, which shapes"):
+        fine_tuned(toy_model, [renamed], tmp_path, "tree.layers=2")
+
+
+def test_a_task_can_be_added(toy_model, graph_files, tmp_path):
+    changes = ("tasks=tree,enhanced", "graph.edge_width=8", "training.epochs=1")
+    parser, _ = fine_tuned(toy_model, [graph_files["dev.conllu"]], tmp_path, *changes)
+    assert all(word.deps for word in parser([["The", "cats", "pulled"]]).words)
+
+
+@pytest.mark.parametrize(
+    ("cells", "taught"),
+    [
+        ("_ _ _ _ _ _", set()),
+        ("_ _ _ _ _ det", set()),
+        ("_ _ _ _ 2 _", {"stack"}),
+        ("_ _ _ _ 0 _", {"stack"}),
+        ("_ _ _ _ 2 det", {"stack", "labels"}),
+        ("_ DET _ _ _ _", {"upos"}),
+        ("the _ _ Number=Sing _ _", {"scripts", "feats"}),
+    ],
+)
+def test_what_is_not_annotated_adds_no_loss(toy_model, cells, taught):
+    run, random = Run.open(toy_model), np.random.default_rng(0)
+    network, settings = run.new_network(), run.record.settings
+    sentences = sentences_of(rows(f"1 Thes {cells}".replace("the ", "Thes "), "2 cats"))
+    examples = toy.examples(run, sentences)
+    (plan,) = examples.plan(settings.training, random)
+    network(examples.collate(plan, settings, random, torch.device("cpu"))).backward()
+    moved = [name for name, p in network.named_parameters() if p.grad is not None and p.grad.any()]
+    outputs = ("stack.mixture", "labels.u2", "upos", "xpos", "feats", "scripts")
+    assert {o.partition(".")[0] for o in outputs if any(o in name for name in moved)} == taught
+    assert bool(moved) == bool(taught)
