@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import msgspec
 
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
+from twinarc.runtime.hub import HubModel
 from twinarc.runtime.pieces import PieceSpec, Splitter
 from twinarc.runtime.spec import FORMAT_VERSION, ModelSpec
 
@@ -81,9 +83,11 @@ class ModelFolder:
 
     @classmethod
     def open(cls, model: StrPath) -> ModelFolder:
-        """A bundled model by name, or a folder. Write ``./en`` for a folder with such a name."""
-        path = _BUNDLED / model if model in bundled_models() else Path(model).expanduser()
-        if not (path / SPEC_FILE).exists():
+        """A bundled model, a folder or a model on the Hub. ``./`` in front means a folder."""
+        if remote := HubModel.named(model):
+            return cls._fetched(remote)
+        path = _BUNDLED / model if model in bundled_models() else Path(os.path.expanduser(model))
+        if not os.path.exists(path / SPEC_FILE):
             raise ModelError(_not_a_model(path, os.fspath(model)))
         spec = read_versioned(path / SPEC_FILE, ModelSpec)
         if not all(map(_NETWORK_NAME.fullmatch, spec.networks)):
@@ -91,6 +95,15 @@ class ModelFolder:
         if spec.supplier not in ("", SUPPLIER_FOLDER, *bundled_models()):
             raise damaged(path / SPEC_FILE, f"its supplier {spec.supplier!r} is not bundled")
         return cls(path, spec)
+
+    @classmethod
+    def _fetched(cls, remote: HubModel, prefix: str = "") -> ModelFolder:
+        folder = cls.open(remote.fetch(prefix + SPEC_FILE).parent)
+        for file in folder.files():
+            remote.fetch(prefix + file.name)
+        if folder.spec.supplier == SUPPLIER_FOLDER and not prefix:
+            cls._fetched(remote, f"{SUPPLIER_FOLDER}/")
+        return folder
 
     def supplier(self) -> StrPath | None:
         inside = self.spec.supplier == SUPPLIER_FOLDER
@@ -103,6 +116,16 @@ class ModelFolder:
         """The model itself, without its card and its run."""
         encoder = [self.path / TOKENIZER_FILE, self.path / ENCODER_FILE] if self.spec.pieces else []
         return [self.path / SPEC_FILE, *encoder, *map(self.network_file, self.spec.networks)]
+
+    def copy_to(self, target: Path) -> None:
+        """What parsing needs, and the card."""
+        if target.exists() and target.samefile(self.path):
+            return
+        target.mkdir(parents=True, exist_ok=True)
+        if self.spec.supplier == SUPPLIER_FOLDER:
+            self.open(self.path / SUPPLIER_FOLDER).copy_to(target / SUPPLIER_FOLDER)
+        for file in (*self.files(), *self.path.glob("*.md")):
+            shutil.copyfile(file, target / file.name)
 
     def splitter(self) -> Splitter | None:
         return load_splitter(self.path, self.spec.pieces)
@@ -117,13 +140,14 @@ class ModelFolder:
 
 
 def _not_a_model(path: Path, name: str) -> str:
-    if (path / RUN_FOLDER).is_dir():
+    if os.path.isdir(path / RUN_FOLDER):
         return (
             f"{name}: training has not finished. Continue it with `twinarc train --resume`, or "
             "use the weights so far with `twinarc export`."
         )
-    problem = f"not a model folder, as it has no {SPEC_FILE}" if path.exists() else "no such model"
+    found = os.path.exists(path)
+    problem = f"not a model folder, as it has no {SPEC_FILE}" if found else "no such model"
     return (
-        f"{name}: {problem}. Name a folder that `twinarc train` wrote, or a bundled model: "
-        f"{', '.join(bundled_models())}."
+        f"{name}: {problem}. Name a folder that `twinarc train` wrote, owner/name@main on the "
+        f"Hugging Face Hub, or a bundled model: {', '.join(bundled_models())}."
     )
