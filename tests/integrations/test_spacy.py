@@ -1,0 +1,150 @@
+import pickle
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import twinarc
+from twinarc.runtime.folder import ModelFolder
+
+spacy = pytest.importorskip("spacy")
+
+TEXT = "She gave me the book. I didn't read it."
+ODD_TEXTS = [
+    "",
+    " ",
+    "\n\n \t",
+    "  Leading space.  Two  spaces.\n\nA heading\n\nOne line\nbroken.\n",
+    "\ufeffThe end.It was 5km at http://a.example/b,c\xa0\x1c and cafe\u0301 👩‍👩‍👧.",
+]
+
+
+def pipeline(**config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("twinarc", config=config)
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return pipeline()
+
+
+def cells(doc):
+    return [
+        (t.text, t.lemma_, t.pos_, t.tag_, str(t.morph), t.head.i, t.dep_, t.is_sent_start)
+        for t in doc
+    ]
+
+
+def texts(spans):
+    return [span.text for span in spans]
+
+
+def test_spacy_finds_it_with_no_import():
+    script = "import spacy; n = spacy.blank('en'); n.add_pipe('twinarc'); print(n('Go!')[0].dep_)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "ROOT\n"
+
+
+def test_tokens_get_the_parsers_annotation(nlp, english):
+    doc, expected = nlp(TEXT), english(TEXT)
+    assert texts(doc.sents) == [sentence.text for sentence in expected.sentences]
+    for token, word in zip(doc, expected.words, strict=True):
+        assert (token.lemma_, token.pos_, token.tag_) == (word.lemma, word.upos, word.xpos)
+        assert token.morph.to_dict() == word.features
+        assert token.dep_ == (word.deprel if word.head else "ROOT")
+        assert token.head.i - token.sent.start + 1 == (word.head or word.id)
+
+
+@pytest.mark.parametrize("text", ODD_TEXTS)
+def test_text_and_tokens_stay_and_each_sentence_is_a_tree(nlp, text):
+    doc = nlp(text)
+    assert doc.text == text
+    assert texts(doc) == texts(nlp.make_doc(text))
+    assert all(doc.has_annotation(a, require_complete=True) for a in ("DEP", "POS", "LEMMA"))
+    for sentence in doc.sents:
+        assert [token for token in sentence if token.dep_ == "ROOT"] == [sentence.root]
+        assert sorted(sentence.root.subtree) == list(sentence)
+
+
+def test_whitespace_hangs_on_the_word_before_it(nlp):
+    doc = nlp(" A heading\n\nShe  left.")
+    assert texts(doc.sents) == [" A heading\n\n", "She  left."]
+    assert [(t.head.text, t.dep_, t.pos_, t.tag_) for t in doc if t.is_space] == [
+        (head, "dep", "SPACE", "_SP") for head in ("A", "heading", "She")
+    ]
+
+
+def test_given_tokens_are_not_cut_again(nlp):
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, ["I", "didn't", "see", "New\nYork"]))
+    assert [token.head.text for token in doc] == ["see"] * 4
+
+
+def test_given_sentence_starts_decide_and_the_rest_are_found(nlp):
+    doc = nlp.make_doc("She left. He stayed and they sang. We ate.")
+    doc[3].is_sent_start, doc[5].is_sent_start = False, True
+    assert texts(nlp(doc).sents) == ["She left. He stayed", "and they sang.", "We ate."]
+
+
+def test_a_sentencizers_sentences_stay(nlp):
+    doc = spacy.pipeline.Sentencizer()(nlp.make_doc("A heading\n\nShe left.\n\nHe stayed.\n"))
+    given = texts(doc.sents)
+    assert texts(nlp(doc).sents) == given
+
+
+def test_only_the_named_tasks_are_written():
+    nlp = pipeline(tasks=["lemmas"])
+    doc = nlp.make_doc(TEXT)
+    doc[1].tag_ = "mine"
+    doc = nlp(doc)
+    assert (doc[1].lemma_, doc[1].tag_, doc[1].dep_) == ("give", "mine", "")
+    assert len(list(doc.sents)) == 2
+    assert len(nlp("")) == 0
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_pipe_equals_single_calls(nlp, processes):
+    given = [TEXT, *ODD_TEXTS, "Go!"]
+    expected = [cells(nlp(text)) for text in given]
+    assert list(map(cells, nlp.pipe(given, batch_size=3, n_process=processes))) == expected
+
+
+def test_spacys_tools_read_the_result(nlp):
+    doc = nlp(TEXT)
+    assert ">iobj<" in spacy.displacy.render(doc, jupyter=False)
+
+    matcher = spacy.matcher.DependencyMatcher(nlp.vocab)
+    verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"DEP": "ROOT"}}
+    thing = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "it", "RIGHT_ATTRS": {"DEP": "obj"}}
+    matcher.add("object", [[verb, thing]])
+    found = [[doc[i].lemma_ for i in tokens] for _, tokens in matcher(doc)]
+    assert found == [["give", "book"], ["read", "it"]]
+
+    stored = spacy.tokens.DocBin().from_bytes(spacy.tokens.DocBin(docs=[doc]).to_bytes())
+    assert list(map(cells, stored.get_docs(spacy.blank("en").vocab))) == [cells(doc)]
+
+
+def test_english_noun_chunks_miss_objects_as_the_manual_says(nlp):
+    assert texts(nlp("The old man gave me the book in Paris.").noun_chunks) == ["The old man"]
+
+
+def test_a_pipeline_survives_saving_and_pickling(nlp, tmp_path):
+    expected = cells(nlp(TEXT))
+    nlp.to_disk(tmp_path)
+    assert not (tmp_path / "twinarc").exists()
+    assert cells(spacy.load(tmp_path)(TEXT)) == expected
+    assert cells(pickle.loads(pickle.dumps(nlp))(TEXT)) == expected
+
+
+def test_a_saved_pipeline_holds_its_own_model(nlp, tmp_path):
+    ModelFolder.open("en").copy_to(tmp_path / "mine")
+    pipeline(model=str(tmp_path / "mine")).to_disk(tmp_path / "saved")
+    shutil.rmtree(tmp_path / "mine")
+    spacy.load(tmp_path / "saved").to_disk(tmp_path / "saved")
+    assert cells(spacy.load(tmp_path / "saved")(TEXT)) == cells(nlp(TEXT))
+
+
+def test_a_wrong_task_is_named():
+    with pytest.raises(twinarc.UsageError, match="no task 'ner'"):
+        pipeline(tasks=["ner"])(TEXT)
