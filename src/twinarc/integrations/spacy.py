@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 from spacy.language import Language
-from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
 from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 
@@ -21,6 +21,7 @@ from twinarc.runtime.folder import DEFAULT_MODEL, ModelFolder, bundled_models
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.spec import TOKENS
 
+_TASKS = {"tags", "lemmas", "tree"}  # a Doc has no place for graphs
 _ROOT = "ROOT"  # what spaCy's own pipelines, UD ones too, call it
 
 
@@ -41,8 +42,8 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        tasks = [name for name in ("tags", "lemmas", "tree") if name in self._parser.tasks]
-        for batch in minibatch(docs, batch_size):
+        tasks = [name for name in self._parser.tasks if name in _TASKS]
+        for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             split = list(map(_sentences, batch, self._sentence_offsets(batch)))
             parsed = self._parser.pipe(map(_forms, split), tasks=tasks or None)
             for doc, sentences, document in zip(batch, split, parsed, strict=True):
@@ -121,19 +122,20 @@ def _annotate(doc: Doc, sentences: list[Span], parsed: Document, tasks: list[str
         if "tags" in tasks:
             token.pos_ = word.upos if word.upos and word.upos in UNIVERSAL_TAGS else ""
             token.tag_ = word.xpos or word.upos or ""
-            token.set_morph(word.feats or "")
+            token.set_morph(word.feats or "")  # type: ignore[attr-defined]
     if "tree" in tasks and sentences:
         arcs = [arc for sentence in sentences for arc in _arcs(sentence, words)]
-        rows = [
-            ((head - i) % 2**64, doc.vocab.strings.add(label))
-            for i, (head, label) in enumerate(arcs)
-        ]
+        heads = [head - i for i, (head, _) in enumerate(arcs)]
         # Setting heads one by one takes square time. This also marks the sentences.
-        doc.from_array(["HEAD", "DEP"], np.array(rows, np.uint64))
+        _set(doc, HEAD=heads, DEP=[doc.vocab.strings.add(label) for _, label in arcs])
     elif not doc.has_annotation("DEP"):
         starts = {sentence.start for sentence in sentences}
-        marks = [1 if token.i in starts else 2**64 - 1 for token in doc]
-        doc.from_array(["SENT_START"], np.array(marks, np.uint64))
+        _set(doc, SENT_START=[1 if token.i in starts else -1 for token in doc])
+
+
+def _set(doc: Doc, **columns: list[int]) -> None:
+    unsigned = [[value % 2**64 for value in column] for column in columns.values()]
+    doc.from_array([*columns], np.array(unsigned, np.uint64).T)  # type: ignore[arg-type]
 
 
 def _arcs(sentence: Span, words: dict[int, Word]) -> Iterator[tuple[int, str]]:
