@@ -1,0 +1,125 @@
+"""Requests wait in bounded queues, and those that ask for the same thing are parsed together."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+
+from twinarc.document import Document
+from twinarc.formats.inputs import InputKind
+from twinarc.runtime.framing import Parseable
+from twinarc.runtime.parser import Parser
+
+BATCH_CHARACTERS = 50_000
+MAX_WAITING, MAX_LONG_WAITING = 256, 8
+
+
+class Busy(Exception):
+    """The queue is full."""
+
+
+@dataclass(frozen=True)
+class PipeArguments:
+    """Only jobs that agree on these can share a batch."""
+
+    input: InputKind = "text"
+    tasks: tuple[str, ...] | None = None
+    confidence: bool = False
+    k_best: int | None = None
+    keep: bool = False
+
+
+@dataclass(eq=False)
+class Job:
+    """``size`` is the work, in characters. ``write`` runs on the parsing thread too."""
+
+    parser: Parser
+    arguments: PipeArguments
+    text: Parseable
+    size: int
+    write: Callable[[Document], bytes]
+    result: Future[bytes] = field(default_factory=Future)
+
+
+class Batcher:
+    """Long requests take turns in a queue of their own, so that short ones never wait for them."""
+
+    def __init__(self, threads: int) -> None:
+        self._short = _Queue(threads, MAX_WAITING)
+        self._long = _Queue(1, MAX_LONG_WAITING)
+
+    async def run(self, job: Job) -> bytes:
+        queue = self._long if job.size > BATCH_CHARACTERS else self._short
+        queue.add(job)
+        try:
+            return await asyncio.wrap_future(job.result)
+        except asyncio.CancelledError:
+            queue.withdraw(job)
+            raise
+
+
+class _Queue:
+    """No job waits for company: a batch is whatever arrived while the workers were busy."""
+
+    def __init__(self, workers: int, capacity: int) -> None:
+        self._pool = ThreadPoolExecutor(workers, "twinarc-batch")
+        self._idle = workers
+        self._capacity = capacity
+        self._waiting: list[Job] = []
+        self._lock = threading.Lock()
+
+    def add(self, job: Job) -> None:
+        with self._lock:
+            if len(self._waiting) >= self._capacity:
+                raise Busy
+            self._waiting.append(job)
+            if self._idle:
+                self._idle -= 1
+                self._pool.submit(self._work)
+
+    def withdraw(self, job: Job) -> None:
+        with self._lock:
+            self._waiting = [other for other in self._waiting if other is not job]
+
+    def _work(self) -> None:
+        while (batch := self._next_batch()) is not None:
+            _parse([job for job in batch if job.result.set_running_or_notify_cancel()])
+
+    def _next_batch(self) -> list[Job] | None:
+        """The oldest job, with as many of its kind as fit."""
+        with self._lock:
+            if not self._waiting:
+                self._idle += 1
+                return None
+            first, *later = self._waiting
+            batch, size, self._waiting = [first], first.size, []
+            for job in later:
+                alike = job.parser is first.parser and job.arguments == first.arguments
+                if alike and size + job.size <= BATCH_CHARACTERS:
+                    batch.append(job)
+                    size += job.size
+                else:
+                    self._waiting.append(job)
+            return batch
+
+
+def _parse(batch: list[Job]) -> None:
+    """Halve a batch that fails, until the fault is one job's alone."""
+    if not batch:
+        return
+    first, unanswered = batch[0], deque(batch)
+    try:
+        for document in first.parser.pipe([job.text for job in batch], **asdict(first.arguments)):
+            unanswered[0].result.set_result(unanswered[0].write(document))
+            unanswered.popleft()
+    except Exception as error:
+        if len(batch) == 1:
+            first.result.set_exception(error)
+            return
+    rest = list(unanswered)
+    _parse(rest[: len(rest) // 2])
+    _parse(rest[len(rest) // 2 :])

@@ -1,0 +1,101 @@
+"""twinarc's own routes: ``/parse`` and ``/health``."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Request, Response
+
+import twinarc
+from twinarc.document import Document, Sentence
+from twinarc.errors import UsageError
+from twinarc.formats.json import sentence_object
+from twinarc.runtime.spec import UD
+from twinarc.server import schema
+from twinarc.server.batching import Batcher, Job, PipeArguments
+from twinarc.server.guard import MAX_BODY_BYTES
+from twinarc.server.models import Models
+from twinarc.tasks.enhanced import ENHANCED
+from twinarc.views import svg
+
+_DRAWING_COST = 10  # a reply with drawings is about this many times as large
+_MEDIA_TYPES = {"json": "application/json", "conllu": "text/plain"}
+
+
+def routes(models: Models, batcher: Batcher) -> APIRouter:
+    router = APIRouter(tags=["twinarc"])
+
+    @router.post("/parse", openapi_extra=schema.parse_operation())
+    async def parse(request: Request) -> Response:
+        """Words, tags, trees and graphs, as from `twinarc parse`."""
+        asked = _decoded(await request.body())
+        result = await batcher.run(_job(asked, models))
+        return Response(result, media_type=_MEDIA_TYPES[asked.output])
+
+    @router.get("/health", openapi_extra=schema.returning(schema.Health))
+    async def health() -> Response:
+        """Answers once the models are loaded, however long the queue is."""
+        state = schema.Health("ok", twinarc.__version__)
+        return Response(msgspec.json.encode(state), media_type=_MEDIA_TYPES["json"])
+
+    return router
+
+
+def _decoded(body: bytes) -> schema.ParseRequest:
+    """A typed decoder stops at the first value that does not fit, however deep the rest is."""
+    try:
+        return msgspec.json.decode(body, type=schema.ParseRequest)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{error!s:.200}. /openapi.json describes the fields.") from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UsageError(f'{error}. Send JSON in UTF-8, such as {{"text": "Go!"}}.') from None
+
+
+def _job(asked: schema.ParseRequest, models: Models) -> Job:
+    name, parser = models.find(asked.model)
+    tasks = parser.tasks if asked.tasks is None else asked.tasks
+    if asked.output == "conllu":
+        if asked.drawings:
+            raise UsageError('CoNLL-U cannot hold drawings. Use "output": "json".')
+        tasks = tuple(task for task in tasks if task not in parser.spec.graph_tasks) or tasks
+
+    def write(document: Document) -> bytes:
+        if asked.output == "conllu":
+            return document.to_conllu().encode()
+        # A sentence at a time: this JSON is some forty times as long as its text.
+        reply = io.BytesIO()
+        reply.write(b'{"model":%b,"sentences":[' % msgspec.json.encode(name))
+        for number, sentence in enumerate(document.sentences):
+            drawn = {"drawings": list(_drawings(sentence, tasks))} if asked.drawings else {}
+            reply.write(b"," if number else b"")
+            reply.write(msgspec.json.encode(sentence_object(sentence) | drawn))
+        reply.write(b"]}")
+        return reply.getvalue()
+
+    arguments = PipeArguments(asked.input, tasks, asked.confidence, asked.k_best, asked.keep)
+    return Job(parser, arguments, asked.text, _size(asked), write)
+
+
+def _size(asked: schema.ParseRequest) -> int:
+    """A short body can ask for a huge reply, so the limit on bodies counts here too."""
+    text = asked.text
+    length = len(text) if isinstance(text, str) else sum(len(w) + 1 for s in text for w in s)
+    factor = (asked.k_best or 1) * (_DRAWING_COST if asked.drawings else 1)
+    if length * factor > MAX_BODY_BYTES:
+        raise HTTPException(
+            413,
+            f"with these options the limit is {MAX_BODY_BYTES // factor:,} characters, and the "
+            f"text has {length:,}. Send it in parts, or ask for fewer trees or no drawings.",
+        )
+    return length * factor
+
+
+def _drawings(sentence: Sentence, tasks: tuple[str, ...]) -> Iterator[schema.Drawing]:
+    if sentence.root:
+        for rank, tree in enumerate(sentence.alternatives() or [sentence], 1):
+            against = sentence if rank > 1 else None
+            yield schema.Drawing(UD, rank, svg(tree, graph=UD, against=against))
+    for name in [*([ENHANCED] if ENHANCED in tasks else []), *sentence.graphs]:
+        yield schema.Drawing(name, 1, svg(sentence, graph=name))

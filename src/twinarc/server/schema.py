@@ -1,0 +1,178 @@
+"""The bodies of requests and replies, and their part of the OpenAPI schema."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType, json
+
+from twinarc.runtime.parser import MAX_K
+from twinarc.server.forms import MULTIPART, URLENCODED
+
+_REFERENCE = "#/components/schemas/{name}"
+
+
+def _about(text: str) -> Meta:
+    return Meta(description=text)
+
+
+class ParseRequest(Struct, forbid_unknown_fields=True):
+    """What to parse, and how. The fields follow the options of `twinarc parse`."""
+
+    text: Annotated[str | list[list[str]], _about("A string, or a list of words a sentence.")]
+    model: Annotated[str | None, _about("One of those that /models lists.")] = None
+    input: Literal["text", "lines", "tokens", "conllu"] = "text"
+    output: Literal["json", "conllu"] = "json"
+    tasks: Annotated[tuple[str, ...] | None, _about("What to predict. The default is all.")] = None
+    confidence: Annotated[bool, _about("Give each word and sentence a probability.")] = False
+    k_best: Annotated[int, Meta(ge=1, le=MAX_K, description="How many trees.")] | None = None
+    keep: Annotated[bool, _about("Keep the annotation that CoNLL-U input has.")] = False
+    drawings: Annotated[bool, _about("Add SVG of each tree and graph to the JSON.")] = False
+
+
+class Word(Struct):
+    """A row of CoNLL-U, with null for `_`."""
+
+    id: int | str
+    form: str
+    lemma: str | None
+    upos: str | None
+    xpos: str | None
+    feats: str | None
+    head: int | None
+    deprel: str | None
+    deps: str | None
+    misc: str | None
+    confidence: float | UnsetType | None = UNSET
+
+
+class Token(Struct):
+    """`span` counts code points in the request's text."""
+
+    form: str
+    span: tuple[int, int] | None
+    words: list[int]
+    misc: str | None
+
+
+class Tree(Struct):
+    """One of the `k_best` trees, with a head and a label for each word."""
+
+    rank: int
+    probability: float
+    heads: list[int]
+    deprels: list[str]
+    confidences: list[float]
+    confidence: float | None
+
+
+class Graph(Struct):
+    """A semantic graph in MRP. Its anchors count code points in its own `input`."""
+
+    id: str
+    flavor: int
+    framework: str
+    version: float
+    time: str
+    input: str
+    tops: list[int]
+    nodes: list[dict[str, Any]]
+    edges: list[dict[str, Any]]
+
+
+class Drawing(Struct):
+    """`graph` is `ud` for a tree. From `rank` 2, it shows what differs from the best tree."""
+
+    graph: str
+    rank: int
+    svg: str
+
+
+class Sentence(Struct):
+    id: str | None
+    text: str
+    comments: list[str]
+    tokens: list[Token]
+    words: list[Word]
+    empty_nodes: list[Word]
+    graphs: dict[str, Graph]
+    confidence: float | UnsetType = UNSET
+    trees: list[Tree] | UnsetType = UNSET
+    drawings: list[Drawing] | UnsetType = UNSET
+
+
+class Parsed(Struct):
+    model: str
+    sentences: list[Sentence]
+
+
+class Refusal(Struct):
+    detail: str
+
+
+class Health(Struct):
+    status: Literal["ok"]
+    version: str
+
+
+class ModelList(Struct):
+    """For each model, `models` has UDPipe's steps and `tasks` has twinarc's tasks."""
+
+    models: dict[str, list[str]]
+    default_model: str
+    tasks: dict[str, list[str]]
+
+
+class ProcessForm(Struct):
+    """UDPipe's parameters. `tokenizer`, `tagger` and `parser` are on if present, even empty."""
+
+    data: str
+    model: str | UnsetType = UNSET
+    tokenizer: str | UnsetType = UNSET
+    tagger: str | UnsetType = UNSET
+    parser: str | UnsetType = UNSET
+    input: str = "conllu"
+    output: str = "conllu"
+
+
+class Processed(Struct):
+    model: str
+    acknowledgements: list[str]
+    result: str
+
+
+def components() -> dict[str, Any]:
+    bodies = (ParseRequest, Parsed, Refusal, Health, ModelList, ProcessForm, Processed)
+    return {"schemas": json.schema_components(bodies, ref_template=_REFERENCE)[1]}
+
+
+def _content(body: type, media_type: str = "application/json") -> dict[str, Any]:
+    schema = {"type": "string"} if body is str else {"$ref": _REFERENCE.format(name=body.__name__)}
+    return {media_type: {"schema": schema}}
+
+
+def returning(body: type) -> dict[str, Any]:
+    return {"responses": {"200": {"content": _content(body)}}}
+
+
+def _parsing(result: dict[str, Any], refusal: dict[str, Any]) -> dict[str, Any]:
+    reasons = {"400": "Bad input", "413": "Too large", "503": "The queue is full"}
+    refusals = {code: {"description": text, "content": refusal} for code, text in reasons.items()}
+    return {"responses": {"200": {"content": result}, **refusals}}
+
+
+def parse_operation() -> dict[str, Any]:
+    operation = _parsing(_content(Parsed) | _content(str, "text/plain"), _content(Refusal))
+    return operation | {"requestBody": {"required": True, "content": _content(ParseRequest)}}
+
+
+def process_operation(method: str) -> dict[str, Any]:
+    operation = _parsing(_content(Processed), _content(str, "text/plain"))
+    if method == "POST":
+        content = _content(ProcessForm, URLENCODED) | _content(ProcessForm, MULTIPART)
+        return operation | {"requestBody": {"content": content}}
+    parameters = [
+        {"name": name, "in": "query", "required": name == "data", "schema": {"type": "string"}}
+        for name in ProcessForm.__struct_fields__
+    ]
+    return operation | {"parameters": parameters}
