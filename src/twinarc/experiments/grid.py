@@ -21,7 +21,7 @@ from twinarc.training.settings import Settings, load_settings, updated
 
 class Layer(Section, frozen=True, kw_only=True):
     preset: str | None = None
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 class DataSet(Layer, frozen=True, kw_only=True):
@@ -45,8 +45,8 @@ class Grid(Layer, frozen=True, kw_only=True):
     seeds: Annotated[tuple[int, ...], Meta(min_length=1)] = (1, 2, 3)
     no_punct: bool = False
     label_accuracy: bool = False
-    variants: dict[str, Variant] = {}
-    cross: dict[str, Annotated[list[Any], Meta(min_length=1)]] = {}
+    variants: dict[str, Variant] = msgspec.field(default_factory=dict)
+    cross: dict[str, Annotated[list[Any], Meta(min_length=1)]] = msgspec.field(default_factory=dict)
 
     def all_variants(self) -> dict[str, Variant]:
         found = {}
