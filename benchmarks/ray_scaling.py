@@ -37,7 +37,8 @@ def main() -> None:
         corpus, short = Path(folder, "corpus.txt"), Path(folder, "short.txt")
         corpus.write_text((text * math.ceil(size / len(text)))[:size], "utf-8")
         short.write_text("She gave me the book.\n")
-        start = seconds(short, 1, options.model)
+        # The first of these also fills the disk cache.
+        start = min(seconds(short, workers, options.model) for workers in (1, 2))
         one, two = (seconds(corpus, workers, options.model) for workers in (1, 2))
         outputs = [Path(folder, f"corpus-{workers}", "corpus.conllu") for workers in (1, 2)]
         if not filecmp.cmp(*outputs, shallow=False):
