@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 
 class TwinarcError(Exception):
     """A fault in what twinarc was given, rather than in twinarc."""
@@ -27,3 +30,13 @@ class ModelError(TwinarcError):
 
 class UsageError(TwinarcError, ValueError):
     """A wrong call: an unknown task, a bad setting, options that contradict each other."""
+
+
+OnError: TypeAlias = Callable[[InputError], None] | None
+
+
+def skip_or_raise(error: InputError, on_error: OnError) -> None:
+    """A caller that names ``on_error`` hears of a bad sentence, and goes on without it."""
+    if on_error is None:
+        raise error from None
+    on_error(error)

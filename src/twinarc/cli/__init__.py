@@ -19,6 +19,7 @@ from twinarc.cli import (
     info,
     parse,
     review,
+    serve,
     show,
     train,
 )
@@ -41,6 +42,7 @@ for command in (
     review.review,
     compare.compare,
     show.show,
+    serve.serve,
     convert.convert,
     info.info,
 ):

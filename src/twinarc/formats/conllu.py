@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from twinarc.document import EmptyNode, Sentence, Token, Word
-from twinarc.errors import InputError
+from twinarc.errors import InputError, OnError, skip_or_raise
+from twinarc.formats.limits import SENTENCE_LINES
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _NUMBER = re.compile(r"[0-9]{1,9}")
@@ -15,21 +17,25 @@ _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]{1,9}")
 
 
-def read_conllu(lines: Iterable[str], source: str | None = None) -> Iterator[Sentence]:
+def read_conllu(
+    lines: Iterable[str], source: str | None = None, on_error: OnError = None
+) -> Iterator[Sentence]:
     """Read sentences lazily. A line that breaks the format raises ``InputError``."""
-    block = _Block(source)
-    for number, given in enumerate(lines, 1):
+    block: _Block | None = _Block(source)  # None from a bad line to the end of its sentence
+    for number, given in enumerate(chain(lines, [None]), 1):
         # Files joined with `cat` keep each part's byte-order mark.
-        line = given.rstrip("\r\n").lstrip("\ufeff ")
-        if line.startswith("#"):
-            block.add_comment(line, number)
-        elif line.strip():
-            block.add_row(line, number)
-        elif block.has_rows:
-            yield block.finish()
-            block = _Block(source)
-    if block.first_line:
-        yield block.finish()
+        line = (given or "").rstrip("\r\n").lstrip("\ufeff ")
+        try:
+            if block is None:
+                block = None if line.strip() else _Block(source)
+            elif line.strip():
+                block.add(line, number)
+            elif block.has_rows or (given is None and block.first_line):
+                finished, block = block, _Block(source)
+                yield finished.finish()
+        except InputError as error:
+            skip_or_raise(error, on_error)
+            block = None if line.strip() else _Block(source)
 
 
 class _Block:
@@ -49,16 +55,21 @@ class _Block:
     def has_rows(self) -> bool:
         return bool(self.tokens or self.empty_nodes)
 
-    def add_comment(self, line: str, number: int) -> None:
+    def add(self, line: str, number: int) -> None:
+        self.first_line = self.first_line or number
+        if number - self.first_line >= SENTENCE_LINES:
+            message = f"a sentence over the limit of {SENTENCE_LINES:,} lines. Split it."
+            raise InputError(message, self.source, self.first_line)
+        (self._add_comment if line.startswith("#") else self._add_row)(line, number)
+
+    def _add_comment(self, line: str, number: int) -> None:
         if self.has_rows:
             message = "a comment inside a sentence. Put a blank line before it, or move it up."
             raise InputError(message, self.source, number)
-        self.first_line = self.first_line or number
         # Spreadsheets pad every row with tabs.
         self.comments.append(line.rstrip(" \t"))
 
-    def add_row(self, line: str, number: int) -> None:
-        self.first_line = self.first_line or number
+    def _add_row(self, line: str, number: int) -> None:
         cells = self._cells(line, number)
         if _NUMBER.fullmatch(cells[0]):
             self._add_word(cells, number)

@@ -10,15 +10,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from twinarc.document import Sentence, Token, Word
+from twinarc.errors import OnError
 from twinarc.formats.conllu import format_sentence, read_conllu
 
 _PROJECTIVE = ("PHead=", "PDeprel=")
 _SHORT_ROW = 8
 
 
-def read_conllx(lines: Iterable[str], source: str | None = None) -> Iterator[Sentence]:
+def read_conllx(
+    lines: Iterable[str], source: str | None = None, on_error: OnError = None
+) -> Iterator[Sentence]:
     """Many a ``.conll`` file is CoNLL-U, so its comments, ranges, DEPS and MISC are read too."""
-    for sentence in read_conllu(_padded(lines), source):
+    for sentence in read_conllu(_padded(lines), source, on_error):
         for word in sentence.words:
             if (word.deps or "0").isdecimal() and "=" not in (word.misc or ""):
                 cells = zip(_PROJECTIVE, (word.deps, word.misc), strict=True)

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, TypeAlias, cast
 
 from twinarc.errors import InputError, UsageError
+from twinarc.formats.limits import LINE_CHARACTERS
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
@@ -23,6 +24,7 @@ STANDARD_STREAM = "-"
 LINE_BREAKS = ("\n", "\r")
 _BLOCK = 1 << 16
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_SIGNATURES = ("\udcff\udcfe", "\udcfe\udcff", "\x1f\udc8b")
 
 
 def extension(path: StrPath) -> str:
@@ -52,24 +54,33 @@ def string_blocks(text: str) -> Iterator[str]:
     return _blocks(io.StringIO(text, newline=""))
 
 
-def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+def whole_lines(blocks: Iterable[str], source: str | None = None) -> Iterator[str]:
     """Join the parts of long lines. Each line keeps its line break."""
     parts: list[str] = []
+    number = 1
     for block in blocks:
         parts.append(block)
         if block.endswith(LINE_BREAKS):
             yield "".join(parts)
             parts.clear()
+            number += 1
+        elif len(parts) * _BLOCK > LINE_CHARACTERS + _BLOCK:
+            message = f"a line over the limit of {LINE_CHARACTERS:,} characters."
+            raise InputError(f"{message} For running text, use --input text.", source, number)
     if parts:
         yield "".join(parts)
 
 
 @dataclass
 class TextFile:
-    """A file, or ``-`` for standard input, that is read once as a stream."""
+    """A file, or ``-`` for standard input, that is read once as a stream.
+
+    Where ``lenient``, bytes that do not decode come through, for ``undecoded`` to find.
+    """
 
     path: StrPath
     encoding: str = "utf-8"
+    lenient: bool = False
     bytes_read: int = field(default=0, init=False)
     _line: int = field(default=1, init=False, repr=False)
 
@@ -87,8 +98,12 @@ class TextFile:
             seekable = raw.seekable()
             try:
                 for count, block in enumerate(_blocks(text)):
-                    if undecoded := _UNDECODED.search(block):
-                        raise self._wrong_encoding(ord(undecoded[0]) - 0xDC00, self._line)
+                    # Nothing of a UTF-16 or gzipped file could be saved by going on.
+                    if (found := _UNDECODED.search(block)) and (
+                        not self.lenient or (not count and block.startswith(_SIGNATURES))
+                    ):
+                        message = _wrong_encoding(found[0], self.encoding, first_line=not count)
+                        raise InputError(message, self.name, self._line)
                     if seekable and count % 16 == 0:
                         self.bytes_read = raw.tell()
                     yield block if count else block.removeprefix("\ufeff")
@@ -101,7 +116,7 @@ class TextFile:
                 text.detach()
 
     def lines(self) -> Iterator[str]:
-        return whole_lines(self.blocks())
+        return whole_lines(self.blocks(), self.name)
 
     def data(self) -> bytes:
         """All the bytes, unpacked but not decoded."""
@@ -126,14 +141,21 @@ class TextFile:
         except OSError as error:
             raise InputError(f"cannot read it: {error.strerror}", self.name) from None
 
-    def _wrong_encoding(self, byte: int, line: int) -> InputError:
-        advice = "Save the file as UTF-8, or name its encoding, such as --encoding cp1252."
-        if line == 1 and byte in (0xFE, 0xFF):
-            advice = "The file looks like UTF-16: save it as UTF-8, or use --encoding utf-16."
-        elif line == 1 and byte == 0x8B:
-            advice = "The data looks gzipped: unpack it, or give the file a name ending in .gz."
-        message = f"byte 0x{byte:02X} is not {self.encoding.upper()}. {advice}"
-        return InputError(message, self.name, line)
+
+def undecoded(text: str, encoding: str) -> str | None:
+    """What to say of text from a lenient file, if some of its bytes did not decode."""
+    found = _UNDECODED.search(text)
+    return found and _wrong_encoding(found[0], encoding, first_line=False)
+
+
+def _wrong_encoding(escaped: str, encoding: str, *, first_line: bool) -> str:
+    byte = ord(escaped) - 0xDC00
+    advice = "Save the file as UTF-8, or name its encoding, such as --encoding cp1252."
+    if first_line and byte in (0xFE, 0xFF):
+        advice = "The file looks like UTF-16: save it as UTF-8, or use --encoding utf-16."
+    elif first_line and byte == 0x8B:
+        advice = "The data looks gzipped: unpack it, or give the file a name ending in .gz."
+    return f"byte 0x{byte:02X} is not {encoding.upper()}. {advice}"
 
 
 @dataclass(kw_only=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 from urllib.parse import quote
 
-from twinarc.errors import InputError, UsageError
+from twinarc.errors import InputError, OnError, UsageError
 from twinarc.formats.files import StrPath, TextFile, extension, open_output, write_text
 from twinarc.formats.mrp import read_mrp, write_mrp
 from twinarc.formats.sdp import read_sdp, write_sdp
@@ -47,14 +47,14 @@ def output_kind(out: str) -> GraphOutput | None:
     return "ucca-xml" if out.endswith(("/", os.sep)) else graph_kind(out)
 
 
-def stream_graphs(file: TextFile, kind: GraphInput) -> Iterator[Graph]:
+def stream_graphs(file: TextFile, kind: GraphInput, on_error: OnError = None) -> Iterator[Graph]:
     if kind == "mrp":
-        yield from read_mrp(file.lines(), file.name)
+        yield from read_mrp(file.lines(), file.name, on_error)
     elif kind == "sdp":
-        yield from read_sdp(file.lines(), file.name)
+        yield from read_sdp(file.lines(), file.name, on_error)
     else:
         for name, data in _xml_files(file):
-            yield from read_ucca_xml(data, name)
+            yield from read_ucca_xml(data, name, on_error)
 
 
 def read_graphs(

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Literal, TypeAlias, get_args
 
 from twinarc.document import Sentence
-from twinarc.errors import InputError, UsageError
+from twinarc.errors import InputError, OnError, UsageError
 from twinarc.formats.conllu import read_conllu
 from twinarc.formats.conllx import read_conllx
 from twinarc.formats.files import OpenedFile, TextFile, whole_lines
@@ -38,7 +38,7 @@ _OPENINGS: dict[InputKind, re.Pattern[str]] = {
 
 
 def read_blocks(
-    blocks: Iterable[str], kind: InputKind, source: str | None = None
+    blocks: Iterable[str], kind: InputKind, source: str | None = None, on_error: OnError = None
 ) -> Iterator[Sentence | Passage]:
     match kind:
         case "text":
@@ -46,19 +46,21 @@ def read_blocks(
         case "paragraphs":
             return read_paragraphs(blocks, source, one_a_line=True)
         case "lines":
-            return read_lines(blocks, source)
+            return read_lines(blocks, source, on_error)
         case "tokens":
-            return read_tokens(blocks, source)
+            return read_tokens(blocks, source, on_error)
         case "conllu":
-            return read_conllu(whole_lines(blocks), source)
+            return read_conllu(whole_lines(blocks, source), source, on_error)
         case "conllx":
-            return read_conllx(whole_lines(blocks), source)
+            return read_conllx(whole_lines(blocks, source), source, on_error)
         case "mrp":
-            return graph_inputs(_once_each(read_mrp(whole_lines(blocks), source)))
+            return graph_inputs(_once_each(read_mrp(whole_lines(blocks, source), source, on_error)))
         case "sdp":
-            return graph_inputs(read_sdp(whole_lines(blocks), source))
+            return graph_inputs(read_sdp(whole_lines(blocks, source), source, on_error))
         case "ucca-xml":
-            return graph_inputs(read_ucca_xml("".join(blocks).encode(), source))
+            return graph_inputs(
+                read_ucca_xml("".join(blocks).encode(errors="surrogatepass"), source, on_error)
+            )
     raise UsageError(f"no input kind {kind!r}. Choose from: {', '.join(get_args(InputKind))}.")
 
 
@@ -91,14 +93,16 @@ def _opening_kind(line: str) -> InputKind | None:
     return next((kind for kind, opening in _OPENINGS.items() if opening.match(line)), None)
 
 
-def read_file(file: TextFile, given: InputKind | None) -> Iterator[Sentence | Passage]:
+def read_file(
+    file: TextFile, given: InputKind | None, on_error: OnError = None
+) -> Iterator[Sentence | Passage]:
     kind = file_kind(file, given)
     if kind == "ucca-xml":
-        yield from graph_inputs(stream_graphs(file, kind))
+        yield from graph_inputs(stream_graphs(file, kind, on_error))
         return
     blocks = file.blocks()
     first = next(blocks, "")
     if given is None and kind == "text" and (other := _opening_kind(first)):
         message = f"this does not look like text. Say --input {other}, or --input text."
         raise InputError(message, file.name, 1)
-    yield from read_blocks(chain([first], blocks), kind, file.name)
+    yield from read_blocks(chain([first], blocks), kind, file.name, on_error)

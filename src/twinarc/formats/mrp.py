@@ -5,15 +5,18 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
-from twinarc.errors import InputError
+from twinarc.errors import InputError, OnError, skip_or_raise
+from twinarc.formats.files import undecoded
+from twinarc.formats.limits import NESTING
 from twinarc.graph import Edge, Graph, Node
 
 _Value = str | bool | int | float
 _OWN_KEYS = ("id", "framework", "input", "tops", "nodes", "edges")
+_TOO_DEEP = f"JSON nested more than {NESTING} deep, which no graph needs."
 
 
 class _Anchor(msgspec.Struct):
@@ -48,10 +51,15 @@ class _Graph(msgspec.Struct):
     edges: list[_Edge] | None = None
 
 
-def read_mrp(lines: Iterable[str], source: str | None = None) -> Iterator[Graph]:
+def read_mrp(
+    lines: Iterable[str], source: str | None = None, on_error: OnError = None
+) -> Iterator[Graph]:
     for number, given in enumerate(lines, 1):
         if line := given.lstrip("\ufeff").strip():
-            yield _graph(line, source, number)
+            try:
+                yield _graph(line, source, number)
+            except InputError as error:
+                skip_or_raise(error, on_error)
 
 
 def _graph(line: str, source: str | None, number: int) -> Graph:
@@ -60,10 +68,17 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
         read = msgspec.convert(whole, _Graph)
     except msgspec.ValidationError as error:
         raise InputError(f"not an MRP graph: {error}.", source, number) from None
-    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+    except RecursionError:
+        raise InputError(_TOO_DEEP, source, number) from None
+    except UnicodeError:
+        message = undecoded(line, "text") or "not JSON: it holds half a surrogate pair."
+        raise InputError(message, source, number) from None
+    except msgspec.DecodeError as error:
         message = f"not JSON ({error}). MRP has one whole graph on each line."
         raise InputError(message, source, number) from None
     metadata = {key: value for key, value in whole.items() if key not in _OWN_KEYS}
+    if _is_too_deep(whole):
+        raise InputError(_TOO_DEEP, source, number)
     graph = Graph(str(read.id), read.framework, read.input, read.tops or [], metadata=metadata)
     graph.source, graph.line = source, number
 
@@ -84,6 +99,18 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
                 graph.skipped[f"the key {key!r} of {part}"] += 1
     _check(graph)
     return graph
+
+
+def _is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(NESTING):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [
+            x for each in inner for x in cast(Iterable[object], each) if isinstance(x, dict | list)
+        ]
+        if not level:
+            return False
+    return True
 
 
 def _check(graph: Graph) -> None:

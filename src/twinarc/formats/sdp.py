@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from twinarc.errors import InputError
+from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.graph_words import node_words, tokens_of
+from twinarc.formats.limits import SENTENCE_LINES
 from twinarc.graph import Edge, Graph, GraphToken, Node
 
 _HEADER = re.compile(r"#\s*SDP (20\d\d)")
@@ -20,27 +22,33 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def read_sdp(lines: Iterable[str], source: str | None = None) -> Iterator[Graph]:
+def read_sdp(
+    lines: Iterable[str], source: str | None = None, on_error: OnError = None
+) -> Iterator[Graph]:
     """The graphs have no ``framework``, since the format does not name one."""
     rows: list[_Row] = []
     name, year, count = None, None, 0
-    for number, given in enumerate(lines, 1):
+    for number, given in enumerate(chain(lines, [""]), 1):
         line = given.lstrip("\ufeff").strip()
         if rows and (not line or line.startswith("#")):
             count += 1
-            yield _graph(name or str(count), rows, year, source)
+            try:
+                yield _graph(name or str(count), rows, year, source)
+            except InputError as error:
+                skip_or_raise(error, on_error)
             rows, name = [], None
         if header := _HEADER.fullmatch(line):
             year = int(header[1])
         elif line.startswith("#"):
             name = name or line[1:].strip()  # any later line is a remark
-        elif line:
+        elif line and len(rows) <= SENTENCE_LINES:
             rows.append(_Row(number, [cell.strip(" ") for cell in line.split("\t")]))
-    if rows:
-        yield _graph(name or str(count + 1), rows, year, source)
 
 
 def _graph(name: str, rows: list[_Row], year: int | None, source: str | None) -> Graph:
+    if len(rows) > SENTENCE_LINES:
+        message = f"a sentence over the limit of {SENTENCE_LINES:,} lines. Split it."
+        raise InputError(message, source, rows[0].line)
     if all(len(row.cells) == _TOP for row in rows):  # tokens alone, as given to parsers
         rows = [_Row(line, [*cells, "-", "-", "_"]) for line, cells in rows]
     for index, row in enumerate(rows, 1):

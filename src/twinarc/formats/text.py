@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from twinarc.document import Sentence, Token, Word, spell
-from twinarc.errors import InputError
+from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import LINE_BREAKS, whole_lines
 
 NEW_PARAGRAPH = "# newpar"
@@ -67,24 +67,29 @@ def read_paragraphs(
         yield passage(unfinished=False)
 
 
-def read_lines(blocks: Iterable[str], source: str | None = None) -> Iterator[Passage]:
+def read_lines(
+    blocks: Iterable[str], source: str | None = None, on_error: OnError = None
+) -> Iterator[Passage]:
     """One sentence a line. A blank line starts a paragraph."""
     offset, starts_paragraph = 0, True
-    for number, line in enumerate(whole_lines(blocks), 1):
+    for number, line in enumerate(whole_lines(blocks, source), 1):
+        blank = not line.strip()
         if len(line) > _LONGEST_LINE:
             message = (
-                f"a sentence of {len(line):,} characters is over the limit of {_LONGEST_LINE:,}."
+                f"a sentence of {len(line):,} characters is over the limit of {_LONGEST_LINE:,}. "
+                "For running text, use --input text."
             )
-            raise InputError(f"{message} For running text, use --input text.", source, number)
-        blank = not line.strip()
-        if not blank:
+            skip_or_raise(InputError(message, source, number), on_error)
+        elif not blank:
             yield Passage(line, offset, number, source, starts_paragraph, one_sentence=True)
         offset, starts_paragraph = offset + len(line), blank
 
 
-def read_tokens(blocks: Iterable[str], source: str | None = None) -> Iterator[Sentence]:
+def read_tokens(
+    blocks: Iterable[str], source: str | None = None, on_error: OnError = None
+) -> Iterator[Sentence]:
     """One sentence a line, with spaces or tabs between its words."""
-    for line in read_lines(blocks, source):
+    for line in read_lines(blocks, source, on_error):
         found = [(m[0], line.offset + m.start()) for m in _GIVEN_WORD.finditer(line.text)]
         comments = [NEW_PARAGRAPH] if line.starts_paragraph else []
         surface = (found[0][1], line.text.strip())

@@ -12,32 +12,53 @@ from itertools import chain, islice
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder, indent, tostring
 from xml.parsers import expat
 
-from twinarc.errors import InputError
+from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.graph_words import covered_words, tokens_of
+from twinarc.formats.limits import NESTING
 from twinarc.graph import UCCA, Edge, Graph, GraphToken, Node, Span
 
 _TERMINAL = "Terminal"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def read_ucca_xml(data: bytes, source: str | None = None) -> Iterator[Graph]:
+def read_ucca_xml(
+    data: bytes, source: str | None = None, on_error: OnError = None
+) -> Iterator[Graph]:
     """Implicit units and linkage have no words, and are counted in ``skipped``."""
-    top, lines = _parse(data, source)
+    try:
+        top, lines = _parse(data, source)
+    except InputError as error:
+        skip_or_raise(error, on_error)
+        return
     for passage in top if top.tag == "passages" else [top]:
-        yield _Passage(passage, lines, source).graph
+        try:
+            yield _Passage(passage, lines, source).graph
+        except InputError as error:
+            skip_or_raise(error, on_error)
 
 
 def _parse(data: bytes, source: str | None) -> tuple[Element, dict[Element, int]]:
     parser, builder, lines = expat.ParserCreate(), TreeBuilder(), {}
+    depth = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > NESTING:
+            message = f"XML nested more than {NESTING} deep, which no passage needs."
+            raise InputError(message, source, parser.CurrentLineNumber)
         lines[builder.start(tag, attributes)] = parser.CurrentLineNumber
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
 
     def refuse_doctype(*_: object) -> None:
         message = "a DOCTYPE, which UCCA does not use. Remove it: entities are not expanded."
         raise InputError(message, source, parser.CurrentLineNumber)
 
-    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.StartDoctypeDeclHandler = refuse_doctype
     try:
         parser.Parse(data, True)

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from twinarc.document import Document, Sentence, spell
-from twinarc.errors import InputError
-from twinarc.formats.files import TextFile, string_blocks
+from twinarc.errors import InputError, OnError, skip_or_raise
+from twinarc.formats.files import TextFile, string_blocks, undecoded
 from twinarc.formats.graph_words import graph_inputs
 from twinarc.formats.inputs import PLAIN_KINDS, InputKind, file_kind, read_blocks, read_file
 from twinarc.formats.text import Passage, from_word_lists
 from twinarc.graph import Graph
+from twinarc.runtime.request import Request
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Start:
 
     needs_comments: bool
     name: str
+    encoding: str
 
 
 Parseable: TypeAlias = str | Document | Graph | Sequence[Sequence[str]]
@@ -37,11 +39,11 @@ Parsed: TypeAlias = Sentence | Start | End
 Unparsed: TypeAlias = Passage | Parsed
 
 
-def object_items(text: Parseable, kind: InputKind) -> Iterator[Unparsed]:
+def object_items(text: Parseable, kind: InputKind, on_error: OnError = None) -> Iterator[Unparsed]:
     if isinstance(text, str):
         # A byte-order mark left by open().read() is not a word, but still counts in offsets.
         unmarked = " " + text[1:] if kind in PLAIN_KINDS and text[:1] == "\ufeff" else text
-        yield from read_blocks(string_blocks(unmarked), kind)
+        yield from read_blocks(string_blocks(unmarked), kind, on_error=on_error)
         yield End(True, text) if kind in PLAIN_KINDS else End(needs_comments=False)
     elif isinstance(text, Graph):
         yield from graph_inputs([text])
@@ -72,9 +74,27 @@ def documents(items: Iterable[Parsed]) -> Iterator[Document]:
             found = []
 
 
-def file_items(file: TextFile, kind: InputKind | None) -> Iterator[Unparsed]:
-    yield Start(file_kind(file, kind) in PLAIN_KINDS, file.name)
-    yield from read_file(file, kind)
+def file_items(file: TextFile, kind: InputKind | None, on_error: OnError) -> Iterator[Unparsed]:
+    file.lenient = on_error is not None
+    yield Start(file_kind(file, kind) in PLAIN_KINDS, file.name, file.encoding)
+    yield from read_file(file, kind, on_error)
+
+
+def acceptable(items: Iterable[Parsed], request: Request) -> Iterator[Parsed]:
+    """Without the sentences that cannot be parsed, if the request says to skip them."""
+    encoding = None
+    for item in items:
+        if isinstance(item, Start) and request.on_error:
+            encoding = item.encoding
+        elif isinstance(item, Sentence):
+            try:
+                if encoding and (problem := undecoded(item.to_conllu(), encoding)):
+                    raise InputError(problem, item.source, item.line)
+                request.check(item)
+            except InputError as error:
+                skip_or_raise(error, request.on_error)
+                continue
+        yield item
 
 
 def sentences(items: Iterable[Parsed], *, name_files: bool) -> Iterator[Sentence]:

@@ -18,6 +18,7 @@ from twinarc.runtime.framing import (
     Parseable,
     Parsed,
     Unparsed,
+    acceptable,
     documents,
     file_items,
     object_items,
@@ -29,7 +30,7 @@ from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.spec import ModelSpec
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
-from twinarc.tasks.base import Encoded, Options
+from twinarc.tasks.base import Encoded
 
 __all__ = ["MAX_K", "MAX_SENTENCE_WORDS", "Parser", "Tasks"]
 
@@ -78,7 +79,8 @@ class Parser:
         """Parse a string of the ``input`` kind, lists of words, a ``Document`` or a ``Graph``.
 
         A ``Document`` is left as it is: the result is a copy with the predictions. The options
-        are ``confidence=True``, ``k_best=K`` and ``keep=True``, as in ``twinarc parse``.
+        are ``confidence=True``, ``k_best=K`` and ``keep=True``, as in ``twinarc parse``, and
+        ``on_error``, a function that gets the error of each bad sentence, which is then left out.
         """
         (document,) = self.pipe([text], input=input, tasks=tasks, **options)
         return document
@@ -94,8 +96,9 @@ class Parser:
         """Parse many inputs lazily and in order, with batches shared between them."""
         if isinstance(texts, str | Document | Graph):
             raise UsageError("pipe takes several inputs. For one, call parser(text).")
-        items = (item for text in texts for item in object_items(text, input))
-        return documents(self._parsed(items, self._request(tasks, options)))
+        request = self._request(tasks, options)
+        items = (item for text in texts for item in object_items(text, input, request.on_error))
+        return documents(self._parsed(items, request))
 
     def stream(
         self,
@@ -107,9 +110,9 @@ class Parser:
     ) -> Iterator[Sentence]:
         """Parse files of any size in bounded memory, as ``twinarc parse`` does."""
         opened = [f if isinstance(f, TextFile) else TextFile(f, encoding) for f in files]
-        items = (item for file in opened for item in file_items(file, input))
-        parsed = self._parsed(items, self._request(tasks, options))
-        return sentences(parsed, name_files=len(files) > 1)
+        request = self._request(tasks, options)
+        items = (item for file in opened for item in file_items(file, input, request.on_error))
+        return sentences(self._parsed(items, request), name_files=len(files) > 1)
 
     def _inspect(
         self, given: Iterable[Sentence], look: Callable[[Encoded, Backend], Result]
@@ -146,7 +149,7 @@ class Parser:
 
     def _request(self, tasks: Tasks, wishes: Wishes) -> Request:
         names = self.tasks if tasks is None else self._checked(tasks)
-        return Request(self.spec, names, Options(**wishes))
+        return Request(self.spec, names, wishes)
 
     def _segmented(self, items: Iterable[Unparsed]) -> Iterator[Parsed]:
         if self._segmenter:
@@ -163,11 +166,9 @@ class Parser:
     def _parsed(self, items: Iterable[Unparsed], request: Request) -> Iterator[Parsed]:
         def annotate(chunk: list[Parsed]) -> list[Parsed]:
             found = [item for item in chunk if isinstance(item, Sentence)]
-            for sentence in found:
-                request.check(sentence)
             self._annotator.annotate(found, request.tasks, self.batch_size, request.options)
             return chunk
 
-        jobs = chunks(self._segmented(items), self.threads)
+        jobs = chunks(acceptable(self._segmented(items), request), self.threads)
         for chunk in ordered_map(annotate, jobs, self.threads):
             yield from chunk

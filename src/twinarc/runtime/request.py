@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from twinarc.arrays import Backend
 from twinarc.document import Sentence
-from twinarc.errors import InputError, UsageError
+from twinarc.errors import InputError, OnError, UsageError
 from twinarc.runtime.spec import TOKENS, TREE, ModelSpec
 from twinarc.tasks.base import BaseTask, Encoded, Options
 from twinarc.tasks.enhanced import ENHANCED
@@ -19,11 +19,12 @@ MAX_K = 1000
 
 
 class Wishes(TypedDict, total=False):
-    """``Options`` as keyword arguments."""
+    """A parser's keyword arguments."""
 
     confidence: bool
     k_best: int | None
     keep: bool
+    on_error: OnError
 
 
 def at_least_one(name: str, value: int | None) -> int | None:
@@ -47,7 +48,15 @@ class _OnBorrowedTree(BaseTask, frozen=True):
 
 
 class Request:
-    def __init__(self, spec: ModelSpec, names: tuple[str, ...], options: Options) -> None:
+    def __init__(self, spec: ModelSpec, names: tuple[str, ...], wishes: Wishes) -> None:
+        if unknown := wishes.keys() - Wishes.__optional_keys__:
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+        self.on_error = wishes.get("on_error")
+        if self.on_error is not None and not callable(self.on_error):
+            raise UsageError("on_error takes a function, which is called with each InputError.")
+        options = Options(
+            wishes.get("confidence", False), wishes.get("k_best"), wishes.get("keep", False)
+        )
         if (at_least_one("k_best", options.k_best) or 0) > MAX_K:
             raise UsageError(f"k_best is {options.k_best:,}, over the limit of {MAX_K:,}.")
         if (options.confidence or options.k_best) and TREE not in names:
@@ -65,19 +74,23 @@ class Request:
         self._needs_tags = spec.needs_given_tags([*names, *[TREE] * borrows_tree])
         self._keeps_heads = borrows_tree or (options.keep and TREE in names)
 
-    def check(self, sentence: Sentence) -> None:
+    def check(self, sentence: Sentence) -> Sentence:
+        refuse_too_long(sentence)
         if self._keeps_heads:
             refuse_unsatisfiable(sentence)
-        if len(sentence.words) > MAX_SENTENCE_WORDS:
-            problem = (
-                f"a sentence of {len(sentence.words):,} words is over the limit of "
-                f"{MAX_SENTENCE_WORDS:,}. Split it, or let --input text find the sentences."
-            )
-        elif self._needs_tags and not any(word.upos for word in sentence.words):
-            problem = (
+        if self._needs_tags and not any(word.upos for word in sentence.words):
+            message = (
                 "this model's tree needs UPOS tags, and the sentence has none. Give CoNLL-U with "
                 "tags, or include the task 'tags' if the model has it."
             )
-        else:
-            return
-        raise InputError(problem, sentence.source, sentence.line)
+            raise InputError(message, sentence.source, sentence.line)
+        return sentence
+
+
+def refuse_too_long(sentence: Sentence) -> None:
+    if len(sentence.words) > MAX_SENTENCE_WORDS:
+        message = (
+            f"a sentence of {len(sentence.words):,} words is over the limit of "
+            f"{MAX_SENTENCE_WORDS:,}. Split it, or let --input text find the sentences."
+        )
+        raise InputError(message, sentence.source, sentence.line)

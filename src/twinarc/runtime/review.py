@@ -12,7 +12,7 @@ from twinarc.document import Sentence, Word
 from twinarc.errors import UsageError
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import Request
-from twinarc.tasks.base import PLAIN, Encoded, Options, log_softmax
+from twinarc.tasks.base import Encoded, Options, log_softmax
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree import TreeTask
 from twinarc.tasks.tree_scores import TreeScores, universal
@@ -40,14 +40,9 @@ class Doubt:
 
 def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
     """Every disagreement on the parser's tasks, the strongest first."""
-    request = Request(parser.spec, parser.tasks, PLAIN)
+    request = Request(parser.spec, parser.tasks, {})
     if not all(isinstance(task, TreeTask | TagTask) for task in request.tasks):
         raise UsageError("review checks the tasks tree and tags.")
-
-    def checked() -> Iterator[Sentence]:
-        for sentence in sentences:
-            request.check(sentence)
-            yield sentence
 
     def look(encoded: Encoded, backend: Backend) -> list[Doubt]:
         doubts: list[Doubt] = []
@@ -59,7 +54,9 @@ def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
                 doubts += _tag_doubts(task, encoded, backend)
         return doubts
 
-    found = [doubt for chunk in parser._inspect(checked(), look) for doubt in chunk]
+    found = [
+        doubt for chunk in parser._inspect(map(request.check, sentences), look) for doubt in chunk
+    ]
     return sorted(found, key=lambda doubt: (-doubt.strength, doubt.source or "", doubt.line or 0))
 
 

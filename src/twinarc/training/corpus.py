@@ -17,6 +17,7 @@ from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tokens
 from twinarc.formats.treebanks import read_treebank
 from twinarc.graph import UCCA, Graph
+from twinarc.runtime.request import refuse_too_long
 from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.spec import UD, ModelSpec
 from twinarc.tasks.given_heads import refuse_cycles
@@ -144,6 +145,7 @@ def _treebank(file: TextFile) -> list[Sentence]:
     if not sentences:
         raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
     for sentence in sentences:
+        refuse_too_long(sentence)
         refuse_cycles(sentence)
     return sentences
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ from twinarc.runtime.folder import damaged, read_model_file
 from twinarc.runtime.pieces import PieceSpec
 from twinarc.training.pruning import pruned
 
+_NAMES_CODE = re.compile(r"^_|auto_map|_implementation")  # paths, and classes or kernels to fetch
 # Eager attention exports as plain matrix products, and is as fast on short rows.
 _OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32, "trust_remote_code": False}
 
@@ -44,8 +46,8 @@ def load_transformer(settings: EncoderSettings) -> Any:
 
 
 def architecture(transformer: Any) -> bytes:
-    """The configuration as JSON, without the path that it was loaded from."""
-    described = {k: v for k, v in transformer.config.to_dict().items() if not k.startswith("_")}
+    """The configuration as JSON, with nothing that points outside it."""
+    described = {k: v for k, v in transformer.config.to_dict().items() if not _NAMES_CODE.search(k)}
     return json.dumps(described, indent=1, sort_keys=True).encode()
 
 
@@ -53,7 +55,8 @@ def blank_transformer(path: Path) -> Any:
     """A transformer with random weights, from a file of ``architecture``."""
     data = read_model_file(path)
     try:
-        config = transformers.AutoConfig.for_model(**json.loads(data))
+        described = {k: v for k, v in json.loads(data).items() if not _NAMES_CODE.search(k)}
+        config = transformers.AutoConfig.for_model(**described)
         return _bare(transformers.AutoModel.from_config(config, **_OPTIONS))  # type: ignore[no-untyped-call]
     except Exception as error:  # each architecture checks its settings in its own way
         raise damaged(path, error) from None
