@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -66,10 +67,14 @@ def _twinarc(
 
 def main() -> None:
     """Exit with 1 for bad input or a bad model, and 2 for a wrong call."""
+    # As an exception, so that unfinished files are removed on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="twinarc")
     except TwinarcError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        _fail("twinarc: out of memory. Try fewer --threads, or shorter sentences.", 1)
     except OSError as error:
         # Output that could not be written would fail once more when Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -25,7 +25,10 @@ Supplier: TypeAlias = Annotated[
     ),
 ]
 Model: TypeAlias = Annotated[
-    str, typer.Option("--model", "-m", metavar="NAME|DIR", help="A bundled model or a folder.")
+    str,
+    typer.Option(
+        "--model", "-m", metavar="NAME|DIR", help="Bundled, a folder, or owner/name on the Hub."
+    ),
 ]
 Overrides: TypeAlias = Annotated[
     list[str] | None,

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import sys
 from contextlib import closing
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Encoding, Framework, Quiet, Supplier, Threads
-from twinarc.cli.outputs import Output, default_output, what_to_predict, write_parsed
+from twinarc.cli.options import Device, Encoding, Framework, Model, Quiet, Supplier, Threads
+from twinarc.cli.outputs import Output, check_wishes, default_output, what_to_predict, write_parsed
 from twinarc.cli.paths import check_paths
-from twinarc.cli.progress import counted
+from twinarc.cli.progress import Skipped, counted
 from twinarc.decode import Decoder
+from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile
 from twinarc.formats.inputs import InputKind
 from twinarc.runtime.folder import DEFAULT_MODEL
@@ -25,15 +26,13 @@ def parse(
         list[str] | None,
         typer.Argument(metavar="[FILE]...", help="May be gzipped.  [default: standard input]"),
     ] = None,
-    model: Annotated[
-        str, typer.Option("--model", "-m", metavar="NAME|DIR", help="A bundled model or a folder.")
-    ] = DEFAULT_MODEL,
+    model: Model = DEFAULT_MODEL,
     input_kind: Annotated[
         InputKind | None,
         typer.Option(
             "--input",
-            help="Running text, one sentence a line, the same with its words already split, or "
-            "an annotated format.  [default: by the file's name, otherwise text]",
+            help="Running text, one paragraph a line, one sentence a line, the same with its words "
+            "already split, or an annotated format.  [default: by the file's name, otherwise text]",
         ),
     ] = None,
     output: Annotated[
@@ -63,17 +62,33 @@ def parse(
         str,
         typer.Option("--out", "-o", metavar="FILE", help="Where to write; - is standard output."),
     ] = STANDARD_STREAM,
+    on_error: Annotated[
+        Literal["stop", "skip"],
+        typer.Option(help="At a bad sentence: stop, or report it and write the rest."),
+    ] = "stop",
+    device: Device = "cpu",
     threads: Threads = None,
     batch_size: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The most sentences in one batch.")
     ] = None,
     supplier: Supplier = None,
     encoding: Encoding = "utf-8",
+    ray: Annotated[
+        bool,
+        typer.Option(
+            "--ray",
+            help="Share the files among --threads workers, and write into the folder after -o. "
+            "A running cluster's HOST:PORT may follow; otherwise Ray starts here.",
+        ),
+    ] = False,
     quiet: Quiet = False,
 ) -> None:
     """Parse text to CoNLL-U, JSON or a graph format."""
     inputs = [TextFile(path, encoding) for path in files or [STANDARD_STREAM]]
-    check_paths(inputs, out)
+    if ray and device != "cpu":
+        raise UsageError("--ray parses on processors. Leave out --device.")
+    if not ray:
+        check_paths(inputs, out)
     parser = load(
         model,
         tasks=tasks,
@@ -81,14 +96,41 @@ def parse(
         batch_size=batch_size,
         supplier=supplier,
         decoder=decoder,
+        device=device,
     )
-    output = output or default_output(out, parser, framework)
+    output = output or default_output(STANDARD_STREAM if ray else out, parser, framework)
     graph, wanted = what_to_predict(parser, output, framework)
     wishes = Wishes(confidence=confidence, k_best=k_best, keep=keep)
-    if not files and sys.stdin.isatty() and not quiet:
-        print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
-    # A bar and results cannot share a terminal.
-    hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty())
-    sentences = parser.stream(*inputs, input=input_kind, tasks=wanted, **wishes)
-    with closing(counted("parsing", sentences, inputs, hidden=hidden)) as shown:
-        write_parsed(shown, output, graph, out)
+    check_wishes(output, wishes)
+    skipped = Skipped() if on_error == "skip" else None
+    asked: Wishes = {**wishes, "on_error": skipped}
+    sentences = parser.stream(*inputs, input=input_kind, tasks=wanted, **asked)
+    if ray:
+        from twinarc.cli.ray_job import Job
+        from twinarc.cli.ray_parse import parse_on_ray
+
+        job = Job(
+            model,
+            supplier,
+            decoder,
+            batch_size,
+            input_kind,
+            encoding,
+            wanted,
+            wishes,
+            output,
+            graph,
+            skips=skipped is not None,
+        )
+        parse_on_ray(files or [], out, job, skipped, workers=threads, quiet=quiet)
+    else:
+        if not files and sys.stdin.isatty() and not quiet:
+            print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
+        # A bar and results cannot share a terminal.
+        hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty())
+        with closing(counted("parsing", sentences, inputs, hidden=hidden)) as shown:
+            write_parsed(shown, output, graph, out)
+    if skipped is not None:
+        print(
+            f"Skipped {skipped.count:,} bad sentence{'s' * (skipped.count != 1)}.", file=sys.stderr
+        )

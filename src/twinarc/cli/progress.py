@@ -10,6 +10,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
 from twinarc.document import Sentence
+from twinarc.errors import InputError
 from twinarc.formats.files import TextFile
 
 if TYPE_CHECKING:
@@ -95,3 +96,15 @@ def counted(
             if bar.due:
                 done = sum(file.bytes_read for file in inputs) / total if total else None
                 bar.update(done, words, f"{words:,} words")
+
+
+class Skipped:
+    """Reports and counts the bad sentences of ``--on-error skip``."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: InputError) -> None:
+        self.count += 1
+        over_bar = "\r\x1b[K" * sys.stderr.isatty()
+        print(f"{over_bar}{error}", file=sys.stderr, flush=True)

@@ -6,7 +6,7 @@ import hashlib
 import json
 import pickle
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -41,6 +41,7 @@ class Job:
     wishes: Wishes
     output: Output
     graph: str | None
+    skips: bool = False
 
     def fingerprint(self) -> str:
         """Of all that can change a result, but the input. A model counts by its bytes."""
@@ -70,12 +71,19 @@ class Shard:
     characters: int = 0
     continues_paragraph: bool = False
 
+    def placed(self, error: InputError) -> InputError:
+        """At its line in the user's file."""
+        if error.source != str(self.text):
+            return error
+        return InputError(error.message, self.source, error.line and error.line + self.lines)
+
 
 @dataclass
 class Report:
     shard: Shard
     words: int = 0
     error: Exception | None = None
+    skipped: list[InputError] = field(default_factory=list)
 
 
 class Worker:
@@ -112,16 +120,16 @@ class Worker:
             else:
                 write_parsed(sentences, job.output, job.graph, str(shard.part))
         except (TwinarcError, OSError) as error:
-            report.error = error
-            if isinstance(error, InputError) and error.source == str(shard.text):
-                line = error.line and error.line + shard.lines
-                report.error = InputError(error.message, shard.source, line)
+            report.error = shard.placed(error) if isinstance(error, InputError) else error
         return report
 
     def _sentences(self, report: Report) -> Iterator[Sentence]:
         shard, job = report.shard, self._job
+        wishes = job.wishes.copy()
+        if job.skips:
+            wishes["on_error"] = lambda error: report.skipped.append(shard.placed(error))
         for sentence in self._parser.stream(
-            shard.text, input=shard.kind, encoding=shard.encoding, tasks=job.tasks, **job.wishes
+            shard.text, input=shard.kind, encoding=shard.encoding, tasks=job.tasks, **wishes
         ):
             if shard.continues_paragraph and sentence.line == 1:
                 sentence.comments.remove(NEW_PARAGRAPH)

@@ -19,7 +19,7 @@ from twinarc.cli.paths import check_paths
 from twinarc.cli.progress import ProgressBar
 from twinarc.cli.ray_job import Job, Report, Shard, Worker
 from twinarc.cli.ray_shards import Target, output_paths
-from twinarc.errors import InputError, TwinarcError, UsageError
+from twinarc.errors import InputError, OnError, TwinarcError, UsageError, skip_or_raise
 from twinarc.extras import require
 from twinarc.formats.files import STANDARD_STREAM, TextFile
 from twinarc.integrations.ray import start_local
@@ -39,10 +39,10 @@ def split_address(arguments: list[str]) -> tuple[str | None, list[str]]:
 
 
 def parse_on_ray(
-    arguments: list[str], out: str, job: Job, *, workers: int | None, quiet: bool
+    arguments: list[str], out: str, job: Job, on_error: OnError, *, workers: int | None, quiet: bool
 ) -> None:
     address, paths = split_address(arguments)
-    files, folder = [TextFile(path, job.encoding) for path in paths], Path(out)
+    files, folder = [TextFile(path, job.encoding, job.skips) for path in paths], Path(out)
     _check(files, out)
     outs = output_paths(files, folder, job.output)
     _check_outputs(files, outs)
@@ -73,6 +73,8 @@ def parse_on_ray(
     with ProgressBar("parsing", hidden=quiet) as bar, redirect_stdout(sys.stderr), closing(reports):
         words = 0
         for count, report in enumerate(reports, 1):
+            for error in report.skipped:
+                skip_or_raise(error, on_error)
             if report.error:
                 raise report.error
             waiting[report.shard.source] -= 1

@@ -24,7 +24,7 @@ from twinarc.formats.inputs import PLAIN_KINDS, InputKind, file_kind
 SHARD_CHARACTERS = 200_000  # some seconds of work
 STATE_FOLDER = ".twinarc"
 _JOINABLE = ("conllu", "json", "mrp")
-_REPLACED_EXTENSIONS = (".txt", ".conllu", ".mrp", ".sdp", ".xml", ".tar")
+_REPLACED_EXTENSIONS = (".txt", ".conllu", ".conllx", ".conll", ".mrp", ".sdp", ".xml", ".tar")
 _EXTENSIONS = {"sdp2014": "sdp", "ucca-xml": "tar"}
 
 
@@ -95,7 +95,9 @@ class Target:
         shard = Shard(self._file.name, scratch, scratch, kind, "utf-8")
         blocks = self._file.blocks()
         for first in blocks:
-            with scratch.open("w", encoding="utf-8-sig", newline="") as copy:
+            with scratch.open(
+                "w", encoding="utf-8-sig", errors="surrogateescape", newline=""
+            ) as copy:
                 lines, characters, in_paragraph = _copy_shard(
                     chain([first], blocks), copy, self._kind
                 )
@@ -124,8 +126,8 @@ def _copy_shard(blocks: Iterable[str], copy: TextIO, kind: InputKind) -> tuple[i
             continue
         lines += 1
         if characters >= SHARD_CHARACTERS:
-            if kind in ("lines", "tokens"):
-                return lines, characters, bool(opening)
+            if kind in ("paragraphs", "lines", "tokens"):
+                return lines, characters, bool(opening) and kind != "paragraphs"
             # In CoNLL-U, comments belong to the next sentence even across a blank line.
             if not opening and (kind == "text" or previous.isdigit()):
                 break

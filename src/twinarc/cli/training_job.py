@@ -86,7 +86,9 @@ class TrainingJob:
             raise
         finally:
             reporter.close()
-        if first:
+        if first and run.is_exported():
+            reporter.message(f"{self.out} is finished. `twinarc export` would write it again.")
+        elif first:
             reporter.message(f"Trained in {run.seconds() / 60:.1f} minutes. Exporting.")
             reporter.message(
                 summary(export(run, self.out, {"dev": [s.dev for s in data.values()]}))

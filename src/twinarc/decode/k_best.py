@@ -14,7 +14,7 @@ from twinarc.decode.trees import Decoder, best_trees, tree_scores
 
 
 class _Part(NamedTuple):
-    """The trees that share ``heads`` before ``word``, and give it none of the ``banned`` heads.
+    """The trees that share ``heads`` on the ``fixed`` words, and have no ``banned`` arc.
 
     Words count from 0. Once ``solved``, ``heads`` is the part's best tree, and ``cost`` its
     negated total. Until then ``cost`` is a lower bound, so most parts are never searched.
@@ -24,47 +24,49 @@ class _Part(NamedTuple):
     age: int
     solved: bool
     heads: Ints
-    word: int
-    banned: tuple[int, ...]
+    fixed: Ints
+    banned: tuple[tuple[int, int], ...]
 
 
 def ranked_trees(scores: Floats, decoder: Decoder) -> Iterator[Ints]:
     """The heads of every tree without a forbidden arc, best first, found as they are asked for."""
     work = np.where(np.eye(len(scores), dtype=bool), -np.inf, scores)
     ages = count(0, -1)  # among equals, what was solved last goes first
-    parts = [_Part(0.0, next(ages), False, np.zeros(0, dtype=np.int64), 0, ())]
+    nothing = np.zeros(0, dtype=np.int64)
+    parts = [_Part(0.0, next(ages), False, nothing, nothing, ())]
     while parts:
         part = heapq.heappop(parts)
+        narrowed = _narrowed(work, part)
         if part.solved:
             yield part.heads
-            for word, banned, bound in _divided(work[1:], part):
-                cost = max(part.cost, -bound)
-                heapq.heappush(parts, _Part(cost, next(ages), False, part.heads, word, banned))
+            for fixed, word, bound in _divided(narrowed[1:], part):
+                cost, banned = max(part.cost, -bound), (*part.banned, (word, part.heads[word]))
+                heapq.heappush(parts, _Part(cost, next(ages), False, part.heads, fixed, banned))
             continue
-        narrowed = _narrowed(work, part)[None]
-        heads = best_trees(narrowed, decoder)
-        if np.isfinite(total := float(tree_scores(narrowed, heads)[0])):
+        heads = best_trees(narrowed[None], decoder)
+        if np.isfinite(total := float(tree_scores(narrowed[None], heads)[0])):
             solved = part._replace(cost=-total, age=next(ages), solved=True, heads=heads[0])
             heapq.heappush(parts, solved)
 
 
 def _narrowed(scores: Floats, part: _Part) -> Floats:
-    narrowed = scores.copy()
-    fixed = np.arange(1, part.word + 1), part.heads[: part.word]
-    narrowed[1 : part.word + 1] = -np.inf
+    narrowed, fixed = scores.copy(), (part.fixed + 1, part.heads[part.fixed])
+    narrowed[part.fixed + 1] = -np.inf
     narrowed[fixed] = scores[fixed]
-    narrowed[part.word + 1, list(part.banned)] = -np.inf
+    for word, head in part.banned:
+        narrowed[word + 1, head] = -np.inf
     return narrowed
 
 
-def _divided(rows: Floats, part: _Part) -> Iterator[tuple[int, tuple[int, ...], float]]:
+def _divided(rows: Floats, part: _Part) -> Iterator[tuple[Ints, int, float]]:
     """Its other trees, by the first word to differ, with the total if later words chose freely."""
-    words = np.arange(len(rows))
-    chosen, best = rows[words, part.heads].astype(np.float64), rows.max(axis=1).astype(np.float64)
-    others = rows.copy()
-    others[words, part.heads] = others[part.word, list(part.banned)] = -np.inf
-    bounds = (chosen.cumsum() - chosen) + others.max(axis=1) + (best.sum() - best.cumsum())
-    for word in range(part.word, len(rows)):
-        if bounds[word] > -np.inf:
-            earlier = part.banned if word == part.word else ()
-            yield word, (*earlier, int(part.heads[word])), float(bounds[word])
+    words, others = np.arange(len(rows)), rows.astype(np.float64)
+    chosen, best = others[words, part.heads], others.max(axis=1)
+    others[words, part.heads] = -np.inf
+    # Words that gave up their best head go first, so that the later bounds count what that cost.
+    regrets = best - chosen
+    free = np.setdiff1d(words, part.fixed)
+    order = np.concatenate([part.fixed, free[np.argsort(-regrets[free], kind="stable")]])
+    bounds = best.sum() - regrets[order].cumsum() + (others.max(axis=1) - chosen)[order]
+    for place in np.flatnonzero(bounds > -np.inf).tolist():
+        yield order[:place], int(order[place]), float(bounds[place])

@@ -84,4 +84,5 @@ def _log_sum_exp(terms: list[Tensor]) -> Tensor:
     total = (terms[0] - top).exp()
     for term in terms[1:]:
         total = total + (term - top).exp()
-    return top + total.log()
+    # ONNX Runtime's float32 logarithm rounds an array's last few cells in another way.
+    return top + total.double().log().to(total.dtype)

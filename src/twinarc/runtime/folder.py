@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,11 +44,23 @@ def damaged(path: Path, reason: object) -> ModelError:
 
 
 def read_model_file(path: Path) -> bytes:
+    _refuse_outside(path)
     try:
         return path.read_bytes()
     except OSError as error:
         message = f"{path}: cannot read it: {error.strerror}. Copy or export the model again."
         raise ModelError(message) from None
+
+
+def _refuse_outside(path: Path) -> None:
+    """Loading reads nothing outside the folder, but for the Hub's cache, which is all links."""
+    folder, target = (Path(os.path.realpath(each)) for each in (path.parent, path))
+    caches = (each.parents[1] for each in folder.parents[:2] if each.name == "snapshots")
+    in_cache = "blobs" in target.parts and any(map(target.is_relative_to, caches))
+    if not (target.is_relative_to(folder) or in_cache):
+        raise ModelError(f"{path}: a link out of the model's folder. Copy the model with `cp -rL`.")
+    if target.exists() and not target.is_file():
+        raise damaged(path, "it is not a plain file")
 
 
 def read_versioned(path: Path, kind: type[Contents]) -> Contents:
@@ -62,7 +74,7 @@ def read_versioned(path: Path, kind: type[Contents]) -> Contents:
                 f"up to {FORMAT_VERSION}. Upgrade twinarc."
             )
         return msgspec.json.decode(data, type=kind)
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise damaged(path, error) from None
 
 
@@ -94,6 +106,10 @@ class ModelFolder:
             raise damaged(path / SPEC_FILE, "a network's name is not a plain word")
         if spec.supplier not in ("", SUPPLIER_FOLDER, *bundled_models()):
             raise damaged(path / SPEC_FILE, f"its supplier {spec.supplier!r} is not bundled")
+        if spec.supplier == SUPPLIER_FOLDER and (path / SUPPLIER_FOLDER).is_symlink():
+            raise damaged(path / SUPPLIER_FOLDER, "it is a link")
+        if spec.tasks and not (spec.pieces or spec.reader):
+            raise damaged(path / SPEC_FILE, "its tasks have no encoder")
         return cls(path, spec)
 
     @classmethod
@@ -117,6 +133,21 @@ class ModelFolder:
         encoder = [self.path / TOKENIZER_FILE, self.path / ENCODER_FILE] if self.spec.pieces else []
         return [self.path / SPEC_FILE, *encoder, *map(self.network_file, self.spec.networks)]
 
+    def checked(self, file: Path) -> bytes:
+        """A file's bytes. One flipped bit in the weights would otherwise pass unnoticed."""
+        data = read_model_file(file)
+        if self.spec.checksums.get(file.name) not in (None, zlib.crc32(data)):
+            raise damaged(file, f"its checksum is not the one in {SPEC_FILE}")
+        # ONNX names another file to read weights from under this key.
+        if file.suffix == ".onnx" and b"location" in data:
+            raise damaged(file, "it keeps weights in another file")
+        return data
+
+    def checksums(self) -> dict[str, int]:
+        """Not of the files with line breaks, which a checkout on Windows may change."""
+        whole = (file for file in self.files() if file.name not in (SPEC_FILE, ENCODER_FILE))
+        return {file.name: zlib.crc32(file.read_bytes()) for file in whole}
+
     def copy_to(self, target: Path) -> None:
         """What parsing needs, and the card."""
         if target.exists() and target.samefile(self.path):
@@ -124,10 +155,12 @@ class ModelFolder:
         target.mkdir(parents=True, exist_ok=True)
         if self.spec.supplier == SUPPLIER_FOLDER:
             self.open(self.path / SUPPLIER_FOLDER).copy_to(target / SUPPLIER_FOLDER)
-        for file in (*self.files(), *self.path.glob("*.md")):
-            shutil.copyfile(file, target / file.name)
+        for file in (*self.path.glob("*.md"), *reversed(self.files())):  # model.json last
+            (target / file.name).write_bytes(self.checked(file))
 
     def splitter(self) -> Splitter | None:
+        if self.spec.pieces:
+            self.checked(self.path / TOKENIZER_FILE)
         return load_splitter(self.path, self.spec.pieces)
 
     def labels(self) -> dict[str, Sequence[str]]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import Any
+
+# Otherwise, from the moment of import, ONNX Runtime sends usage events to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
 from twinarc.arrays import Array
-from twinarc.runtime.folder import ModelFolder, damaged
+from twinarc.runtime.folder import SPEC_FILE, ModelFolder, damaged
 
 
 class OnnxBackend:
@@ -27,6 +31,7 @@ class OnnxBackend:
         self._sessions: dict[str, tuple[Any, list[str]]] = {}
         for name in folder.spec.networks:
             path = folder.network_file(name)
+            folder.checked(path)
             try:
                 # By name: given bytes, the session would keep them all its life.
                 session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
@@ -35,5 +40,12 @@ class OnnxBackend:
             self._sessions[name] = session, [output.name for output in session.get_outputs()]
 
     def run(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
+        if network not in self._sessions:
+            raise damaged(self._folder.path / SPEC_FILE, f"it lacks the network {network}")
         session, outputs = self._sessions[network]
-        return dict(zip(outputs, session.run(outputs, inputs), strict=True))
+        try:
+            return dict(zip(outputs, session.run(outputs, inputs), strict=True))
+        except Exception as error:
+            if "alloc" in str(error):
+                raise MemoryError from None
+            raise damaged(self._folder.network_file(network), error) from None

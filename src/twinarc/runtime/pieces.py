@@ -48,6 +48,14 @@ class PieceSpec(msgspec.Struct, frozen=True):
     window: int
     pieces_per_word: int
 
+    def __post_init__(self) -> None:
+        ids = (*self.prefix, self.root, *self.suffix, self.unknown, self.mask, *self.special)
+        framed = len(self.prefix) + len(self.suffix) + 1
+        if not (framed + 2 <= self.window and self.pieces_per_word > 0):
+            raise ValueError("the window has no room for words")
+        if not all(0 <= piece < 2**32 for piece in ids):
+            raise ValueError("a piece id is out of range")
+
 
 class Window(NamedTuple):
     """One row for the encoder, and the columns whose vectors are kept.

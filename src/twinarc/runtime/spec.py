@@ -65,7 +65,8 @@ class Card(Struct, frozen=True):
 class ModelSpec(Struct, frozen=True):
     """``tasks`` run on the encoder, in this order. ``networks`` names the ONNX files.
 
-    ``supplier`` is a bundled model's name, the folder inside this one, or empty.
+    ``supplier`` is a bundled model's name, the folder inside this one, or empty. ``checksums``
+    has the CRC-32 of each network and of the tokenizer, by file name.
     """
 
     format_version: int
@@ -76,6 +77,7 @@ class ModelSpec(Struct, frozen=True):
     tasks: dict[str, Task]
     segmentation: SegmentationTask | None
     supplier: str
+    checksums: dict[str, int] = {}
 
     @property
     def graph_tasks(self) -> dict[str, GraphTask]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ import numpy as np
 
 from twinarc.arrays import Array, Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, Word
+from twinarc.errors import ModelError
 from twinarc.tasks.batching import equal_length_batches
 
 NO_TARGET = -100  # adds no loss: the root, padding, and what is not annotated
@@ -114,8 +115,18 @@ def row_runs(rows: int) -> Iterator[slice]:
     return (slice(start, start + _ROWS_PER_RUN) for start in range(0, rows, _ROWS_PER_RUN))
 
 
+def fitting(scores: Array, labels: Sized) -> Array:
+    """A network's scores, once they are known to be for these labels."""
+    if scores.shape[-1] != len(labels):
+        raise ModelError(
+            f"the model is damaged: its model.json has {len(labels)} labels where a network has "
+            f"{scores.shape[-1]}. Copy or export it again."
+        )
+    return scores
+
+
 def best_labels(scores: Array, labels: Sequence[Any]) -> list[Any]:
-    return [labels[number] for number in scores.argmax(axis=-1).tolist()]
+    return [labels[number] for number in fitting(scores, labels).argmax(axis=-1).tolist()]
 
 
 def log_softmax(scores: Floats) -> Floats:

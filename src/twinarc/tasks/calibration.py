@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from twinarc.arrays import Bools, Floats, Ints
+from twinarc.tasks.base import fitting
 
 _TINY = 1e-12
 _NEWTON_STEPS = 30
@@ -58,7 +59,9 @@ class Correction(Struct, frozen=True):
     def __call__(self, chances: Floats, evidence: Floats) -> Floats:
         if not self.weights:
             return chances
-        return _sigmoid(_logit(chances) + (evidence * self.weights).sum(axis=-1))
+        return _sigmoid(
+            _logit(chances) + (fitting(evidence, self.weights) * self.weights).sum(axis=-1)
+        )
 
     @classmethod
     def fit(cls, chances: Floats, evidence: Floats, right: Bools) -> Correction:

@@ -18,6 +18,7 @@ from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
     Encoded,
+    fitting,
     inventory,
     node_targets,
     numbered,
@@ -153,7 +154,9 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         for run in row_runs(len(asked)):
             scores = backend.run(label_network, {k: v[run] for k, v in inputs.items()})["relations"]
             allowed = np.array([self._choices[deprel] for *_, deprel in asked[run]])
-            best = np.where(allowed, scores, -np.inf).argmax(axis=1).tolist()
+            best = (
+                np.where(allowed, fitting(scores, self.relations), -np.inf).argmax(axis=1).tolist()
+            )
             for (index, word, head, _), number in zip(asked[run], best, strict=True):
                 found[index].append((word, head, self.relations[number]))
         for sentence, arcs in zip(encoded.sentences, found, strict=True):

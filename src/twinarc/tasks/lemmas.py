@@ -11,7 +11,15 @@ import numpy as np
 
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, Word
-from twinarc.tasks.base import NO_TARGET, BaseTask, Encoded, inventory, node_targets, numbered
+from twinarc.tasks.base import (
+    NO_TARGET,
+    BaseTask,
+    Encoded,
+    fitting,
+    inventory,
+    node_targets,
+    numbered,
+)
 from twinarc.tasks.edit_scripts import IDENTITY, EditScript, edit_script
 from twinarc.tasks.quotes import levelled, plain_quotes
 
@@ -92,6 +100,7 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def lemmas(self, words: Sequence[Word], scores: Floats) -> list[str]:
         forms = [normalize("NFC", word.form) for word in words]
+        scores = fitting(scores, self.scripts)
         chosen = np.where(self.applicable(forms), scores, -np.inf).argmax(axis=1).tolist()
         return [
             normalize("NFC", self.scripts[number].apply(form) or form) if number else form

@@ -11,7 +11,7 @@ import numpy as np
 from twinarc.arrays import Floats, Ints
 from twinarc.decode import Decoder, best_trees, ranked_trees, tree_marginals, tree_scores
 from twinarc.document import Tree, Word
-from twinarc.tasks.base import Options
+from twinarc.tasks.base import Options, fitting
 from twinarc.tasks.calibration import Calibration, Ranked
 from twinarc.tasks.given_heads import agreeing
 from twinarc.tasks.tree_scores import TreeScores, same_universal
@@ -33,7 +33,7 @@ class Ranker:
             arcs = np.stack(list(map(agreeing, arcs, scores.sentences)))
         owners, heads = self._trees(np.where(np.isneginf(arcs), -np.inf, self.summed(arcs)))
         labels, rows = scores.labels(owners, heads, calibration.label_temperature)
-        relations = labels.argmax(axis=1)
+        relations = fitting(labels, self.relations).argmax(axis=1)
         label_chances = (np.exp(labels) * same_universal(self.relations)[relations]).sum(axis=1)
 
         tempered = arcs.astype(np.float64) / calibration.arc_temperature

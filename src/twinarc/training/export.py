@@ -43,7 +43,7 @@ def export(
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export-", dir=out) as temporary:
         if spec.supplier and spec.supplier not in bundled_models():
-            _copy_model(ModelFolder.open(spec.supplier), Path(temporary, SUPPLIER_FOLDER))
+            ModelFolder.open(spec.supplier).copy_to(Path(temporary, SUPPLIER_FOLDER))
             spec = msgspec.structs.replace(spec, supplier=SUPPLIER_FOLDER)
         staged = ModelFolder(Path(temporary), spec)
         for name, part in parts.items():
@@ -53,6 +53,8 @@ def export(
             staged.network_file(name).write_bytes(model.SerializeToString())
         for name in (TOKENIZER_FILE, ENCODER_FILE) if spec.pieces else ():
             shutil.copyfile(run.folder / name, staged.path / name)
+
+        spec.checksums.update(staged.checksums())
 
         parser = load_parser(staged)
         for corpus in scored_on.get("dev", ()):
@@ -78,12 +80,6 @@ def export(
                 target.parent.mkdir(exist_ok=True)
                 file.replace(target)
     return ModelFolder(out, spec)
-
-
-def _copy_model(folder: ModelFolder, target: Path) -> None:
-    target.mkdir()
-    for file in (*folder.files(), *folder.path.glob(CARD_FILE)):
-        shutil.copyfile(file, target / file.name)
 
 
 def _scores(parser: Parser, split: str, corpus: Corpus) -> Iterator[tuple[str, dict[str, Score]]]:

@@ -13,7 +13,7 @@ from torch import Tensor
 from twinarc.arrays import Array
 from twinarc.nn.network import Network
 from twinarc.nn.parts import Part
-from twinarc.runtime.folder import ENCODER_FILE, ModelFolder, damaged, read_model_file
+from twinarc.runtime.folder import ENCODER_FILE, ModelFolder, damaged
 from twinarc.runtime.spec import Task
 from twinarc.training.building import build_network
 from twinarc.training.pretrained import blank_transformer
@@ -26,11 +26,9 @@ _NEW_LABEL_BIAS = -5.0
 def recovered_weights(folder: ModelFolder, network: str) -> dict[str, Tensor]:
     """By torch's names. Quantising them again gives the same integers."""
     path = folder.network_file(network)
-    data = read_model_file(path)
+    data = folder.checked(path)
     try:
         model = onnx.load_from_string(data)
-        if any(tensor.external_data for tensor in model.graph.initializer):
-            raise ValueError("it keeps weights in another file")
         stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
         weights = dict(_plain(name, stored) for name in stored)
         weights |= {entry.key: weights[entry.value] for entry in model.metadata_props}

@@ -114,6 +114,12 @@ class Run:
         """Time spent training, over all resumptions."""
         return sum(self.checkpoints(stage).progress().seconds for stage in (SEGMENTER, NETWORK))
 
+    def is_exported(self) -> bool:
+        """Whether the folder's model was written after the last change to the run."""
+        model = self.out / SPEC_FILE
+        files = (self.folder / _RECORD_FILE, *self.folder.glob("*.safetensors"))
+        return model.exists() and all(f.stat().st_mtime < model.stat().st_mtime for f in files)
+
     def splitter(self) -> Splitter | None:
         return load_splitter(self.folder, self.record.pieces)
 

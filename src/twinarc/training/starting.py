@@ -17,7 +17,6 @@ from twinarc.runtime.folder import (
     TOKENIZER_FILE,
     ModelFolder,
     bundled_models,
-    read_model_file,
 )
 from twinarc.runtime.spec import FORMAT_VERSION, UD, Card, Data, DataSet
 from twinarc.runtime.word_features import ReaderSpec
@@ -53,7 +52,7 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
             raise UsageError(f"{base.spec.card.name} has only a segmenter, and no encoder to tune.")
         segmentation = segmentation and extended_segmentation(base.spec, segmentation)
         pieces, reader = (base.spec.pieces, base.spec.reader) if tasks else (None, None)
-        own = {file.name: read_model_file(file) for file in base.files()}
+        own = {file.name: base.checked(file) for file in base.files()}
         files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
         files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
     elif tasks:
@@ -67,7 +66,8 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
     supplier = ""
     if material.supplier:
         bundled = settings.supplier in bundled_models()
-        supplier = settings.supplier if bundled else _absolute(settings.supplier)
+        found = ModelFolder.open(settings.supplier).path.resolve()
+        supplier = settings.supplier if bundled else str(found)
     data = {
         name: Data(_summary(train, material.sentences[name]), _summary(dev, dev.sentences))
         for name, (train, dev) in material.data.items()
@@ -150,5 +150,6 @@ def resumed_run(run: Run, material: Material) -> Run:
                 )
     changed = msgspec.structs.replace(record, settings=material.settings, train=train, dev=dev)
     run = Run(run.out, changed)
-    run.save()
+    if changed != record:
+        run.save()
     return run
