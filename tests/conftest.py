@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("support")
 from support import graphs, sentences_of, toy, twinarc_output  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=10_000)
 settings.load_profile("seeded")
 
 

@@ -52,9 +52,10 @@ def summarise(cells: Sequence[Cell], results: Sequence[Result], baseline: str) -
         for key, own in counts.items()
     }
     if len(data) > 1 and len(counts) == len(data) * len({key[1:] for key in counts}):
-        for _, *rest in [key for key in counts if key[0] == data[0]]:
+        for _, variant, metric in [key for key in counts if key[0] == data[0]]:
             for table in (scores, samples):
-                table[MEAN, rest[0], rest[1]] = np.mean([table[d, *rest] for d in data], axis=0)
+                each = [table[name, variant, metric] for name in data]
+                table[MEAN, variant, metric] = np.mean(each, axis=0)
     return list(_figures(scores, samples, baseline))
 
 

@@ -113,7 +113,8 @@ class TextFile:
                 message = f"not {self.encoding} text: {error}"
                 raise InputError(message, self.name, self._line) from None
             finally:
-                text.detach()
+                if not text.closed:  # as it may be when Python exits
+                    text.detach()
 
     def lines(self) -> Iterator[str]:
         return whole_lines(self.blocks(), self.name)
@@ -209,6 +210,11 @@ def open_output(path: StrPath) -> Iterator[BinaryIO]:
 
 def write_text(parts: Iterable[str], path: StrPath = STANDARD_STREAM) -> None:
     """Always in UTF-8, whatever the locale."""
-    with open_output(path) as stream:
-        for part in parts:
-            stream.write(part.encode())
+    try:
+        with open_output(path) as stream:
+            for part in parts:
+                stream.write(part.encode())
+    except OSError as error:
+        if path != STANDARD_STREAM:
+            error.filename = error.filename or os.fspath(path)  # a failed write names no file
+        raise

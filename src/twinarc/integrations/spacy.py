@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 from spacy.language import Language
-from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 

@@ -34,6 +34,9 @@ class Segmenter:
         rest: Passage | None = None
         rest_length = 0
         for item in items:
+            if not (group or isinstance(item, Passage)):
+                yield item
+                continue
             if rest is not None:
                 assert isinstance(item, Passage)
                 item = replace(rest, text=rest.text + item.text, unfinished=item.unfinished)

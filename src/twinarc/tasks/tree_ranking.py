@@ -38,7 +38,8 @@ class Ranker:
 
         tempered = arcs.astype(np.float64) / calibration.arc_temperature
         chosen = owners[:, None], np.arange(1, arcs.shape[1]), heads
-        tree_chances, head_chances = np.ones(len(heads)), np.ones(heads.shape)
+        tree_chances: Floats = np.ones(len(heads))
+        head_chances: Floats = np.ones(heads.shape)
         if self.options.confidence or self.options.k_best:
             marginals, log_totals = tree_marginals(tempered)
             tree_chances = np.exp(tempered[chosen].sum(axis=1) - log_totals[owners]).clip(max=1)

@@ -21,7 +21,11 @@ from twinarc.training.pruning import pruned
 
 _NAMES_CODE = re.compile(r"^_|auto_map|_implementation")  # paths, and classes or kernels to fetch
 # Eager attention exports as plain matrix products, and is as fast on short rows.
-_OPTIONS = {"attn_implementation": "eager", "dtype": torch.float32, "trust_remote_code": False}
+_OPTIONS: dict[str, Any] = {
+    "attn_implementation": "eager",
+    "dtype": torch.float32,
+    "trust_remote_code": False,
+}
 
 
 @contextmanager

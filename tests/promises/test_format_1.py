@@ -1,0 +1,61 @@
+"""Files that were written in format version 1. They are never written again."""
+
+import shutil
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+
+import twinarc
+from twinarc.runtime.folder import ModelFolder
+from twinarc.training.corpus import read_splits
+from twinarc.training.devices import torch_backend
+from twinarc.training.export import export
+from twinarc.training.run import Run
+from twinarc.training.train import train
+
+from support import toy
+
+FIXTURES = Path(__file__).with_name("format-1")
+TEXT = "Lima's cats pulled the dog du farmer."
+
+
+def test_the_model_parses_as_it_did():
+    parser = twinarc.load(FIXTURES / "model")
+    assert parser.tasks == ("tokens", "tags", "lemmas", "tree", "enhanced", "dm", "ucca")
+    (sentence,) = parser(TEXT).sentences
+    assert sentence.to_conllu() == (FIXTURES / "expected.conllu").read_text()
+    for expected in twinarc.read(FIXTURES / "expected.mrp").sentences:
+        found = sentence.graph(expected.graph().framework)
+        assert (found.tops, found.nodes, found.edges) == (
+            expected.graph().tops,
+            expected.graph().nodes,
+            expected.graph().edges,
+        )
+    assert all(word.confidence > 0.5 for word in parser(TEXT, confidence=True).words)
+
+
+def test_the_model_s_weights_go_back_into_torch():
+    folder = ModelFolder.open(FIXTURES / "model")
+    backend = torch_backend(folder, torch.device("cpu"))
+    parser = twinarc.Parser(folder.spec, folder.splitter(), backend, threads=1)
+    assert parser(TEXT).to_conllu() == (FIXTURES / "expected.conllu").read_text()
+
+
+def test_the_checkpoint_resumes_whole_in_mid_epoch(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "checkpoint", tmp_path / "copy"))
+    run, listener, step = Run.open(Path("run")), toy.Listener(), torch.optim.AdamW.step
+    saved, restored = load_file(run.checkpoints("network").state), []
+
+    def watched(optimizer):
+        if not restored:
+            for parameter, state in optimizer.state.items():
+                restored.extend(tensor.tolist() for tensor in (parameter, *state.values()))
+        step(optimizer)
+
+    monkeypatch.setattr(torch.optim.AdamW, "step", watched)
+    data = read_splits(["train.conllu"], ["train.conllu"])
+    run = train(data, run.out, run.record.settings, listener, resume=True)
+    assert "Resuming the network at epoch 2, batch 2." in listener.messages
+    assert sorted(map(str, restored)) == sorted(str(tensor.tolist()) for tensor in saved.values())
+    assert twinarc.load(export(run, run.out, {}).path)(TEXT).sentences[0].root is not None
