@@ -23,6 +23,7 @@ CORES = sorted(os.sched_getaffinity(0))
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    processor_seconds: float
 
 
 def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
@@ -35,7 +36,7 @@ def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
     seconds = time.perf_counter() - start
     if status:
         sys.exit(f"failed: {process.args}")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 def read_text(path: Path) -> str:
@@ -67,28 +68,12 @@ def compare(twinarc: Command, spacy: Command, corpus: Path, short: Path, rounds:
         )
 
 
-def scale(twinarc: Command, corpus: Path, copies: int) -> None:
-    text, longer = read_text(corpus), corpus.with_name("longer.txt")
-    print(f"\n| twinarc, {len(CORES[:2])} cores | Size | Time | Peak memory |\n|---|--:|--:|--:|")
-    for name, unit, times in (
-        ("the text", text, 1),
-        (f"{copies} copies", text, copies),
-        (f"{copies} copies on one line", " ".join(text.split()) + " ", copies),
-    ):
-        with longer.open("w", encoding="utf-8") as file:
-            file.writelines([unit] * times)
-        cost = measure(twinarc, longer, CORES[:2])
-        size = longer.stat().st_size / 1e6
-        print(f"| {name} | {size:.1f} MB | {cost.seconds:.1f} s | {cost.megabytes:.0f} MB |")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", nargs="+", type=Path, help="raw text, such as EWT dev and test")
     parser.add_argument("--spacy-python", required=True, help="a Python with en_core_web_sm")
     parser.add_argument("--model", default="en")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--copies", type=int, default=10, help="for the memory check; 0 skips it")
     options = parser.parse_args()
 
     def twinarc(text: Path, out: Path) -> list[str | Path]:
@@ -106,8 +91,6 @@ def main() -> None:
         corpus.write_text("\n\n".join(map(read_text, options.texts)) + "\n\n", "utf-8")
         short.write_text("She gave me the book.\n")
         compare(twinarc, spacy, corpus, short, options.rounds)
-        if options.copies:
-            scale(twinarc, corpus, options.copies)
 
 
 if __name__ == "__main__":

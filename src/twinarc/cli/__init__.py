@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -67,6 +68,9 @@ def _twinarc(
 
 def main() -> None:
     """Exit with 1 for bad input or a bad model, and 2 for a wrong call."""
+    # Otherwise the collector keeps walking every module, and each chunk's thousands of words.
+    gc.freeze()
+    gc.set_threshold(30_000, 2, 2)
     # As an exception, so that unfinished files are removed on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

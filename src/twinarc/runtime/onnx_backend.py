@@ -14,6 +14,8 @@ import onnxruntime
 from twinarc.arrays import Array
 from twinarc.runtime.folder import SPEC_FILE, ModelFolder, damaged
 
+_SLOWER = ["SkipLayerNormFusion"]  # on a processor, it takes twice the time of its parts
+
 
 class OnnxBackend:
     """Each call runs on its caller's thread alone.
@@ -34,7 +36,9 @@ class OnnxBackend:
             folder.checked(path)
             try:
                 # By name: given bytes, the session would keep them all its life.
-                session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+                session = onnxruntime.InferenceSession(
+                    str(path), options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER
+                )
             except Exception as error:  # ONNX Runtime's errors share no other base
                 raise damaged(path, error) from None
             self._sessions[name] = session, [output.name for output in session.get_outputs()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from unicodedata import normalize
 
@@ -31,29 +31,33 @@ class _Candidates:
     """Which scripts fit a form. Forms with the same removable ends share one answer."""
 
     def __init__(self, scripts: Sequence[EditScript]) -> None:
-        self._by_suffix: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._by_ends: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, script in enumerate(scripts):
-            prefix, suffix = plain_quotes(script.old_prefix), plain_quotes(script.old_suffix)
-            self._by_suffix[suffix][prefix].append(number)
+            ends = plain_quotes(script.old_prefix), plain_quotes(script.old_suffix)
+            self._by_ends[ends].append(number)
+        self._prefixes, self._suffixes = map(frozenset, zip(*self._by_ends, strict=True))
         self._adds = np.array([bool(script.new_prefix or script.new_suffix) for script in scripts])
         self.row = lru_cache(_CACHED_FORMS)(self._row)
         self._shared_row = lru_cache(_CACHED_FORMS // 8)(self._row_for_ends)
 
     def _row(self, form: str) -> Bools:
         key = levelled(form)
+        cuts = range(len(key) + 1 if key else 0)
+        prefixes = [key[:cut] for cut in cuts if key[:cut] in self._prefixes]
         return self._shared_row(
             *(
-                (prefix, key[start:], len(prefix) == start)
-                for start in range(len(key) + 1 if key else 0)
-                for prefix in self._by_suffix.get(key[start:], ())
-                if key.startswith(prefix, 0, start)
+                (prefix, key[cut:], len(prefix) == cut)
+                for cut in cuts
+                if key[cut:] in self._suffixes
+                for prefix in prefixes
+                if len(prefix) <= cut and (prefix, key[cut:]) in self._by_ends
             )
         )
 
     def _row_for_ends(self, *ends: tuple[str, str, bool]) -> Bools:
         row = np.zeros(len(self._adds), dtype=bool)
         for prefix, suffix, leaves_nothing in ends:
-            numbers = self._by_suffix[suffix][prefix]
+            numbers = self._by_ends[prefix, suffix]
             row[numbers] = self._adds[numbers] if leaves_nothing else True
         row[0] = True
         return row
@@ -102,10 +106,15 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         forms = [normalize("NFC", word.form) for word in words]
         scores = fitting(scores, self.scripts)
         chosen = np.where(self.applicable(forms), scores, -np.inf).argmax(axis=1).tolist()
-        return [
-            normalize("NFC", self.scripts[number].apply(form) or form) if number else form
-            for form, number in zip(forms, chosen, strict=True)
-        ]
+        # A form that stays as it is may be enormous, so it is kept out of the cache.
+        return [self._lemma(f, n) if n else f for f, n in zip(forms, chosen, strict=True)]
+
+    @cached_property
+    def _lemma(self) -> Callable[[str, int], str]:
+        def lemma(form: str, script: int) -> str:
+            return normalize("NFC", self.scripts[script].apply(form) or form)
+
+        return lru_cache(_CACHED_FORMS)(lemma)
 
     def labels(self) -> dict[str, Sequence[str]]:
         return {"lemma scripts": [str(script) for script in self.scripts]}

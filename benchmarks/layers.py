@@ -1,0 +1,88 @@
+"""What T=5 costs against T=1 in the published tree model, and what Eisner's decoder costs.
+
+Both models take the same batches in turn, on one thread. Their weights are untrained, which
+changes nothing but the decoder's work: it has to search every sentence.
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import twinarc
+from twinarc.decode import eisner
+from twinarc.training.corpus import read_splits
+from twinarc.training.export import export
+from twinarc.training.lessons import network_stage
+from twinarc.training.material import Material
+from twinarc.training.network_stage import NetworkStage, Plan
+from twinarc.training.settings import load_settings
+from twinarc.training.starting import started_run
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def step(stage: NetworkStage, optimizer: torch.optim.Optimizer, plan: Plan) -> None:
+    stage.loss(plan, np.random.default_rng(0))[0].backward()
+    optimizer.step()
+    optimizer.zero_grad()
+
+
+def layers(treebank: str, preset: str, steps: int, folder: Path) -> None:
+    data, trainers, parsers = read_splits([treebank], [treebank]), {}, {}
+    for depth in (1, 5):
+        material = Material(data, load_settings(preset, overrides=[f"tree.layers={depth}"]))
+        run = started_run(folder / str(depth), material)
+        stage = network_stage(run, material)
+        run.checkpoints("network").save_weights(stage.module)
+        parsers[depth] = twinarc.load(export(run, run.out, {}).path, threads=1)
+        optimizer = torch.optim.AdamW(stage.module.train().parameters(), fused=True)
+        trainers[depth] = partial(step, stage, optimizer)
+    plans = stage.plan(np.random.default_rng(0))
+    chosen = [plans[(2 * index + 1) * len(plans) // (2 * steps)] for index in range(steps)]
+    for train in trainers.values():
+        train(plans[0])  # allocates the optimiser's state
+    training = np.sum(
+        [[seconds(partial(t, plan)) for t in trainers.values()] for plan in chosen], 0
+    )
+    trained = sum(len(example.forms) for _, examples in chosen for example in examples)
+    text = twinarc.Document(data["ud"].dev.sample(0.1).sentences)
+    parsing = np.min([[seconds(partial(p, text)) for p in parsers.values()] for _ in range(2)], 0)
+
+    print("| Words/s | T=1 | T=5 | T=5's time |\n|---|--:|--:|--:|")
+    for name, words, (one, five) in (
+        ("Training, float32", trained, training),
+        ("Parsing, int8", len(list(text.words)), parsing),
+    ):
+        print(f"| {name} | {words / one:,.0f} | {words / five:,.0f} | {five / one:.2f}× |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("treebank", help="such as EWT test")
+    parser.add_argument("--preset", default="paper-ud")
+    parser.add_argument("--steps", type=int, default=4, help="spread over the sentences' lengths")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+
+    random, sentences = np.random.default_rng(0), twinarc.read(options.treebank).sentences
+    scores = [random.random((len(s.words) + 1, len(s.words) + 1)) for s in sentences]
+    best = min(seconds(lambda: [eisner(s, single_root=True) for s in scores]) for _ in range(3))
+    print(
+        f"Eisner on all {len(scores):,} sentences, with random scores: {best:.2f} s\n", flush=True
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        layers(options.treebank, options.preset, options.steps, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
