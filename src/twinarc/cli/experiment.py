@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from twinarc.cli.options import Encoding, Overrides, Quiet
 from twinarc.cli.training_report import TrainingReport, require_training_extra
@@ -27,6 +28,10 @@ def experiment(
     only: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Just this data set. Repeatable.")
     ] = None,
+    seeds: Annotated[
+        list[int] | None,
+        typer.Option("--seed", metavar="N", help="In place of the grid's seeds. Repeatable."),
+    ] = None,
     overrides: Overrides = None,
     keep_models: Annotated[
         bool, typer.Option("--keep-models", help="Keep each run's weights once it is scored.")
@@ -45,6 +50,7 @@ def experiment(
     from twinarc.experiments.summary import summarise
 
     grid, place = read_grid(grid_file), Path(grid_file)
+    grid = replace(grid, seeds=tuple(dict.fromkeys(seeds or grid.seeds)))
     wanted = list(cells(grid, list(dict.fromkeys(only or grid.data)), overrides or ()))
     if dry_run:
         write_text(f"{cell.data}\t{cell.variant}\tseed {cell.settings.seed}\n" for cell in wanted)
