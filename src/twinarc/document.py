@@ -6,7 +6,7 @@ A cell that CoNLL-U writes as ``_`` is ``None`` here.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
@@ -279,12 +279,12 @@ class Document:
     text: str | None = None
 
     @property
-    def words(self) -> Iterator[Word]:
-        return (word for sentence in self.sentences for word in sentence.words)
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
 
     @property
-    def tokens(self) -> Iterator[Token]:
-        return (token for sentence in self.sentences for token in sentence.tokens)
+    def tokens(self) -> list[Token]:
+        return [token for sentence in self.sentences for token in sentence.tokens]
 
     def to_conllu(self) -> str:
         return "".join(sentence.to_conllu() for sentence in self.sentences)

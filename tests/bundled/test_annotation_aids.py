@@ -198,3 +198,31 @@ def test_confidence_is_calibrated_on_unseen_text(english):
     confidence = np.array([word.confidence for word in parsed.words])
     gaps = np.bincount((confidence * 10).astype(int).clip(max=9), confidence - right)
     assert np.abs(gaps).sum() / len(right) < 0.03
+
+
+def test_a_kept_arc_keeps_its_doubt(english):
+    given = rows(*BOOK[:4], f"{BOOK[4]} _ Confidence=0.4")
+    (sentence,) = english(given, input="conllu", keep=True, confidence=True).sentences
+    assert [word.confidence for word in sentence.words] == [1, 1, 1, 1, 0.4]
+    assert sentence.confidence == 0.4
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["1 Go _ _ _ _ _ _ _ Confidence=High"],
+        ["# confidence = low", "1 Go"],
+        ["# rank = A", "1 Go"],
+    ],
+)
+def test_a_user_s_own_values_are_not_overwritten(english, lines):
+    with pytest.raises(twinarc.InputError, match=r"^1: .*would be overwritten"):
+        english(rows(*lines), input="conllu", confidence=True, k_best=2)
+
+
+def test_review_sees_a_slip_in_a_subtype_but_not_the_order_of_features():
+    given = rows("1 My _ _ _ _ 2 nmod:pos", "2 mother _ _ _ _ 3", "3 left _ _ _ _ 0")
+    (sentence,) = twinarc.load("en", tasks="tags")(given, input="conllu").sentences
+    sentence.words[0].feats = "|".join(reversed(sentence.words[0].feats.split("|")))
+    (doubt,) = review(twinarc.load("en", tasks="tags,tree"), [sentence])
+    assert doubt.suggested["deprel"] == "nmod:poss"

@@ -55,7 +55,7 @@ def test_resuming_a_finished_run_needs_no_settings_and_trains_nothing(toy_files,
     files = ["--train", toy_files[0], "--dev", toy_files[1]]
     result = command("twinarc", "train", *files, "--out", toy_model, "--resume")
     assert (result.returncode, result.stdout) == (0, b"")
-    assert b"Wrote" in result.stderr
+    assert b"is finished" in result.stderr
     assert b"epoch" not in result.stderr
 
 

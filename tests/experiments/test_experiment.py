@@ -79,7 +79,7 @@ def figures_of(accuracies, data=("a",)):
                 rows = [(int(right), 20, 20) for right in random.binomial(20, accuracy, 300)]
                 wanted.append(Cell(name, variant, (name,), None))
                 results.append(Result(1, "", {}, {"LAS": rows}))
-    return {(f.data, f.variant): f for f in summarise(wanted, results, "base")}
+    return {(f.data, f.variant): f for f in summarise(wanted, results, "base", mean=True)}
 
 
 def test_significance_counts_the_spread_of_seeds():

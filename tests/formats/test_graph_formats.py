@@ -133,7 +133,7 @@ def mrp(**changes):
         ("a.sdp", SDP.replace("+\t+", "yes\t+"), 5, "TOP is 'yes'"),
         ("a.sdp", SDP.replace("\t", " "), 3, "tabs"),
         ("a.mrp", mrp()[:-1], 2, "not JSON"),
-        ("a.mrp", "[" * 100_000, 1, "not JSON"),
+        ("a.mrp", "[" * 100_000, 1, "nested more than"),
         ("a.mrp", "\n[]", 2, "not an MRP graph"),
         ("a.mrp", mrp(input=None), 2, "input"),
         ("a.mrp", mrp(tops=[7]), 2, "node 7"),

@@ -148,3 +148,10 @@ def test_a_saved_pipeline_holds_its_own_model(nlp, tmp_path):
 def test_a_wrong_task_is_named():
     with pytest.raises(twinarc.UsageError, match="no task 'ner'"):
         pipeline(tasks=["ner"])(TEXT)
+
+
+def test_data_that_spacy_cuts_into_thousands_of_tokens_is_parsed():
+    words = ["See", *["aGVsbG8x"] * 3100]
+    nlp = pipeline(tasks=["tags"])
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, words, [True] + [False] * 3100))
+    assert all(token.pos_ for token in doc)

@@ -24,7 +24,7 @@ def wait_until(condition, process):
         time.sleep(0.005)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_stopped_parse_leaves_the_old_output_and_nothing_else(tmp_path, number):
     out = tmp_path / "out.conllu"
     out.write_text("earlier")
@@ -32,7 +32,7 @@ def test_a_stopped_parse_leaves_the_old_output_and_nothing_else(tmp_path, number
         [*TWINARC, "parse", "-o", out],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         process.stdin.write(b"Go home.\n\n" * 100)
         process.stdin.flush()
@@ -97,3 +97,20 @@ def test_parsing_leaves_no_trace_for_onnx_runtime_s_telemetry(tmp_path):
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_"))}
     twinarc_output("parse", stdin="Go.", env=environment | {"HOME": str(tmp_path)})
     assert not list(tmp_path.iterdir())
+
+
+def test_an_output_is_never_an_input(tmp_path):
+    (path := tmp_path / "1.xml").write_text("precious")
+    with path.open("a") as appending:
+        result = subprocess.run([*TWINARC, "parse", path], stdout=appending, stderr=subprocess.PIPE)
+    assert b"also the input" in result.stderr
+    assert "in the input folder" in twinarc_error("parse", tmp_path, "-o", path, status=2)
+    assert path.read_text() == "precious"
+
+
+def test_ray_replaces_no_file_that_it_did_not_write(tmp_path):
+    (tmp_path / "a.txt").write_text("Go.")
+    (gold := tmp_path / "a.conllu").write_text("gold")
+    said = twinarc_error("parse", "--ray", tmp_path / "a.txt", "-o", tmp_path, status=2)
+    assert "not a result that --ray wrote" in said
+    assert gold.read_text() == "gold"

@@ -3,9 +3,10 @@ import pytest
 import twinarc
 from twinarc.runtime.parser import MAX_SENTENCE_WORDS
 
-from support import command, rows, sentences_of
+from support import ROOT, assert_nothing_lost, command, rows, sentences_of, twinarc_error
 from support.readers import SAMPLES
 
+FORMAT_1 = ROOT / "tests/promises/format-1/model"
 GOOD = rows("1 Go", "2 home")
 
 
@@ -66,3 +67,37 @@ def test_pipe_keeps_a_document_for_each_input(english):
     documents = english.pipe([GOOD, "1 bad", GOOD], input="conllu", on_error=errors.append)
     assert [len(document.sentences) for document in documents] == [1, 0, 1]
     assert len(errors) == 1
+
+
+@pytest.mark.parametrize("opening", [[], ["# sent_id = 2"], ["1-2 Gohome"]])
+def test_a_missing_blank_line_costs_one_sentence(english, opening):
+    errors, text = [], rows("1 a", "2 b", *opening, "1 Go", "2 home")
+    found = english(text, input="conllu", on_error=errors.append).sentences
+    assert found == english(rows(*opening, "1 Go", "2 home"), input="conllu").sentences
+    assert len(errors) == 1
+
+
+def test_empty_graphs_and_bad_word_lists_are_skipped(english):
+    errors = []
+    graphs = '{"id": 1, "input": " "}\n{"id": 2, "input": "Go"}\n'
+    assert len(english(graphs, input="mrp", on_error=errors.append).sentences) == 1
+    assert_nothing_lost("Go", english([[], ["a "], ["Go"]], on_error=errors.append))
+    assert len(errors) == 3
+
+
+def test_a_graph_that_the_output_cannot_hold_is_skipped():
+    options = ("--model", FORMAT_1, "--input", "lines", "--output", "ucca-xml")
+    text = "The \x1b cat.\nThe dog pulled.\n"
+    result = command("twinarc", "parse", *options, "--on-error", "skip", stdin=text)
+    assert result.stdout.count(b"<root") == 1
+    assert result.stderr.endswith(b"Skipped 1 bad sentence.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.conllu", GOOD.replace("\t", " ") * 2), ("a.xml", "<passages><root")]
+)
+def test_a_wholly_bad_file_fails_and_leaves_the_old_output(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    (out := tmp_path / "out.conllu").write_text("earlier")
+    twinarc_error("parse", tmp_path / name, "--on-error", "skip", "-o", out)
+    assert out.read_text() == "earlier"

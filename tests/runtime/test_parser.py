@@ -118,7 +118,7 @@ def test_any_text_keeps_its_characters_and_gets_trees(toy_parser, text, by_line)
 
 
 def test_a_byte_order_mark_is_no_word_but_counts_in_offsets(toy_parser):
-    token = next(toy_parser("\ufeffThe cat pulled.").tokens)
+    token = toy_parser("\ufeffThe cat pulled.").tokens[0]
     assert (token.form, token.span) == ("The", (1, 4))
 
 

@@ -104,6 +104,8 @@ def test_graphs_and_their_drawings(graph_client, graph_parser):
         ({"text": [["a\tb"]]}, 400, "sentence 1"),
         ({"text": "a\n" + "a " * 3001, "input": "tokens"}, 400, "line 2: a sentence of 3,001"),
         ({"text": "a " * 30_000, "k_best": 100}, 413, "limit is 41,943 characters"),
+        ({"text": [["a"] * 2500], "k_best": 10}, 413, "too long for confidence"),
+        ({"text": "a," * 1400, "input": "lines", "confidence": True}, 413, "too long for"),
     ],
     ids=lambda value: repr(value)[:30],
 )

@@ -139,8 +139,8 @@ def settings(encoder, *changes):
     return load_settings(overrides=overrides(encoder, *changes))
 
 
-def examples(run, sentences):
-    splitter, tasks = run.splitter(), run.record.tasks
+def examples(run, sentences, task=None):
+    splitter, tasks = run.splitter(), {task: run.record.tasks[task]} if task else run.record.tasks
     return Examples(examples_of(sentences, [{}] * len(sentences), splitter, tasks), splitter, tasks)
 
 

@@ -111,3 +111,23 @@ def test_what_is_not_annotated_adds_no_loss(toy_model, cells, taught):
     outputs = ("stack.mixture", "labels.u2", "upos", "xpos", "feats", "scripts")
     assert {o.partition(".")[0] for o in outputs if any(o in name for name in moved)} == taught
     assert bool(moved) == bool(taught)
+
+
+def test_a_handful_of_sentences_teach_a_new_label_and_keep_the_calibration(english, tmp_path):
+    text = "The cat saw a dog. A man read the book. We sold the house. She wants a car. " * 2
+    path = tmp_path / "few.conllu"
+    path.write_text(
+        english(text).to_conllu().replace("\tdet\t", "\tdet:art\t").replace("DET", "ART")
+    )
+    parser, _ = fine_tuned("en", [path], tmp_path / "out", "tasks=tags,tree")
+    article = parser([["They", "painted", "the", "fence"]]).words[2]
+    assert (article.upos, article.deprel) == ("ART", "det:art")
+    assert parser.spec.tree.calibration == english.spec.tree.calibration.widened(1)
+    history = Run.open(tmp_path / "out").checkpoints("network").progress().history
+    assert (history[0].number, history[0].scores["UAS"]) == (0, 100)
+
+
+def test_alternatives_are_not_learned_as_gold(english, tmp_path):
+    (tmp_path / "k.conllu").write_text(english("Dogs chase cats.", k_best=2).to_conllu())
+    with pytest.raises(twinarc.InputError, match=":11: a second tree"):
+        read_splits([tmp_path / "k.conllu"], [tmp_path / "k.conllu"])

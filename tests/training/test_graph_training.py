@@ -8,7 +8,6 @@ import twinarc
 from twinarc.formats.graph_words import word_spans
 from twinarc.nn.parts import TorchBackend
 from twinarc.runtime.loading import load_supplier
-from twinarc.training.batches import Examples
 from twinarc.training.corpus import read_splits
 from twinarc.training.export import export
 from twinarc.training.material import Material
@@ -95,7 +94,7 @@ def test_tasks_are_drawn_by_the_root_of_their_size_and_update_only_their_own_hea
     run = Run.open(graph_model)
     network, (sentence,) = run.new_network(), sentences_of(rows("1 cat cat NOUN"))
     small, large = (
-        Examples([sentence] * size, [{}] * size, run.splitter(), {name: run.record.tasks[name]})
+        toy.examples(run, [sentence] * size, name)
         for name, size in (("tags", 300), ("lemmas", 2700))
     )
     stage = NetworkStage(

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from twinarc import InputError, UsageError
-from twinarc.training.settings import Settings, flattened, load_settings, preset_names
+from twinarc.training.settings import Settings, flattened, load_settings
 
 from support import ROOT
 
@@ -20,7 +20,7 @@ def test_each_source_overrides_the_one_before(tmp_path):
 def test_the_default_is_multilingual():
     assert load_settings("default") == load_settings()
     assert load_settings().encoder.name.endswith("paraphrase-multilingual-MiniLM-L12-v2")
-    assert preset_names() == ["default", "english", "graph-small", "jbnu"]
+    assert load_settings("default") == Settings()
 
 
 @pytest.mark.parametrize(

@@ -72,9 +72,15 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(30_000, 2, 2)
     # As an exception, so that unfinished files are removed on the way out.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         app(prog_name="twinarc")
+    except SystemExit as stop:
+        if isinstance(stop.code, int) and stop.code > 128:
+            os._exit(stop.code)  # Python would wait for each thread to finish its sentences
+        raise
     except TwinarcError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except MemoryError:

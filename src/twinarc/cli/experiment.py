@@ -52,17 +52,20 @@ def experiment(
     grid, place = read_grid(grid_file), Path(grid_file)
     grid = replace(grid, seeds=tuple(dict.fromkeys(seeds or grid.seeds)))
     wanted = list(cells(grid, list(dict.fromkeys(only or grid.data)), overrides or ()))
-    if dry_run:
-        write_text(f"{cell.data}\t{cell.variant}\tseed {cell.settings.seed}\n" for cell in wanted)
-        return
     out = out or Path("runs", place.stem)
     with closing(TrainingReport(quiet)) as reporter:
         runs = Experiment(grid, data or place.parent, out, encoding, keep_models, reporter)
-        figures = summarise(wanted, runs.run(wanted), grid.baseline)
+        if dry_run:
+            runs.check(wanted)
+            write_text(f"{c.data}\t{c.variant}\tseed {c.settings.seed}\n" for c in wanted)
+            return
+        figures = summarise(wanted, runs.run(wanted), grid.baseline, mean=grid.mean)
+    # A part of the grid must not replace the tables of the whole.
+    stem = out / ("results-part" if only or seeds else "results")
     table = tables.markdown(figures, grid.baseline)
-    write_text([table], out / "results.md")
-    write_text([tables.comma_separated(figures)], out / "results.csv")
-    write_text([tables.latex(figures, grid.baseline)], out / "results.tex")
-    plot(figures, grid.baseline, out / "results.svg")
+    write_text([table], stem.with_suffix(".md"))
+    write_text([tables.comma_separated(figures)], stem.with_suffix(".csv"))
+    write_text([tables.latex(figures, grid.baseline)], stem.with_suffix(".tex"))
+    plot(figures, grid.baseline, stem.with_suffix(".svg"))
     write_text([table])
-    reporter.message(f"Wrote results.md, .csv, .tex and .svg in {out}.")
+    reporter.message(f"Wrote {stem}.md, .csv, .tex and .svg.")

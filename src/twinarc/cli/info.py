@@ -35,6 +35,8 @@ def info(
     if name and model:
         raise UsageError("name one model, as MODEL or with --model.")
     folder = ModelFolder.open(name or model or DEFAULT_MODEL)
+    for file in folder.files():
+        folder.checked(file)
     write_text([_json(folder) if as_json else _text(folder), "\n"])
 
 

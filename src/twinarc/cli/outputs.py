@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias, cast
 
 from twinarc.document import Sentence
-from twinarc.errors import UsageError
+from twinarc.errors import InputError, OnError, UsageError, skip_or_raise
 from twinarc.formats.conllx import format_conllx
 from twinarc.formats.files import extension, write_text
-from twinarc.formats.graph_files import output_kind, write_graphs
+from twinarc.formats.graph_files import GraphOutput, format_graphs, output_kind, write_graphs
 from twinarc.formats.json import write_json
 from twinarc.formats.treebanks import treebank_kind
-from twinarc.graph import UCCA
+from twinarc.graph import UCCA, Graph
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import Wishes
 from twinarc.runtime.spec import UD
@@ -62,7 +62,11 @@ def check_wishes(output: Output, wishes: Wishes) -> None:
 
 
 def write_parsed(
-    sentences: Iterable[Sentence], output: Output, graph: str | None, out: str
+    sentences: Iterable[Sentence],
+    output: Output,
+    graph: str | None,
+    out: str,
+    on_error: OnError = None,
 ) -> None:
     if output == "json":
         write_text(write_json(sentences), out)
@@ -71,7 +75,18 @@ def write_parsed(
     elif output == "conllx":
         write_text(map(format_conllx, sentences), out)
     else:
-        write_graphs((sentence.graph(graph) for sentence in sentences), output, out)
+        graphs = (sentence.graph(graph) for sentence in sentences)
+        write_graphs(_writable(graphs, output, on_error) if on_error else graphs, output, out)
+
+
+def _writable(graphs: Iterable[Graph], output: GraphOutput, on_error: OnError) -> Iterator[Graph]:
+    for graph in graphs:
+        try:
+            list(format_graphs([graph], output))
+        except InputError as error:
+            skip_or_raise(error, on_error)
+        else:
+            yield graph
 
 
 def _outputs(framework: str) -> list[Output]:

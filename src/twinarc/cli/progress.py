@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
@@ -108,3 +108,11 @@ class Skipped:
         self.count += 1
         over_bar = "\r\x1b[K" * sys.stderr.isatty()
         print(f"{over_bar}{error}", file=sys.stderr, flush=True)
+
+    def survivors(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """If there are none, the fault is the whole file's, and an older output should stay."""
+        sentence = None
+        for sentence in sentences:
+            yield sentence
+        if self.count and sentence is None:
+            raise InputError(f"all {self.count:,} sentences are bad, so nothing was written.")

@@ -16,7 +16,7 @@ import twinarc
 from twinarc.cli.outputs import Output, write_parsed
 from twinarc.decode import Decoder
 from twinarc.document import Sentence
-from twinarc.errors import InputError, ModelError, TwinarcError
+from twinarc.errors import InputError, ModelError, OnError, TwinarcError
 from twinarc.formats.files import write_text
 from twinarc.formats.inputs import PLAIN_KINDS, InputKind
 from twinarc.formats.json import sentence_object
@@ -118,16 +118,21 @@ class Worker:
                 lines = (self._line(sentence, shard, shard.marker) for sentence in sentences)
                 write_text(lines, shard.part)
             else:
-                write_parsed(sentences, job.output, job.graph, str(shard.part))
+                write_parsed(
+                    sentences, job.output, job.graph, str(shard.part), self._on_error(report)
+                )
         except (TwinarcError, OSError) as error:
             report.error = shard.placed(error) if isinstance(error, InputError) else error
         return report
 
+    def _on_error(self, report: Report) -> OnError:
+        return (
+            (lambda e: report.skipped.append(report.shard.placed(e))) if self._job.skips else None
+        )
+
     def _sentences(self, report: Report) -> Iterator[Sentence]:
         shard, job = report.shard, self._job
-        wishes = job.wishes.copy()
-        if job.skips:
-            wishes["on_error"] = lambda error: report.skipped.append(shard.placed(error))
+        wishes: Wishes = {**job.wishes, "on_error": self._on_error(report)}
         for sentence in self._parser.stream(
             shard.text, input=shard.kind, encoding=shard.encoding, tasks=job.tasks, **wishes
         ):

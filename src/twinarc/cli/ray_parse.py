@@ -56,6 +56,8 @@ def parse_on_ray(
         for file, path in zip(files, outs, strict=True)
     }
     targets = {name: target for name, target in targets.items() if not target.is_finished()}
+    for target in targets.values():
+        target.refuse_replacing()
     shards = [shard for target in targets.values() for shard in target.unfinished_shards()]
     if not quiet:
         done = len(files) - len(targets)

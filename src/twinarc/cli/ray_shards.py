@@ -62,6 +62,18 @@ class Target:
         found = self._record.is_file() and self._out.is_file()
         return found and self._record.read_bytes() == self._proof().encode()
 
+    def refuse_replacing(self) -> None:
+        """The user named no such file, so only an unchanged result of ours may be replaced."""
+        if self._out.exists():
+            recorded = self._record.read_text("utf-8") if self._record.is_file() else None
+            # Without a record, a stop may have come just after the result was written.
+            ours = file_digest(self._out) in recorded if recorded else self._work.is_dir()
+            if not ours:
+                raise UsageError(
+                    f"{self._out} is not a result that --ray wrote, or has been changed since. "
+                    "Move it away, or choose another -o."
+                )
+
     def unfinished_shards(self) -> list[Shard]:
         self._work.mkdir(parents=True, exist_ok=True)
         job = self._job
@@ -75,6 +87,7 @@ class Target:
 
     def finish(self) -> None:
         self._out.parent.mkdir(parents=True, exist_ok=True)
+        self._record.unlink(missing_ok=True)
         if self._shards and not self._shards[0].marker:
             self._shards[0].part.replace(self._out)
         else:

@@ -48,8 +48,9 @@ class TrainingReport:
 
     def epoch(self, stage: str, epoch: Epoch, epochs: int, kept: bool) -> None:
         scores = "  ".join(f"{name} {score:.2f}" for name, score in epoch.scores.items())
+        title = f"epoch {epoch.number}/{epochs}: loss {epoch.loss:.3f},"
         self.message(
-            f"{stage} epoch {epoch.number}/{epochs}: loss {epoch.loss:.3f}, dev {scores}"
+            f"{stage} {title if epoch.number else 'before training:'} dev {scores}"
             + "  (kept)" * kept
         )
 

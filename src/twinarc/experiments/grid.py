@@ -45,6 +45,7 @@ class Grid(Layer, frozen=True, kw_only=True):
     seeds: Annotated[tuple[int, ...], Meta(min_length=1)] = (1, 2, 3)
     no_punct: bool = False
     label_accuracy: bool = False
+    mean: bool = False
     variants: dict[str, Variant] = msgspec.field(default_factory=dict)
     cross: dict[str, Annotated[list[Any], Meta(min_length=1)]] = msgspec.field(default_factory=dict)
 
@@ -81,7 +82,7 @@ def read_grid(path: str) -> Grid:
         if len(set(grid.seeds)) < len(grid.seeds):
             raise UsageError("a seed is listed twice.")
         list(cells(grid, list(grid.data)))
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, UsageError) as error:
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError, UsageError) as error:
         raise InputError(str(error), file.name) from None
     return grid
 

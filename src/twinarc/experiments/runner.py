@@ -16,7 +16,7 @@ from twinarc.errors import UsageError
 from twinarc.experiments.grid import Cell, Grid, data_file
 from twinarc.formats.files import write_text
 from twinarc.formats.graph_files import graph_kind, write_graphs
-from twinarc.runtime.assessment import assess_labels, predicted_graphs, predicted_trees
+from twinarc.runtime.assessment import predicted_graphs, predicted_labels, predicted_trees
 from twinarc.runtime.folder import read_versioned
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.spec import FORMAT_VERSION
@@ -49,10 +49,17 @@ class Experiment:
     reporter: Reporter
     _digests: dict[str, str] = field(default_factory=dict)
 
-    def run(self, cells: Sequence[Cell]) -> list[Result]:
-        """Cells that differ only in their decoder, or in the corpus scored, share one training."""
+    def check(self, cells: Sequence[Cell]) -> None:
         if len({self._folder(cell) for cell in cells}) < len(cells):
             raise UsageError("two names in the grid differ only in case or punctuation.")
+        for corpora in {cell.corpora for cell in cells}:
+            files = [[self._file(n, split) for n in corpora] for split in ("train", "dev", "test")]
+            if sum(graph_kind(file) is None for file in files[0]) > 1:
+                raise UsageError(f"of {', '.join(corpora)}, only one may be a treebank.")
+
+    def run(self, cells: Sequence[Cell]) -> list[Result]:
+        """Cells that differ only in their decoder, or in the corpus scored, share one training."""
+        self.check(cells)
         trainings: dict[str, list[Cell]] = {}
         for cell in cells:
             trainings.setdefault(self._training_key(cell), []).append(cell)
@@ -145,7 +152,8 @@ class Experiment:
                 for name, own in counts.items()
             }
         if self.grid.label_accuracy:
-            counts["Labels"] = {0: assess_labels(parser, gold.sentences)}
+            labelled = predicted_labels(parser, gold.sentences)
+            counts["Labels"] = tree_counts(gold.sentences, labelled, no_punct=True)["LAS"]
         return counts
 
 

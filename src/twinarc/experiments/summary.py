@@ -37,8 +37,10 @@ class Figure:
         return stdev(self.scores) if len(self.scores) > 1 else None
 
 
-def summarise(cells: Sequence[Cell], results: Sequence[Result], baseline: str) -> list[Figure]:
-    """Where several data sets share their metrics, their mean follows as one more."""
+def summarise(
+    cells: Sequence[Cell], results: Sequence[Result], baseline: str, *, mean: bool = False
+) -> list[Figure]:
+    """With ``mean``, data sets that share their metrics are followed by their mean."""
     rows: dict[tuple[str, str, str], list[object]] = defaultdict(list)
     for cell, result in zip(cells, results, strict=True):
         for metric, own in result.counts.items():
@@ -51,7 +53,7 @@ def summarise(cells: Sequence[Cell], results: Sequence[Result], baseline: str) -
         key: _resampled(own, data.index(key[0]), variants.index(key[1]))
         for key, own in counts.items()
     }
-    if len(data) > 1 and len(counts) == len(data) * len({key[1:] for key in counts}):
+    if mean and len(data) > 1 and len(counts) == len(data) * len({key[1:] for key in counts}):
         for _, variant, metric in [key for key in counts if key[0] == data[0]]:
             for table in (scores, samples):
                 each = [table[name, variant, metric] for name in data]

@@ -14,6 +14,7 @@ from twinarc.formats.limits import SENTENCE_LINES
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+_OPENING = re.compile(r"1[\t-]|# ?(sent_id|newpar|newdoc)")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]{1,9}")
 
 
@@ -22,20 +23,28 @@ def read_conllu(
 ) -> Iterator[Sentence]:
     """Read sentences lazily. A line that breaks the format raises ``InputError``."""
     block: _Block | None = _Block(source)  # None from a bad line to the end of its sentence
+    line = ""
     for number, given in enumerate(chain(lines, [None]), 1):
         # Files joined with `cat` keep each part's byte-order mark.
-        line = (given or "").rstrip("\r\n").lstrip("\ufeff ")
+        previous, line = line, (given or "").rstrip("\r\n").lstrip("\ufeff ")
+        had_rows = block is None or block.has_rows
         try:
-            if block is None:
-                block = None if line.strip() else _Block(source)
-            elif line.strip():
+            if block and line.strip():
                 block.add(line, number)
-            elif block.has_rows or (given is None and block.first_line):
+            elif block and (had_rows or (given is None and block.first_line)):
                 finished, block = block, _Block(source)
                 yield finished.finish()
         except InputError as error:
             skip_or_raise(error, on_error)
-            block = None if line.strip() else _Block(source)
+            block = None
+        if block is None and not line.strip():
+            block = _Block(source)
+        elif block is None and had_rows and _OPENING.match(line) and previous[:2] != "1-":
+            block = _Block(source)  # the blank line before this sentence is missing
+            try:
+                block.add(line, number)
+            except InputError:
+                block = None
 
 
 class _Block:
@@ -150,7 +159,9 @@ def _wrong_columns(line: str, found: int) -> str:
     if len(line.split()) >= len(COLUMNS) > found and line[0].isdigit():
         return f"{problem} Separate the columns with tabs, not spaces."
     if found == 1:
-        return f"{problem} CoNLL-U separates columns with tabs; for plain text use --input text."
+        return (
+            f"{problem} CoNLL-U separates columns with tabs. To parse plain text, say --input text."
+        )
     return f"{problem} Give each column one cell, with _ where it has no value."
 
 

@@ -24,7 +24,14 @@ STANDARD_STREAM = "-"
 LINE_BREAKS = ("\n", "\r")
 _BLOCK = 1 << 16
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_SIGNATURES = ("\udcff\udcfe", "\udcfe\udcff", "\x1f\udc8b")
+_WIDE = "The file looks like UTF-16: save it as UTF-8, or use --encoding"
+_SIGNATURES = {
+    "\udcff\udcfe|\udcfe\udcff|ÿþ|þÿ": f"{_WIDE} utf-16.",
+    "([^\0]\0){3}": f"{_WIDE} utf-16-le.",
+    "(\0[^\0]){3}": f"{_WIDE} utf-16-be.",
+    "\x1f\udc8b": "The data looks gzipped: unpack it, or give the file a name ending in .gz.",
+    "ï»¿": "The file starts with UTF-8's byte-order mark: leave out --encoding, or save it anew.",
+}
 
 
 def extension(path: StrPath) -> str:
@@ -98,11 +105,9 @@ class TextFile:
             seekable = raw.seekable()
             try:
                 for count, block in enumerate(_blocks(text)):
-                    # Nothing of a UTF-16 or gzipped file could be saved by going on.
-                    if (found := _UNDECODED.search(block)) and (
-                        not self.lenient or (not count and block.startswith(_SIGNATURES))
-                    ):
-                        message = _wrong_encoding(found[0], self.encoding, first_line=not count)
+                    if not count and (advice := _other_signature(block)):
+                        raise InputError(f"not {self.encoding.upper()}. {advice}", self.name, 1)
+                    if not self.lenient and (message := undecoded(block, self.encoding)):
                         raise InputError(message, self.name, self._line)
                     if seekable and count % 16 == 0:
                         self.bytes_read = raw.tell()
@@ -144,19 +149,18 @@ class TextFile:
 
 
 def undecoded(text: str, encoding: str) -> str | None:
-    """What to say of text from a lenient file, if some of its bytes did not decode."""
-    found = _UNDECODED.search(text)
-    return found and _wrong_encoding(found[0], encoding, first_line=False)
+    """What to say of text in which some bytes did not decode."""
+    if not (found := _UNDECODED.search(text)):
+        return None
+    return (
+        f"byte 0x{ord(found[0]) - 0xDC00:02X} is not {encoding.upper()}. Save the file as UTF-8, "
+        "or name its encoding, such as --encoding cp1252."
+    )
 
 
-def _wrong_encoding(escaped: str, encoding: str, *, first_line: bool) -> str:
-    byte = ord(escaped) - 0xDC00
-    advice = "Save the file as UTF-8, or name its encoding, such as --encoding cp1252."
-    if first_line and byte in (0xFE, 0xFF):
-        advice = "The file looks like UTF-16: save it as UTF-8, or use --encoding utf-16."
-    elif first_line and byte == 0x8B:
-        advice = "The data looks gzipped: unpack it, or give the file a name ending in .gz."
-    return f"byte 0x{byte:02X} is not {encoding.upper()}. {advice}"
+def _other_signature(start: str) -> str | None:
+    """Nothing of such a file could be saved by reading on."""
+    return next((advice for sign, advice in _SIGNATURES.items() if re.match(sign, start)), None)
 
 
 @dataclass(kw_only=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 from urllib.parse import quote
 
-from twinarc.errors import InputError, OnError, UsageError
+from twinarc.errors import InputError, OnError, UsageError, skip_or_raise
 from twinarc.formats.files import StrPath, TextFile, extension, open_output, write_text
 from twinarc.formats.mrp import read_mrp, write_mrp
 from twinarc.formats.sdp import read_sdp, write_sdp
@@ -53,8 +53,13 @@ def stream_graphs(file: TextFile, kind: GraphInput, on_error: OnError = None) ->
     elif kind == "sdp":
         yield from read_sdp(file.lines(), file.name, on_error)
     else:
+        named = None if file.encoding == TextFile.encoding else file.encoding
         for name, data in _xml_files(file):
-            yield from read_ucca_xml(data, name, on_error)
+            try:
+                yield from read_ucca_xml(data, name, on_error, named)
+            except InputError as error:
+                # One file among many holds one passage. A file by itself may hold them all.
+                skip_or_raise(error, None if name == file.name else on_error)
 
 
 def read_graphs(

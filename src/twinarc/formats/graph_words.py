@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from twinarc.document import Sentence, Token, Word, spell
+from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.text import Passage
 from twinarc.graph import Graph, GraphToken, Node, Span
 
@@ -120,11 +121,14 @@ def without_answer(graph: Graph, *, raw: bool) -> Graph:
     return replace(graph, tops=[], nodes=[], edges=[], tokens=tokens)
 
 
-def graph_inputs(graphs: Iterable[Graph]) -> Iterator[Sentence | Passage]:
+def graph_inputs(graphs: Iterable[Graph], on_error: OnError = None) -> Iterator[Sentence | Passage]:
     """What a parser may see of each graph: its words if they are known, or else its text."""
     for graph in graphs:
         if has_tokens(graph) or not graph.input.strip():
-            yield graph_sentence(graph, tokens_of(graph))
+            try:
+                yield graph_sentence(graph, tokens_of(graph))
+            except InputError as error:
+                skip_or_raise(error, on_error)
         else:
             yield Passage(
                 graph.input,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal, TypeAlias, get_args
 
 from twinarc.document import Sentence
@@ -27,14 +27,17 @@ InputKind: TypeAlias = Literal[
 
 PLAIN_KINDS = ("text", "paragraphs", "lines", "tokens")  # the others bring their sentence ids
 _OPENINGS: dict[InputKind, re.Pattern[str]] = {
+    "sdp": re.compile(r"#SDP 201|1(\t[^\t]+){3}\t[+-]\t[+-](\t|\s*$)"),
     "conllu": re.compile(
         r"# ?new(par|doc)\s*$|# ?(sent_id|text|new(par|doc) id|global\.columns) ?="
-        r"|# (confidence|rank) = [\d.]+\s*$|1(-\d+)?(\t[^\t]+){9}$"
+        r"|1(-\d+)?(\t[^\t]+){9}$"
     ),
     "conllx": re.compile(r"1(\t[^\t]+){5}\t\d+\t[^\t]+$"),
-    "sdp": re.compile(r"#SDP 201"),
-    "mrp": re.compile(r'\{"id": .*"input": '),
+    "mrp": re.compile(r'\{\s*"id"\s*:.*"input"\s*:'),
+    "ucca-xml": re.compile(r"<root [^>]*passageID=|<passages>"),
 }
+_PREAMBLE = re.compile(r"\s*$|#|<\?xml")
+_MOST_PREAMBLE_LINES = 100
 
 
 def read_blocks(
@@ -54,13 +57,13 @@ def read_blocks(
         case "conllx":
             return read_conllx(whole_lines(blocks, source), source, on_error)
         case "mrp":
-            return graph_inputs(_once_each(read_mrp(whole_lines(blocks, source), source, on_error)))
+            graphs = read_mrp(whole_lines(blocks, source), source, on_error)
+            return graph_inputs(_once_each(graphs), on_error)
         case "sdp":
-            return graph_inputs(read_sdp(whole_lines(blocks, source), source, on_error))
+            return graph_inputs(read_sdp(whole_lines(blocks, source), source, on_error), on_error)
         case "ucca-xml":
-            return graph_inputs(
-                read_ucca_xml("".join(blocks).encode(errors="surrogatepass"), source, on_error)
-            )
+            data = "".join(blocks).encode(errors="surrogatepass")
+            return graph_inputs(read_ucca_xml(data, source, on_error, "utf-8"), on_error)
     raise UsageError(f"no input kind {kind!r}. Choose from: {', '.join(get_args(InputKind))}.")
 
 
@@ -79,30 +82,27 @@ def file_kind(file: TextFile, kind: InputKind | None) -> InputKind:
 
 
 def recognised(file: TextFile, given: InputKind | None) -> tuple[TextFile, InputKind]:
-    """As ``file_kind``, but the first line may tell too. Read on from the file that is returned."""
+    """As ``file_kind``, but the first lines may tell too. Read on from the file returned."""
     kind = file_kind(file, given)
     if given or kind != "text":
         return file, kind
-    blocks = file.blocks()
-    first = next(blocks, "")
-    opened = OpenedFile(file.path, file.encoding, opened=chain([first], blocks))
-    return opened, _opening_kind(first) or kind
-
-
-def _opening_kind(line: str) -> InputKind | None:
-    return next((kind for kind, opening in _OPENINGS.items() if opening.match(line)), None)
+    blocks, read, found = file.blocks(), [], None
+    for block in islice(blocks, _MOST_PREAMBLE_LINES):
+        read.append(block)
+        found = next((name for name, opening in _OPENINGS.items() if opening.match(block)), None)
+        if found or not _PREAMBLE.match(block):
+            break
+    return OpenedFile(file.path, file.encoding, opened=chain(read, blocks)), found or kind
 
 
 def read_file(
     file: TextFile, given: InputKind | None, on_error: OnError = None
 ) -> Iterator[Sentence | Passage]:
-    kind = file_kind(file, given)
-    if kind == "ucca-xml":
-        yield from graph_inputs(stream_graphs(file, kind, on_error))
-        return
-    blocks = file.blocks()
-    first = next(blocks, "")
-    if given is None and kind == "text" and (other := _opening_kind(first)):
-        message = f"this does not look like text. Say --input {other}, or --input text."
+    opened, kind = recognised(file, given)
+    if kind != file_kind(file, given):
+        message = f"this does not look like text. Say --input {kind}, or --input text."
         raise InputError(message, file.name, 1)
-    yield from read_blocks(chain([first], blocks), kind, file.name, on_error)
+    if kind == "ucca-xml":
+        yield from graph_inputs(stream_graphs(file, kind, on_error), on_error)
+    else:
+        yield from read_blocks(opened.blocks(), kind, file.name, on_error)

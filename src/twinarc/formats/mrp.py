@@ -71,7 +71,7 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
     except RecursionError:
         raise InputError(_TOO_DEEP, source, number) from None
     except UnicodeError:
-        message = undecoded(line, "text") or "not JSON: it holds half a surrogate pair."
+        message = undecoded(line, "utf-8") or "not JSON: it holds half a surrogate pair."
         raise InputError(message, source, number) from None
     except msgspec.DecodeError as error:
         message = f"not JSON ({error}). MRP has one whole graph on each line."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from twinarc.document import Sentence, Token, Word, spell
 from twinarc.errors import InputError, OnError, skip_or_raise
@@ -97,30 +98,36 @@ def read_tokens(
         yield Sentence(tokens, comments, surface=surface, source=source, line=line.line)
 
 
-def from_word_lists(word_lists: Iterable[Sequence[str]]) -> tuple[list[Sentence], str]:
+def from_word_lists(
+    word_lists: Iterable[Sequence[str]], on_error: OnError = None
+) -> tuple[list[Sentence], str]:
     """Sentences, and the text that their spans point into: one sentence a line."""
     sentences, lines = [], []
     offset = 0
-    for number, forms in enumerate(word_lists, 1):
-        if isinstance(forms, str) or not isinstance(forms, Iterable):
+    for number, given in enumerate(word_lists, 1):
+        if isinstance(given, str) or not isinstance(given, Iterable):
             raise InputError(
-                f"sentence {number} is {forms!r:.40}, not a list of words. Pass a list of lists, "
+                f"sentence {number} is {given!r:.40}, not a list of words. Pass a list of lists, "
                 'such as [["She", "left"]]; for several texts, use parser.pipe(texts).'
             )
-        found = []
-        for form in forms:
-            if not _is_word(form):
-                raise InputError(
-                    f"sentence {number} has the word {form!r:.40}. A word is a string with no "
-                    "tab or line break, and no space at either end."
-                )
-            found.append((form, offset))
-            offset += len(form) + 1
-        if not found:
-            raise InputError(f"sentence {number} has no words. Leave it out.")
-        sentences.append(Sentence(_given_tokens(found)))
-        lines.append(" ".join(form for form, _ in found))
+        forms = list(given)
+        if problem := _word_list_problem(forms):
+            skip_or_raise(InputError(f"sentence {number} {problem}"), on_error)
+            continue
+        *starts, offset = accumulate((len(form) + 1 for form in forms), initial=offset)
+        sentences.append(Sentence(_given_tokens(zip(forms, starts, strict=True))))
+        lines.append(" ".join(forms))
     return sentences, "\n".join(lines)
+
+
+def _word_list_problem(forms: Sequence[object]) -> str | None:
+    for form in forms:
+        if not _is_word(form):
+            return (
+                f"has the word {form!r:.40}. A word is a string with no tab or line break, and no "
+                "space at either end."
+            )
+    return None if forms else "has no words. Leave it out."
 
 
 def _is_word(form: object) -> bool:

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element, SubElement, TreeBuilder, indent, tost
 from xml.parsers import expat
 
 from twinarc.errors import InputError, OnError, skip_or_raise
+from twinarc.formats.files import undecoded
 from twinarc.formats.graph_words import covered_words, tokens_of
 from twinarc.formats.limits import NESTING
 from twinarc.graph import UCCA, Edge, Graph, GraphToken, Node, Span
@@ -22,14 +23,13 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def read_ucca_xml(
-    data: bytes, source: str | None = None, on_error: OnError = None
+    data: bytes, source: str | None = None, on_error: OnError = None, encoding: str | None = None
 ) -> Iterator[Graph]:
-    """Implicit units and linkage have no words, and are counted in ``skipped``."""
-    try:
-        top, lines = _parse(data, source)
-    except InputError as error:
-        skip_or_raise(error, on_error)
-        return
+    """Implicit units and linkage have no words, and are counted in ``skipped``.
+
+    ``encoding`` overrules the one that the file declares.
+    """
+    top, lines = _parse(data, source, encoding)
     for passage in top if top.tag == "passages" else [top]:
         try:
             yield _Passage(passage, lines, source).graph
@@ -37,8 +37,10 @@ def read_ucca_xml(
             skip_or_raise(error, on_error)
 
 
-def _parse(data: bytes, source: str | None) -> tuple[Element, dict[Element, int]]:
-    parser, builder, lines = expat.ParserCreate(), TreeBuilder(), {}
+def _parse(
+    data: bytes, source: str | None, encoding: str | None
+) -> tuple[Element, dict[Element, int]]:
+    parser, builder, lines = expat.ParserCreate(encoding), TreeBuilder(), {}
     depth = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -64,7 +66,11 @@ def _parse(data: bytes, source: str | None) -> tuple[Element, dict[Element, int]
         parser.Parse(data, True)
     except expat.ExpatError as error:
         message = f"not well-formed XML: {expat.ErrorString(error.code)}."
-        raise InputError(message, source, error.lineno) from None
+        line = b"".join(data.splitlines()[error.lineno - 1 : error.lineno])
+        cause = undecoded(line.decode(errors="surrogateescape"), "utf-8")
+        raise InputError(
+            f"{message} Perhaps {cause}" if cause else message, source, error.lineno
+        ) from None
     except InputError:
         raise
     except (LookupError, ValueError) as error:

@@ -21,6 +21,7 @@ from twinarc.runtime.folder import DEFAULT_MODEL, ModelFolder, bundled_models
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.spec import TOKENS
 
+_LONGEST_SENTENCE = 500
 _TASKS = {"tags", "lemmas", "tree"}  # a Doc has no place for graphs
 _ROOT = "ROOT"  # what spaCy's own pipelines, UD ones too, call it
 
@@ -97,10 +98,13 @@ def _sentences(doc: Doc, offsets: list[int]) -> list[Span]:
     words = _words(doc)
     places = [word.idx for word in words]
     predicted = {words[i].i for at in offsets if (i := bisect_left(places, at)) < len(words)}
-    starts, has_words = [], False
+    starts: list[int] = []
+    has_words = False
     for token in doc:
         given = token.is_sent_start
-        if given or not token.i or (given is None and has_words and token.i in predicted):
+        # spaCy may cut into thousands of tokens what twinarc would keep as one.
+        wanted = token.i in predicted or (starts and token.i - starts[-1] >= _LONGEST_SENTENCE)
+        if given or not token.i or (given is None and has_words and wanted):
             starts.append(token.i)
             has_words = False
         has_words |= bool(token.text.strip())

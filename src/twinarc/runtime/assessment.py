@@ -21,11 +21,15 @@ def assess(parser: Parser, gold: Sequence[Sentence], *, raw: bool) -> dict[str, 
 
 def assess_labels(parser: Parser, gold: Sequence[Sentence]) -> Score:
     """Label accuracy, without punctuation, when the parser is given gold's heads."""
+    return label_accuracy(gold, predicted_labels(parser, gold))
+
+
+def predicted_labels(parser: Parser, gold: Sequence[Sentence]) -> list[Sentence]:
     bare = _bare(parser, gold)
     for sentence, answer in zip(bare.sentences, gold, strict=True):
         for word, head in zip(sentence.words, _possible_heads(answer), strict=True):
             word.head = head
-    return label_accuracy(gold, parser(bare, tasks=_tree_tasks(parser), keep=True).sentences)
+    return parser(bare, tasks=_tree_tasks(parser), keep=True).sentences
 
 
 def assess_graphs(

@@ -15,7 +15,7 @@ def size(folder: ModelFolder) -> int:
 
 
 def facts(folder: ModelFolder) -> dict[str, str]:
-    card = folder.spec.card
+    card, tree = folder.spec.card, folder.spec.tree
     found = {
         "Language": card.language,
         "Tasks": ", ".join(folder.spec.task_names),
@@ -27,6 +27,7 @@ def facts(folder: ModelFolder) -> dict[str, str]:
         **({"And on": card.lessons} if card.lessons else {}),
         "Chosen on": "; ".join(_counts(data.dev) for data in card.data.values()),
         **({"Supplier": folder.spec.supplier} if folder.spec.supplier else {}),
+        **({"Confidence": "not calibrated"} if tree and not tree.calibration.is_fitted else {}),
         "Licence": card.licence,
     }
     return {name: value or "not stated" for name, value in found.items()}

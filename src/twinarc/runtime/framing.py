@@ -46,13 +46,13 @@ def object_items(text: Parseable, kind: InputKind, on_error: OnError = None) -> 
         yield from read_blocks(string_blocks(unmarked), kind, on_error=on_error)
         yield End(True, text) if kind in PLAIN_KINDS else End(needs_comments=False)
     elif isinstance(text, Graph):
-        yield from graph_inputs([text])
+        yield from graph_inputs([text], on_error)
         yield End(False, text.input)
     elif isinstance(text, Document):
         yield from (sentence.copy() for sentence in text.sentences)
         yield End(False, text.text)
     elif isinstance(text, Iterable) and not isinstance(text, bytes):
-        given, joined = from_word_lists(text)
+        given, joined = from_word_lists(text, on_error)
         yield from given
         yield End(True, joined)
     else:

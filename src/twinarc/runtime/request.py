@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TypedDict
 
@@ -16,6 +17,7 @@ from twinarc.tasks.given_heads import refuse_unsatisfiable
 # Arc scores grow with the square of the length: the process takes about 600 MB at this many words.
 MAX_SENTENCE_WORDS = 3000
 MAX_K = 1000
+_NUMBER = re.compile(r"[0-9.]+(e-[0-9]+)?")
 
 
 class Wishes(TypedDict, total=False):
@@ -78,6 +80,7 @@ class Request:
         refuse_too_long(sentence)
         if self._keeps_heads:
             refuse_unsatisfiable(sentence)
+        self._refuse_overwriting(sentence)
         if self._needs_tags and not any(word.upos for word in sentence.words):
             message = (
                 "this model's tree needs UPOS tags, and the sentence has none. Give CoNLL-U with "
@@ -85,6 +88,25 @@ class Request:
             )
             raise InputError(message, sentence.source, sentence.line)
         return sentence
+
+    def _refuse_overwriting(self, sentence: Sentence) -> None:
+        """A treebank may have its own uses for the keys that these options write."""
+        keys = ["confidence"] * self.options.confidence
+        keys += ["rank", "probability"] * bool(self.options.k_best)
+        taken = [
+            (f"# {key} = {value}", sentence.line)
+            for key in keys
+            if (value := sentence.comment(key)) and not _NUMBER.fullmatch(value)
+        ]
+        if self.options.confidence:
+            taken += [
+                (word.misc, word.line)
+                for word in sentence.words
+                if word.misc and "|Confidence=" in f"|{word.misc}" and word.confidence is None
+            ]
+        if taken:
+            message = f"{taken[0][0]!r:.60} is your own, and would be overwritten. Rename its key."
+            raise InputError(message, sentence.source, taken[0][1])
 
 
 def refuse_too_long(sentence: Sentence) -> None:

@@ -41,7 +41,7 @@ class Doubt:
 def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
     """Every disagreement on the parser's tasks, the strongest first."""
     request = Request(parser.spec, parser.tasks, {})
-    if not all(isinstance(task, TreeTask | TagTask) for task in request.tasks):
+    if not request.tasks or not all(isinstance(task, TreeTask | TagTask) for task in request.tasks):
         raise UsageError("review checks the tasks tree and tags.")
 
     def look(encoded: Encoded, backend: Backend) -> list[Doubt]:
@@ -96,10 +96,12 @@ def _arc_doubts(task: TreeTask, scores: TreeScores) -> Iterator[Doubt]:
 
 
 def _relation(task: TreeTask, scores: Floats, deprel: str) -> float:
-    """An unknown subtype gets the chance of its whole relation."""
+    """An unknown subtype, which may be a slip, gets a tenth of its whole relation's chance."""
     known = deprel in task.relations
     fitting = [r == deprel if known else universal(r) == universal(deprel) for r in task.relations]
-    return max(float(np.logaddexp.reduce(scores[fitting])), _IMPOSSIBLE)
+    return max(
+        float(np.logaddexp.reduce(scores[fitting]) - np.log(1 if known else 10)), _IMPOSSIBLE
+    )
 
 
 def _arc(word: Word, head: int, deprel: str | None) -> dict[str, object]:
@@ -111,8 +113,9 @@ def _tag_doubts(task: TagTask, encoded: Encoded, backend: Backend) -> Iterator[D
     for words, vectors in encoded.word_runs():
         scores = backend.run("tags", {"vectors": vectors})
         for column, labels in task.columns.items():
+            numbers = {frozenset(label.split("|")): number for number, label in enumerate(labels)}
             for word, own in zip(words, log_softmax(scores[column]), strict=True):
-                given, best = getattr(word, column), labels[own.argmax()]
-                if given not in (None, best):
-                    theirs = own[labels.index(given)] if given in labels else _IMPOSSIBLE
-                    yield _doubt(word, own.max() - theirs, {column: given}, {column: best})
+                if given := getattr(word, column):
+                    number = numbers.get(frozenset(given.split("|")))  # features, in any order
+                    if margin := own.max() - (_IMPOSSIBLE if number is None else own[number]):
+                        yield _doubt(word, margin, {column: given}, {column: labels[own.argmax()]})

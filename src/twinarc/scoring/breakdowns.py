@@ -71,8 +71,10 @@ def _grouped(verdicts: Iterable[Verdict], name: Callable[[Link], str]) -> dict[s
 def _confusions(verdicts: Iterable[Verdict]) -> list[Confusion]:
     totals, attached = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for verdict in verdicts:
-        if verdict.gold and verdict.system and verdict.gold.relation != verdict.system.relation:
-            pair = verdict.gold.relation, verdict.system.relation
+        gold, system = verdict.gold, verdict.system
+        # What gold leaves unannotated is confused with nothing.
+        if gold and system and gold.relation not in (system.relation, "_"):
+            pair = gold.relation, system.relation
             totals[pair] += 1
             attached[pair] += verdict.attached
     commonest = sorted(totals, key=lambda pair: (-totals[pair], pair))[:_CONFUSIONS]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import io
+import re
 from collections.abc import Iterator
+from itertools import groupby
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -21,6 +24,8 @@ from twinarc.tasks.enhanced import ENHANCED
 from twinarc.views import svg
 
 _DRAWING_COST = 10  # a reply with drawings is about this many times as large
+_CUBED_WORDS_PER_CHARACTER = 5000  # marginals and k-best search take time with the cube
+_WORD = re.compile(r"\w+|\S")
 _MEDIA_TYPES = {"json": "application/json", "conllu": "text/plain"}
 
 
@@ -46,7 +51,7 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
 def _decoded(body: bytes) -> schema.ParseRequest:
     """A typed decoder stops at the first value that does not fit, however deep the rest is."""
     try:
-        return msgspec.json.decode(body, type=schema.ParseRequest)
+        return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=schema.ParseRequest)
     except msgspec.ValidationError as error:
         raise UsageError(f"{error!s:.200}. /openapi.json describes the fields.") from None
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -89,7 +94,27 @@ def _size(asked: schema.ParseRequest) -> int:
             f"with these options the limit is {MAX_BODY_BYTES // factor:,} characters, and the "
             f"text has {length:,}. Send it in parts, or ask for fewer trees or no drawings.",
         )
-    return length * factor
+    cubed = (
+        sum(words**3 for words in _given_lengths(asked)) if asked.confidence or asked.k_best else 0
+    )
+    searching = cubed * (asked.k_best or 1) // _CUBED_WORDS_PER_CHARACTER
+    if searching > MAX_BODY_BYTES // 4:
+        raise HTTPException(
+            413, "the sentences are too long for confidence or so many trees. Split them."
+        )
+    return length * factor + searching
+
+
+def _given_lengths(asked: schema.ParseRequest) -> Iterator[int]:
+    """About how many words each sentence has, unless twinarc is to cut them, and so bounds them."""
+    if not isinstance(asked.text, str):
+        return map(len, asked.text)
+    lines = io.StringIO(asked.text, newline=None)
+    if asked.input == "conllu":
+        return (sum(1 for _ in block) for blank, block in groupby(lines, str.isspace) if not blank)
+    if asked.input in ("lines", "tokens"):
+        return (len(_WORD.findall(line)) for line in lines)
+    return iter(())
 
 
 def _drawings(sentence: Sentence, tasks: tuple[str, ...]) -> Iterator[schema.Drawing]:

@@ -14,6 +14,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from twinarc.errors import TwinarcError
+from twinarc.server.guard import SILENT_SECONDS
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -29,6 +30,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise TwinarcError(f"{place}: {reason}. Choose another {flag}.") from None
     # asyncio sets this only on its own sockets. Without it, a reply may wait 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # a client that stops reading would hold up a shutdown
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SILENT_SECONDS * 1000)
     return listener
 
 

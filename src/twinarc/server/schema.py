@@ -21,7 +21,7 @@ class ParseRequest(Struct, forbid_unknown_fields=True):
 
     text: Annotated[str | list[list[str]], _about("A string, or a list of words a sentence.")]
     model: Annotated[str | None, _about("One of those that /models lists.")] = None
-    input: Literal["text", "lines", "tokens", "conllu"] = "text"
+    input: Literal["text", "paragraphs", "lines", "tokens", "conllu"] = "text"
     output: Literal["json", "conllu"] = "json"
     tasks: Annotated[tuple[str, ...] | None, _about("What to predict. The default is all.")] = None
     confidence: Annotated[bool, _about("Give each word and sentence a probability.")] = False

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from twinarc.arrays import Bools, Floats, Ints
 from twinarc.tasks.base import fitting
@@ -89,6 +90,15 @@ class Calibration(Struct, frozen=True):
     head: Correction = Correction()
     label: Correction = Correction()
     sentence: Correction = Correction()
+
+    @property
+    def is_fitted(self) -> bool:
+        return bool(self.head.weights)
+
+    def widened(self, added_relations: int) -> Calibration:
+        more = (0.0,) * added_relations if self.is_fitted else ()
+        head, label = (Correction(own.weights + more) for own in (self.head, self.label))
+        return replace(self, head=head, label=label)
 
 
 def _logit(chances: Floats) -> Floats:

@@ -65,7 +65,7 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         """A label describes an arc, so it teaches nothing without a head."""
         if word.head is None or word.deprel is None:
             return NO_TARGET
-        return self._numbers.get(word.deprel, NO_TARGET) if word.head else 0
+        return (self._numbers.get(word.deprel) or NO_TARGET) if word.head else 0
 
     def summed(self, arcs: Floats) -> Floats:
         return np.exp(arcs) if self.objective == "probability" else arcs

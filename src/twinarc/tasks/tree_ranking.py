@@ -90,6 +90,11 @@ class Ranker:
         evidence = ranked.word_evidence(len(self.relations))
         heads = np.where(known_heads, 1, fitted.head(ranked.head_chances, evidence))
         each = heads * np.where(known_labels, 1, fitted.label(ranked.label_chances, evidence))
+        if keep:  # an arc that is merely left in place is no surer than it was
+            earlier = np.array(
+                [1 if word.confidence is None else word.confidence for word in words]
+            )
+            each = np.where(known_heads & known_labels, earlier, each)
         whole = fitted.sentence(ranked.sentence_chances, ranked.sentence_evidence())
         # The chance that all are right lies within these bounds, whatever their dependence.
         return each, whole.clip(1 - (1 - each).sum(axis=1), each.min(axis=1))

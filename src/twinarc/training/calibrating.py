@@ -18,6 +18,7 @@ from twinarc.tasks.tree_scores import TreeScores, universal
 
 _TEMPERATURES = [round(2 ** (quarter / 4), 2) for quarter in range(1, 13)]
 _MOST_WORDS = 40_000  # plenty for a hundred numbers, and all their scores stay in memory
+_FEWEST_TO_REFIT = 2000  # words; on fewer, a fine-tuned model does better with what it inherited
 _UNLIKELIEST = 1e-9  # so that one slip in the annotation cannot choose the temperature
 
 
@@ -27,11 +28,12 @@ def calibrated(parser: Parser, tree: TreeTask, dev: Sequence[Sentence]) -> TreeT
     def score(encoded: Encoded, backend: Backend) -> list[TreeScores]:
         return list(tree.scores(encoded, backend))
 
+    annotated = sum(word.head is not None for sentence in dev for word in sentence.words)
+    if annotated < (_FEWEST_TO_REFIT if tree.calibration.is_fitted else 1):
+        return tree
     sample = dev[:: 1 + sum(len(sentence.words) for sentence in dev) // _MOST_WORDS]
     batches = [b for chunk in parser._inspect(_as_fed(parser, tree, sample), score) for b in chunk]
     golds = [_Gold(batch, tree) for batch in batches]
-    if not any(gold.has_head.any() for gold in golds):
-        return tree
     temperatures = Calibration(
         _likeliest(lambda t: sum(gold.head_likelihood(t) for gold in golds)),
         _likeliest(lambda t: sum(gold.label_likelihood(t) for gold in golds)),

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple, TypeVar, get_args
 
 from twinarc.document import Sentence
@@ -147,6 +148,10 @@ def _treebank(file: TextFile) -> list[Sentence]:
     for sentence in sentences:
         refuse_too_long(sentence)
         refuse_cycles(sentence)
+    for earlier, sentence in pairwise(sentences):
+        if earlier.comment("rank") and sentence.comment("rank") and earlier.text == sentence.text:
+            message = "a second tree of one sentence, as from --k-best. Keep only the right one."
+            raise InputError(message, file.name, sentence.line)
     return sentences
 
 

@@ -9,10 +9,11 @@ import msgspec
 
 from twinarc.errors import UsageError
 from twinarc.runtime.folder import ModelFolder
-from twinarc.runtime.spec import UD, ModelSpec, Task
+from twinarc.runtime.spec import TREE, UD, ModelSpec, Task
 from twinarc.tasks.calibration import Calibration
 from twinarc.tasks.enhanced import ENHANCED
 from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.tasks.tree import TreeTask
 from twinarc.training.settings import Settings, flattened, stored_settings, updated
 
 # A few hundred sentences need short, gentle training, in small batches.
@@ -77,6 +78,9 @@ def extended_tasks(
         if getattr(old, "framework", UD) != getattr(task, "framework", UD):
             raise UsageError(f"the model's {name} is another framework. Write NAME=FILE.")
         tasks[name] = _merged(old, task)
+    if base.tree and isinstance(tree := tasks.get(TREE), TreeTask):
+        calibration = tree.calibration.widened(len(tree.relations) - len(base.tree.relations))
+        tasks[TREE] = msgspec.structs.replace(tree, calibration=calibration)
     # Tags run before the tree that may read them, and lemmas before the enhanced labels.
     order = ["tags", "lemmas", "tree", ENHANCED, *tasks]
     return dict(sorted(tasks.items(), key=lambda item: order.index(item[0])))
@@ -89,7 +93,9 @@ def _merged(old: Any, new: Any) -> Any:
         return tuple(dict.fromkeys((*old, *new)))
     if isinstance(old, dict):
         return {key: _merged(old.get(key), new.get(key)) for key in old | new}
-    if isinstance(old, msgspec.Struct) and not isinstance(old, Calibration):
+    if isinstance(old, Calibration):
+        return old
+    if isinstance(old, msgspec.Struct):
         # Only outputs grow: an input that is new to the model stays unknown.
         fields = (field for field in old.__struct_fields__ if field != "pos_input")
         changes = {field: _merged(getattr(old, field), getattr(new, field)) for field in fields}

@@ -66,6 +66,7 @@ class Loop(Generic[Plan]):
     settings: Settings
     machine: Machine
     reporter: Reporter
+    already_trained: bool = False  # then its first weights compete too, as epoch 0
 
     def run(self) -> None:
         self._progress = progress = self.checkpoints.progress()
@@ -76,9 +77,11 @@ class Loop(Generic[Plan]):
         self._processes = processes = self.machine.processes
         self._loss = processes.averaging(self._module, self.stage.loss)
         self._saved_at = time.monotonic()
+        if self.already_trained and self.stage.epochs and not progress.history:
+            self._end_epoch(progress, 0)
         while progress.epoch < self.stage.epochs and not self._ended_early(progress):
             self._train_epoch(progress)
-            self._end_epoch(progress)
+            self._end_epoch(progress, progress.epoch + 1)
         if progress.kept is None and processes.first:
             self.checkpoints.save_weights(self._module)
         progress.finished = True
@@ -147,10 +150,10 @@ class Loop(Generic[Plan]):
         totals = self._processes.summed(torch.tensor([loss.item(), words], device=loss.device))
         return totals[0].item(), int(totals[1].item())
 
-    def _end_epoch(self, progress: Progress) -> None:
+    def _end_epoch(self, progress: Progress, number: int) -> None:
         self._module.eval()
-        loss, first = progress.loss_sum / progress.batch, self._processes.first
-        epoch = Epoch(progress.epoch + 1, loss, self.stage.dev_scores() if first else {})
+        loss, first = progress.loss_sum / max(progress.batch, 1), self._processes.first
+        epoch = Epoch(number, loss, self.stage.dev_scores() if first else {})
         kept = (
             progress.kept is None
             or self.settings.training.keep == "last"

@@ -19,7 +19,7 @@ from twinarc.training.building import build_network
 from twinarc.training.pretrained import blank_transformer
 from twinarc.training.settings import Settings
 
-# A new label starts with no weights, and this far below the rest, so it wins only once taught.
+# Unless it is given a donor, a new label has no weights, and a bias this far below the rest.
 _NEW_LABEL_BIAS = -5.0
 
 

@@ -25,6 +25,7 @@ from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.building import build_network
 from twinarc.training.checkpoint import Checkpoints, load_tensors
 from twinarc.training.machine import prepare_machine
+from twinarc.training.new_labels import Donors, copy_donors
 from twinarc.training.pretrained import load_transformer
 from twinarc.training.recovery import inherit, rebuilt_network
 from twinarc.training.segmenter_stage import build_segmenter
@@ -64,6 +65,7 @@ class Record(msgspec.Struct, frozen=True):
     origin: str = ""
     lessons: str = ""
     lessons_digest: str = ""
+    donors: Donors = {}
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,9 @@ class Run:
         record, settings = self.record, self.record.settings
         torch.manual_seed(settings.seed)  # a checkpoint may lack some of the transformer's weights
         if base := self.base():
-            return rebuilt_network(base, record.tasks, settings)
+            network = rebuilt_network(base, record.tasks, settings)
+            copy_donors(network, record.donors)
+            return network
         transformer = load_transformer(settings.encoder) if settings.encoder.name else None
         vectors = None
         if settings.reader.vectors:

@@ -6,7 +6,7 @@ import difflib
 import tomllib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -107,7 +107,7 @@ def load_settings(
         file = TextFile(config)
         try:
             settings = updated(settings, tomllib.loads("".join(file.blocks())))
-        except (tomllib.TOMLDecodeError, UsageError) as error:
+        except (tomllib.TOMLDecodeError, RecursionError, UsageError) as error:
             raise InputError(str(error), file.name) from None
     for override in overrides:
         key, equals, text = (part.strip() for part in override.partition("="))
@@ -187,5 +187,8 @@ def updated(settings: Settings, changes: dict[str, Any]) -> Settings:
             settings = msgspec.convert(table, Settings, strict=False)
         except msgspec.ValidationError as error:
             reason = str(error).partition(" - at ")[0]
+            owner = type(getattr(settings, section)) if section else Settings
+            if get_origin(hint := get_type_hints(owner)[name]) is Literal:
+                reason = f"Choose from: {', '.join(get_args(hint))}"
             raise UsageError(f"{key} cannot be {value!r}. {reason}.") from None
     return settings

@@ -25,6 +25,7 @@ from twinarc.training.corpus import Corpus
 from twinarc.training.fine_tuning import check_shape, extended_segmentation, extended_tasks
 from twinarc.training.inventories import learn_tasks, reader_spec, word_counts
 from twinarc.training.material import Material
+from twinarc.training.new_labels import find_donors
 from twinarc.training.pretrained import architecture, load_tokenizer, load_transformer
 from twinarc.training.run import BASE_FOLDER, VECTORS_FILE, Record, Run, Source
 from twinarc.training.settings import flattened
@@ -85,7 +86,9 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
         segmentation,
         supplier,
         _origin(base.spec.card) if base else "",
-        *((labelled.description, labelled.digest) if labelled else ()),
+        labelled.description if labelled else "",
+        labelled.digest if labelled else "",
+        find_donors(base, tasks, material.sentences.get(UD, [])) if base else {},
     )
     return Run.create(out, record, files)
 

@@ -80,7 +80,7 @@ def _announce(run: Run, machine: Machine, reporter: Reporter) -> None:
 
 
 def _train_stages(run: Run, material: Material, machine: Machine, reporter: Reporter) -> None:
-    settings = material.settings
+    settings, tuned = material.settings, bool(run.record.origin)
     progress = {stage: run.checkpoints(stage).progress() for stage in (SEGMENTER, NETWORK)}
 
     def unfinished(stage: str) -> bool:
@@ -94,7 +94,7 @@ def _train_stages(run: Run, material: Material, machine: Machine, reporter: Repo
         train = material.sentences[UD]
         dev = material.data[UD].dev.sample(settings.training.dev_share).sentences
         segmenter = SegmenterStage(run.new_segmenter(task), task, train, dev, settings)
-        Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter).run()
+        Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter, tuned).run()
     if run.record.tasks and unfinished(NETWORK):
         network = network_stage(run, material)
-        Loop(network, run.checkpoints(NETWORK), settings, machine, reporter).run()
+        Loop(network, run.checkpoints(NETWORK), settings, machine, reporter, tuned).run()

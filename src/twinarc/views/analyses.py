@@ -45,6 +45,8 @@ def _add_places(diagram: Diagram, sentence: Sentence, *, enhanced: bool) -> dict
     def note(word: Word) -> str:
         if enhanced:
             return "" if word.deps else "no DEPS"
+        if word.head is None and word.deprel:
+            return f"{word.deprel}, no head"
         return "no head" if parsed and word.head is None else ""
 
     places = [(word.id, _place(word, note(word))) for word in sentence.words]

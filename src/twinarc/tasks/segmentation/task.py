@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -34,7 +35,7 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
     ``reach`` is how many characters the network sees on each side.
     """
 
-    reach: int
+    reach: Annotated[int, msgspec.Meta(ge=0)]
     spaces_in_words: bool
     lexicon: dict[str, tuple[str, ...]]
     features: tuple[int, ...]
