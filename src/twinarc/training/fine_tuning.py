@@ -23,6 +23,8 @@ _DEFAULTS = {
     "training.share": 1.0,
     "training.dev_share": 1.0,
     "training.batch_pieces": 400,
+    "training.batch_sentences": 0,
+    "training.fewest_batches": 8,
     "training.encoder_rate": 5e-5,
     "training.rate": 1e-3,
     "training.warmup_steps": 20,

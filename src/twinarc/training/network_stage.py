@@ -59,7 +59,8 @@ class NetworkStage:
 
         streams = list(map(endless, self._corpora, first_passes))
         weights = np.sqrt([len(corpus) for corpus in self._corpora])
-        drawn = random.choice(len(streams), sum(map(len, first_passes)), p=weights / weights.sum())
+        steps = max(sum(map(len, first_passes)), training.fewest_batches)
+        drawn = random.choice(len(streams), steps, p=weights / weights.sum())
         return [next(streams[index]) for index in drawn]
 
     def loss(self, plan: Plan, random: np.random.Generator) -> tuple[Tensor, int]:

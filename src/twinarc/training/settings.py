@@ -42,6 +42,7 @@ class TrainingSettings(Section, frozen=True):
     gold_repeats: Positive = 1
     batch_pieces: Positive = 800
     batch_sentences: Count = 0
+    fewest_batches: Positive = 1
     fewest_words: Positive = 1
     loss_divisor: Literal["words", "sentences", "none"] = "words"
     encoder_rate: Amount = 2e-4
