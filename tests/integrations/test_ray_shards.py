@@ -100,8 +100,9 @@ def test_a_rerun_parses_only_what_changed(parsed):
     Path("b.txt").write_text("No!")
     os.utime("b.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert redone() == {"b.txt"}
-    Path("out/b.conllu").write_text("spoilt")
-    assert redone() == {"b.txt"}
+    Path("out/b.conllu").write_text("edited")
+    with pytest.raises(twinarc.UsageError, match="changed since"):
+        redone()
     Path("out/b.conllu").unlink()
     assert redone() == {"b.txt"}
 

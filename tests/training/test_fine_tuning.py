@@ -3,12 +3,16 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from onnx.numpy_helper import to_array
 
 import twinarc
+from twinarc.nn.parts import Part
 from twinarc.runtime.folder import ModelFolder
 from twinarc.training.corpus import read_splits
 from twinarc.training.export import export
 from twinarc.training.fine_tuning import inherited_settings
+from twinarc.training.onnx_graph import to_onnx
+from twinarc.training.quantize import quantize
 from twinarc.training.recovery import recovered_weights
 from twinarc.training.run import Run
 from twinarc.training.settings import load_settings
@@ -131,3 +135,16 @@ def test_alternatives_are_not_learned_as_gold(english, tmp_path):
     (tmp_path / "k.conllu").write_text(english("Dogs chase cats.", k_best=2).to_conllu())
     with pytest.raises(twinarc.InputError, match=":13: a second tree"):
         read_splits([tmp_path / "k.conllu"], [tmp_path / "k.conllu"])
+
+
+def test_export_keeps_changes_smaller_than_one_level():
+    layer, random = torch.nn.Linear(4000, 1), torch.Generator().manual_seed(0)
+    levels = torch.randint(-50, 50, (1, 4000), generator=random).float()
+    levels[0, 0] = 63
+    with torch.no_grad():
+        layer.weight.copy_(levels)
+        layer.weight[0, 1:] += 0.2
+    model = to_onnx(Part(layer, {"x": torch.zeros(2, 4000)}, ("y",)))
+    quantize(model, dither=True)
+    (stored,) = (t for t in model.graph.initializer if t.name == "weight.T.int8")
+    assert (to_array(stored).T - levels.numpy()).mean() == pytest.approx(0.2, abs=0.03)

@@ -19,11 +19,16 @@ _SMALLEST_TABLE = 4096  # numbers; anything smaller is not worth shrinking
 _RUNTIME_DOMAIN = "com.microsoft"
 
 
-def quantize(model: onnx.ModelProto) -> None:
-    """Replace products with constant matrices, and look-ups in large tables, in place."""
+def quantize(model: onnx.ModelProto, *, dither: bool = False) -> None:
+    """Replace products with constant matrices, and look-ups in large tables, in place.
+
+    ``dither`` is for weights that were int8 before they were fine-tuned. Most have moved by less
+    than half a level, so plain rounding would put them back where they began. Rounding at random
+    keeps the change on average, and leaves a weight that has not moved as it was.
+    """
     graph = model.graph
     weights = {t.name: t for t in graph.initializer if t.data_type == onnx.TensorProto.FLOAT}
-    rewrite = _Rewrite()
+    rewrite = _Rewrite(dither)
     for node in graph.node:
         matrices = [weights[n] for n in node.input if n in weights and len(weights[n].dims) == 2]
         axis = next((a.i for a in node.attribute if a.name == "axis"), 0)
@@ -47,14 +52,15 @@ def _is_large(table: onnx.TensorProto) -> bool:
 
 
 class _Rewrite:
-    def __init__(self) -> None:
+    def __init__(self, dither: bool) -> None:
+        self._random = np.random.default_rng(0) if dither else None
         self.nodes: list[onnx.NodeProto] = []
         self.constants: dict[str, onnx.TensorProto] = {}
         self._rows: dict[str, tuple[str, str]] = {}
 
     def product(self, activation: str, matrix: onnx.TensorProto, output: str) -> None:
         rows, row_scales = self._quantized_rows(activation)
-        levels, scales = _levels(numpy_helper.to_array(matrix), _PRODUCT_LEVELS, axis=0)
+        levels, scales = self._levels(numpy_helper.to_array(matrix), _PRODUCT_LEVELS, axis=0)
         inputs = [
             rows,
             self._constant(f"{matrix.name}.int8", levels),
@@ -66,7 +72,7 @@ class _Rewrite:
         self._node("Mul", [unscaled, row_scales], output)
 
     def look_up(self, table: onnx.TensorProto, indices: str, output: str) -> None:
-        levels, scales = _levels(numpy_helper.to_array(table), _TABLE_LEVELS, axis=1)
+        levels, scales = self._levels(numpy_helper.to_array(table), _TABLE_LEVELS, axis=1)
         rows, row_scales = (
             self._node("Gather", [self._constant(f"{table.name}.{k}", v), indices], f"{output}/{k}")
             for k, v in (("int8", levels), ("scale", scales))
@@ -106,8 +112,8 @@ class _Rewrite:
         self.constants[name] = numpy_helper.from_array(value, name)
         return name
 
-
-def _levels(matrix: Array, most: int, *, axis: int) -> tuple[Array, Array]:
-    """int8 levels, and the scale that each column (axis 0) or row (axis 1) is multiplied by."""
-    scales = (np.abs(matrix).max(axis=axis, keepdims=True) / most).clip(min=1e-20)
-    return np.rint(matrix / scales).astype(np.int8), scales.astype(np.float32)
+    def _levels(self, matrix: Array, most: int, *, axis: int) -> tuple[Array, Array]:
+        """int8 levels, and the scale that each column (axis 0) or row (axis 1) is multiplied by."""
+        scales = (np.abs(matrix).max(axis=axis, keepdims=True) / most).clip(min=1e-20)
+        noise = self._random.uniform(-0.499, 0.499, matrix.shape) if self._random else 0
+        return np.rint(matrix / scales + noise).astype(np.int8), scales.astype(np.float32)
