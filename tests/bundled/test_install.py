@@ -1,7 +1,8 @@
-"""The plain install, from a wheel and from a git URL, used from outside the checkout."""
+"""The plain install, from a wheel and from a git URL with the oldest declared dependencies."""
 
 import subprocess
 import sys
+import tomllib
 import venv
 
 import pytest
@@ -27,15 +28,22 @@ def git_url(_):
     return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_it_parses_without_torch(scripts, source, tmp_path):
+def oldest():
+    if sys.version_info >= (3, 13):
+        return []  # they have no wheels
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [requirement.partition(",")[0].replace(">=", "==") for requirement in declared]
+
+
+@pytest.mark.parametrize(("source", "pins"), [(wheel, []), (git_url, oldest())])
+def test_it_parses_without_torch(scripts, source, pins, tmp_path):
     def run(name, *arguments, text=""):
         return subprocess.check_output(
             [scripts / name, *arguments], input=text, text=True, cwd=tmp_path
         )
 
     run("pip", "uninstall", "--yes", "twinarc")
-    run("pip", "install", source(tmp_path))
+    run("pip", "install", source(tmp_path), *pins)
 
     assert "torch" not in run("pip", "list")
     output = run("twinarc", "parse", text="She gave me the book. I didn't read it.")
