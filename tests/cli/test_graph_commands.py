@@ -4,7 +4,7 @@ import pytest
 
 import twinarc
 
-from support import assert_valid_ud, command, sentences_of, twinarc_error, twinarc_output
+from support import assert_valid_ud, command, rows, sentences_of, twinarc_error, twinarc_output
 from support.graphs import canonical
 
 TEXT = "  The cats\npulled the dog.  Oslo's goat greeted!"
@@ -121,3 +121,16 @@ def test_convert_refuses_what_cannot_be_held_and_writes_nothing(graph_files, tmp
 def test_a_malformed_file_gets_its_line(tmp_path, name, rest):
     (tmp_path / name).write_text("\nnonsense\n")
     assert twinarc_error(rest[0], name, *rest[1:], cwd=tmp_path).startswith(f"{name}:2: ")
+
+
+def test_enhanced_alone_builds_on_the_given_tree_and_leaves_it(graph_parser):
+    given = rows("1 The", "2 cats _ _ _ _ 0 root", "3 pulled _ _ _ _ 2 odd")
+    the, cats, pulled = graph_parser(given, input="conllu", tasks="enhanced").words
+    assert [(word.head, word.deprel) for word in (the, cats, pulled)] == [
+        (None, None),
+        (0, "root"),
+        (2, "odd"),
+    ]
+    assert the.enhanced
+    assert (0, "root") in cats.enhanced
+    assert (2, "odd") in pulled.enhanced

@@ -103,3 +103,15 @@ def test_parsing_loads_no_training_library(toy_model):
         "print({'torch', 'transformers', 'onnx', 'rich'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, toy_model]).strip() == b"set()"
+
+
+def test_paragraphs_end_at_each_line_and_conllx_has_only_words(tmp_path):
+    text, out = "A heading\nShe didn't go. He did.\n", tmp_path / "out.conllx"
+    sentences = sentences_of(twinarc_output("parse", "--input", "paragraphs", stdin=text))
+    assert [sentence.starts_paragraph for sentence in sentences] == [True, True, False]
+    twinarc_output("parse", "--input", "paragraphs", "-o", out, stdin=text)
+    assert [line.split("\t")[0] for line in out.read_text().split("\n\n")[1].split("\n")] == [
+        *"12345"
+    ]
+    said = twinarc_error("parse", "--confidence", "-o", out, stdin=text, status=2)
+    assert "cannot hold confidence" in said

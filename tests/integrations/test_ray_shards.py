@@ -57,6 +57,7 @@ def results():
         ("a.txt", "--output json --confidence", "a.json"),
         ("a.txt", "--input lines --output json", "a.json"),
         ("a.txt", "--input tokens --tasks tags", "a.conllu"),
+        ("a.txt", "--input paragraphs", "a.conllu"),
         ("b.txt.gz", "--encoding utf-16", "b.conllu.gz"),
         ("c.conllu", "--keep", "c.conllu"),
         ("d.mrp", "", "d.conllu"),
@@ -158,3 +159,14 @@ def test_an_address_is_told_from_a_file():
     for address in ("127.0.0.1:6379", "head.example:6379", "[::1]:6379", "auto"):
         assert ray_parse.split_address([address, "a.txt"]) == (address, ["a.txt"])
     assert ray_parse.split_address(["odd:1", "typo.txt"]) == (None, ["odd:1", "typo.txt"])
+
+
+def test_skipping_gives_the_command_s_output_and_reports(capsys):
+    bad = rows("1 a", "3 b") + rows("1 caf\udce9")
+    Path("c.conllu").write_bytes((CONLLU + bad + CONLLU).encode(errors="surrogateescape"))
+    parse("c.conllu --on-error skip -o expected.conllu -q")
+    expected = capsys.readouterr().err
+    parse("--ray c.conllu --on-error skip -o out -q")
+    assert capsys.readouterr().err == expected
+    assert expected.endswith("Skipped 2 bad sentences.\n")
+    assert Path("out/c.conllu").read_bytes() == Path("expected.conllu").read_bytes()

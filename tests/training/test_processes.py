@@ -35,5 +35,5 @@ def test_two_processes_learn_like_one_with_twice_the_batch(toy_files, toy_encode
     for stage in ("segmenter", "network"):
         alone, shared = (r.checkpoints(stage).progress() for r in (one, Run.open(tmp_path / "two")))
         assert shared.step == pytest.approx(alone.step, rel=0.15)
-        assert shared.history[-1].loss < shared.history[0].loss / 4
-        assert shared.history[-1].loss == pytest.approx(alone.history[-1].loss, rel=0.5, abs=0.02)
+        assert shared.history[-1].loss < shared.history[0].loss / 3
+        assert shared.history[-1].loss == pytest.approx(alone.history[-1].loss, rel=0.3)

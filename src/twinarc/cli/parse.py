@@ -129,10 +129,7 @@ def parse(
         # A bar and results cannot share a terminal.
         hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty())
         with closing(counted("parsing", sentences, inputs, hidden=hidden)) as shown:
-            write_parsed(
-                skipped.survivors(shown) if skipped else shown, output, graph, out, skipped
-            )
-    if skipped is not None:
-        print(
-            f"Skipped {skipped.count:,} bad sentence{'s' * (skipped.count != 1)}.", file=sys.stderr
-        )
+            written = skipped.survivors(shown) if skipped else shown
+            write_parsed(written, output, graph, out, skipped)
+    if skipped:
+        skipped.report_count()

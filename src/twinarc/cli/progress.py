@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar on a terminal, and now and then a line in a log."""
+"""How a long job is going, on standard error: a bar or a log's lines, and what was skipped."""
 
 from __future__ import annotations
 
@@ -108,6 +108,9 @@ class Skipped:
         self.count += 1
         over_bar = "\r\x1b[K" * sys.stderr.isatty()
         print(f"{over_bar}{error}", file=sys.stderr, flush=True)
+
+    def report_count(self) -> None:
+        print(f"Skipped {self.count:,} bad sentence{'s' * (self.count != 1)}.", file=sys.stderr)
 
     def survivors(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """If there are none, the fault is the whole file's, and an older output should stay."""
