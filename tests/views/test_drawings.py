@@ -96,7 +96,9 @@ def test_the_enhanced_graph_has_empty_nodes_and_marks_added_edges(left):
 def test_any_heads_are_drawn_and_no_labels_overlap(heads):
     odd = with_heads(heads)
     labels = {f"r{i}" for i, head in enumerate(heads, 1) if head is not None}
-    assert labels == set(re.findall(r"r\d", " ".join(lines(odd))))
+    drawn = " ".join(lines(odd))
+    assert labels == set(re.findall(r"r\d(?!, no head)", drawn))
+    assert drawn.count(", no head") == heads.count(None)
     root = ElementTree.fromstring(svg(odd))
     assert labels <= set(texts(svg(odd)))
     patches = list(root.iter(f"{SVG}rect"))[1:]
