@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from twinarc import Word
@@ -41,6 +41,7 @@ cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: 
 
 
 @given(cells, cells)
+@example("bAß", "BA")
 def test_a_word_s_own_script_gives_its_lemma_and_is_a_candidate(form, lemma):
     script = edit_script(form, lemma)
     task = LemmaTask.learn([Word(1, form, lemma)])

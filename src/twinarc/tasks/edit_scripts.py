@@ -50,6 +50,12 @@ def _matches(end: str, old: str) -> bool:
     return end == old or levelled(end) == plain_quotes(old)
 
 
+def _has_ends(form: str, prefix: str, suffix: str) -> bool:
+    """Scripts are looked up by the form's own ends, which recasing may respell: ß, SS, ss."""
+    key = levelled(form)
+    return key.startswith(plain_quotes(prefix)) and key.endswith(plain_quotes(suffix), len(prefix))
+
+
 IDENTITY = EditScript("keep")
 
 
@@ -65,6 +71,6 @@ def edit_script(form: str, lemma: str) -> EditScript:
             script = EditScript(
                 casing, old_prefix, lemma[:target], old_suffix, lemma[target + size :]
             )
-            if script.apply(form) == lemma:
+            if script.apply(form) == lemma and _has_ends(form, old_prefix, old_suffix):
                 best, kept = script, size
     return best
