@@ -1,12 +1,11 @@
 """Whether time grows in step with a file's length, and memory not at all. Linux only."""
 
 import argparse
-import sys
 import tempfile
 from itertools import cycle
 from pathlib import Path
 
-from speed import CORES, measure, read_text
+from speed import CORES, measure, parse_command, read_text
 
 
 def main() -> None:
@@ -16,10 +15,7 @@ def main() -> None:
     parser.add_argument("--model", default="en")
     options = parser.parse_args()
 
-    def twinarc(text: Path, out: Path) -> list[str | Path]:
-        command = Path(sys.executable).with_name("twinarc")
-        return [command, "parse", text, "-o", out, "--model", options.model, "--quiet"]
-
+    twinarc = parse_command(options.model)
     paragraphs, unit = cycle("\n\n".join(map(read_text, options.texts)).split("\n\n")), ""
     while len(unit) < options.megabytes * 1e6:
         unit += next(paragraphs) + "\n\n"

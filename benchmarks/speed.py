@@ -39,6 +39,11 @@ def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
 
 
+def parse_command(model: str) -> Command:
+    twinarc = Path(sys.executable).with_name("twinarc")
+    return lambda text, out: [twinarc, "parse", text, "-o", out, "--model", model, "--quiet"]
+
+
 def read_text(path: Path) -> str:
     data = path.read_bytes()
     return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
@@ -76,10 +81,6 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
 
-    def twinarc(text: Path, out: Path) -> list[str | Path]:
-        command = Path(sys.executable).with_name("twinarc")
-        return [command, "parse", text, "-o", out, "--model", options.model, "--quiet"]
-
     def spacy(text: Path, out: Path) -> list[str | Path]:
         return [options.spacy_python, Path(__file__).with_name("spacy_peer.py"), text, out]
 
@@ -90,7 +91,7 @@ def main() -> None:
         corpus, short = Path(folder, "corpus.txt"), Path(folder, "short.txt")
         corpus.write_text("\n\n".join(map(read_text, options.texts)) + "\n\n", "utf-8")
         short.write_text("She gave me the book.\n")
-        compare(twinarc, spacy, corpus, short, options.rounds)
+        compare(parse_command(options.model), spacy, corpus, short, options.rounds)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from twinarc.decode.constraints import first_cycle
-from twinarc.document import Document, Sentence
+from twinarc.document import PREDICTED_CELLS, Document, Sentence
 from twinarc.formats.graph_words import without_answer
 from twinarc.formats.text import running_text
 from twinarc.graph import Graph
@@ -61,7 +61,7 @@ def _tree_tasks(parser: Parser) -> list[str] | None:
 
 
 def _bare(parser: Parser, gold: Sequence[Sentence]) -> Document:
-    hidden = {"lemma", "upos", "xpos", "feats", "head", "deprel", "deps"}
+    hidden = set(PREDICTED_CELLS)
     if parser.spec.needs_given_tags(parser.tasks):
         hidden.discard("upos")
     if (reader := parser.spec.reader) and reader.pos and reader.trusts_given_pos:

@@ -115,7 +115,7 @@ def load_settings(
         if not equals:
             raise UsageError(f"--set takes KEY=VALUE, such as tree.layers=5, not {override!r}.")
         settings = updated(settings, {key: _typed(text, flattened(settings).get(key))})
-    check_together(settings)
+    _check_together(settings)
     return settings
 
 
@@ -136,7 +136,7 @@ def stored_settings(folder: ModelFolder) -> Settings:
         raise damaged(folder.path / SPEC_FILE, error) from None
 
 
-def check_together(settings: Settings) -> None:
+def _check_together(settings: Settings) -> None:
     reader = settings.reader
     if not (settings.encoder.name or reader.word_width or reader.vectors):
         raise UsageError("with no encoder.name, words need reader.word_width or reader.vectors.")
