@@ -32,7 +32,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def step(stage: NetworkStage, optimizer: torch.optim.Optimizer, plan: Plan) -> None:
-    stage.loss(plan, np.random.default_rng(0))[0].backward()
+    stage.loss(stage.batch(plan, np.random.default_rng(0)))[0].backward()
     optimizer.step()
     optimizer.zero_grad()
 

@@ -17,6 +17,7 @@ from twinarc.formats.treebanks import read_treebank
 from twinarc.runtime.folder import DEFAULT_MODEL, ModelFolder
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser, Tasks
+from twinarc.tasks.batching import GPU_BATCH_SIZE
 
 
 def load(
@@ -40,7 +41,12 @@ def load(
     folder = ModelFolder.open(model)
     if decoder is not None:
         folder = replace(folder, spec=folder.spec.decoding_with(decoder))
-    backend = None if device == "cpu" else _gpu_backend(folder, device)
+    backend = None
+    if device != "cpu":
+        backend = _gpu_backend(folder, device)
+        # Threads would only take turns at Python, which is what a GPU waits for.
+        threads = 1 if threads is None else threads
+        batch_size = GPU_BATCH_SIZE if batch_size is None else batch_size
     return load_parser(
         folder,
         backend=backend,

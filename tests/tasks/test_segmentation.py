@@ -5,18 +5,19 @@ import pytest
 
 from twinarc.tasks.segmentation.characters import Characters
 from twinarc.tasks.segmentation.cuts import MAX_SENTENCE_TOKENS, Cuts
-from twinarc.tasks.segmentation.features import feature_hashes
+from twinarc.tasks.segmentation.features import UNKNOWN, KnownFeatures, feature_hashes, token_inputs
 from twinarc.tasks.segmentation.guards import whole_spans
-from twinarc.tasks.segmentation.task import Decision, SegmentationTask, segmentation_targets
+from twinarc.tasks.segmentation.targets import Spelled, segmentation_targets
+from twinarc.tasks.segmentation.task import Decision, SegmentationTask
 
-from support import sentences_of, toy
+from support import rows, sentences_of, toy
 
 GOLD = sentences_of(toy.treebank(60, seed=0))
 TASK = SegmentationTask.learn(GOLD, reach=3, features=100)
 
 
 def cut(characters, scores):
-    cuts = Cuts(TASK, characters, scores)
+    cuts = Cuts(TASK, characters, scores, np.zeros_like)
     return [cuts.tokens(numbers, 0) for numbers in cuts.sentences(0, one_sentence=False)]
 
 
@@ -29,7 +30,7 @@ def cut_always(text, *decisions):
 
 
 def test_targets_decode_to_the_treebank():
-    characters, targets = segmentation_targets([[(sentence, " ") for sentence in GOLD]])
+    characters, targets = segmentation_targets([[(Spelled.of(sentence), " ") for sentence in GOLD]])
 
     def described(tokens):
         return [(t.form, t.space_after, [(w.id, w.form) for w in t.words]) for t in tokens]
@@ -128,3 +129,42 @@ def test_feature_hashes_stay_what_saved_models_expect():
         3352371727,
         2222006116,
     ]
+
+
+def test_features_are_numbered_as_a_search_would_number_them():
+    random = np.random.default_rng(0)
+    crowded = np.arange(2**20, 2**20 + 50, 2)
+    known = np.unique([0, 2**32 - 1, *crowded, *random.integers(2**32, size=5000)])
+    asked = np.concatenate([known, known[:-1] + 1]).astype(np.uint32)
+    numbers = {own: number for number, own in enumerate(known.tolist(), 1)}
+    found = KnownFeatures(known.tolist()).numbers(asked)
+    assert found.tolist() == [numbers.get(own, UNKNOWN) for own in asked.tolist()]
+
+
+def test_a_token_knows_its_place_in_its_own_passage():
+    inputs = TASK.inputs(Characters(["ab c def", "gh i"]))
+    tokens = token_inputs(inputs, np.array([1, 2, 5, 7, 8]))
+    assert tokens["before"].tolist() == [0, 1, 2, 0, 1]
+    assert tokens["after"].tolist() == [2, 1, 0, 1, 0]
+
+
+def test_evidence_from_tokens_moves_sentence_breaks():
+    characters = Characters(["a b c"])
+    scores = np.full((3, len(Decision)), -1.0)
+    scores[:, Decision.TOKEN] = scores[0, Decision.SENTENCE] = 1
+    cuts = Cuts(TASK, characters, scores, lambda _: np.array([-2.0, 2.0, 0.0]))
+    assert list(cuts.sentences(0, one_sentence=False)) == [range(2), range(2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "ends"),
+    [
+        ("Go home .", "go home", (2, 7)),
+        ("Go home", "go home", (2, 7)),
+        (".", ".", (1,)),
+        ("İ x", "İ x", (1, 3)),
+    ],
+)
+def test_a_hasty_sentence_keeps_its_offsets(words, text, ends):
+    (sentence,) = sentences_of(rows(*(f"{n} {w}" for n, w in enumerate(words.split(), 1))))
+    assert Spelled.of(sentence).without_stop().without_capital()[:2] == (text, ends)

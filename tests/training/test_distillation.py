@@ -1,8 +1,11 @@
+import os
+
 import pytest
 import torch
 
 import twinarc
 from twinarc.formats.files import TextFile
+from twinarc.formats.treebanks import read_treebank
 from twinarc.nn.settings import EncoderSettings
 from twinarc.runtime.folder import ModelFolder
 from twinarc.training import labelling
@@ -34,6 +37,26 @@ def test_a_pruned_student_learns_what_only_the_teacher_showed_it(
     assert "that began it" in twinarc_error("train", *arguments, "--resume", status=2)
 
 
+def test_parsed_text_teaches_every_stage_and_workers_change_nothing(
+    toy_files, toy_encoder, toy_parser, text, tmp_path
+):
+    gold, parsed = tmp_path / "gold.conllu", tmp_path / "parsed.conllu"
+    gold.write_text(toy.treebank(6, seed=1), "utf-8")
+    parsed.write_text(toy_parser(text.read_text(), input="paragraphs").to_conllu(), "utf-8")
+    changes = "training.epochs=6", "segmenter.text_ratio=50", "segmenter.break_dilations=1,2"
+    arguments = ["--labelled-by", "a peer", "--train", gold, "--dev", toy_files[1]]
+    arguments += [f"--set={each}" for each in toy.overrides(toy_encoder, *changes)]
+    for workers in (0, 2)[: 1 + hasattr(os, "fork")]:
+        out = tmp_path / str(workers)
+        twinarc_output("distill", parsed, *arguments, f"--set=machine.workers={workers}", "-o", out)
+    spec = ModelFolder.open(out).spec
+    assert spec.checksums == ModelFolder.open(tmp_path / "0").spec.checksums
+    assert spec.card.scores["dev, raw text"]["LAS"] > 90
+    assert spec.card.lessons.endswith("words of parsed.conllu, model-labelled by a peer")
+    assert "name a --teacher" in twinarc_error("distill", text, *arguments, "-o", tmp_path / "no")
+    assert "--labelled-by" in twinarc_error("distill", text, *arguments[2:], "-o", out, status=2)
+
+
 def test_labelling_resumes_and_never_goes_stale(toy_model, toy_parser, text, tmp_path, monkeypatch):
     monkeypatch.setattr(labelling, "_WORDS_PER_SHARD", 500)
 
@@ -46,9 +69,12 @@ def test_labelling_resumes_and_never_goes_stale(toy_model, toy_parser, text, tmp
         label(toy.Listener(("labelling", 2)))
     labelled, steps = label(toy.Listener())
     assert steps == len(labelled.files) - 2 > 0
-    found = "".join(sentence.to_conllu() for shard in labelled.shards() for sentence in shard)
+    found = "".join(
+        sentence.to_conllu() for file in labelled.files for sentence in read_treebank(file)
+    )
     assert found == toy_parser(text.read_text(), input="lines").to_conllu()
-    assert label(toy.Listener()) == (labelled, 0)
+    again, steps = label(toy.Listener())
+    assert (again.digest, steps) == (labelled.digest, 0)
     text.write_text("The cat pulled.")
     assert label(toy.Listener())[0].description.startswith("4 words")
 

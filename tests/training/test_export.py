@@ -1,16 +1,23 @@
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 import torch
+from msgspec.structs import replace
 from onnx import numpy_helper
 
 import twinarc
 from twinarc.decode import is_projective
+from twinarc.nn.encoder import Encoder
 from twinarc.nn.parts import TorchBackend
+from twinarc.nn.settings import EncoderSettings
 from twinarc.runtime.annotator import Annotator
 from twinarc.runtime.folder import ModelFolder
 from twinarc.training.corpus import read_corpora, read_splits
 from twinarc.training.export import export
+from twinarc.training.onnx_graph import to_onnx
+from twinarc.training.pretrained import load_transformer
+from twinarc.training.quantize import quantize
 from twinarc.training.run import Run
 from twinarc.training.settings import TrainingSettings
 from twinarc.training.train import train
@@ -29,6 +36,12 @@ PUBLISHED_SHAPE = (
     "tree.decoder=eisner",
     "tree.objective=probability",
 )
+TUNED_SHAPE = (
+    "encoder.activation=relu",
+    "encoder.activation_limit=1.5",
+    "encoder.opening_token=false",
+    "segmenter.break_dilations=1,2",
+)
 LONG = sentences_of(rows(*(f"{n} {'cats' if n % 3 else 'Oslo'}" for n in range(1, 91))))
 
 
@@ -39,7 +52,8 @@ def briefly_trained(toy_files, encoder, out, *changes):
 
 
 @pytest.mark.parametrize(
-    ("architecture", "changes"), [*((name, ()) for name in toy.CONFIGS), ("bert", PUBLISHED_SHAPE)]
+    ("architecture", "changes"),
+    [*((name, ()) for name in toy.CONFIGS), ("bert", PUBLISHED_SHAPE), ("bert", TUNED_SHAPE)],
 )
 def test_onnx_computes_what_torch_does(toy_files, tmp_path, architecture, changes):
     encoder = toy.save_encoder(tmp_path / "encoder", architecture)
@@ -56,7 +70,9 @@ def test_onnx_computes_what_torch_does(toy_files, tmp_path, architecture, change
     assert parsed == twinarc.load(tmp_path / "int8", batch_size=1)(given)
     for sentence in parsed.sentences:
         assert_tree(sentence)
-        assert not changes or is_projective(np.array([[w.head for w in sentence.words]]))
+        assert changes != PUBLISHED_SHAPE or is_projective(
+            np.array([[w.head for w in sentence.words]])
+        )
 
 
 def test_a_tree_only_model_asks_for_what_it_reads(toy_files, toy_encoder, tmp_path):
@@ -77,8 +93,8 @@ def test_training_and_parsing_see_the_same_word_vectors(toy_model, toy_files):
     sentences = [*LONG, *twinarc.read(toy_files[1]).sentences[:3]]
     examples = toy.examples(run, sentences)
     (plan,) = examples.plan(TrainingSettings(batch_pieces=10_000), random)
-    batch = examples.collate(
-        plan, toy.settings("unused", "encoder.piece_dropout=0"), random, torch.device("cpu")
+    batch = examples.collate(plan, toy.settings("unused", "encoder.piece_dropout=0"), random).on(
+        torch.device("cpu")
     )
     by_forms = {tuple(w.form for w in sentence.words): sentence for sentence in sentences}
 
@@ -101,3 +117,28 @@ def test_int8_weights_are_seven_bit_and_keep_torch_s_names(toy_model):
             scales = stored[levels.removesuffix("int8") + "scale"]
             assert np.abs(stored[levels]).max() <= 63
             assert (np.abs(stored[levels] * scales - weight.T) <= scales * 0.501).all()
+
+
+@pytest.mark.parametrize("activation", ["relu", "pretrained"])
+def test_limited_activations_take_fixed_scales_and_still_clip(toy_encoder, activation):
+    settings = EncoderSettings(name=str(toy_encoder), activation=activation, activation_limit=0.5)
+    limited, free = (
+        Encoder(load_transformer(own), own).eval()
+        for own in (settings, replace(settings, activation_limit=0))
+    )
+    for encoder in (limited, free):
+        torch.manual_seed(0)
+        for layer in encoder.transformer.encoder.modules():
+            if isinstance(layer, torch.nn.Linear):
+                layer.reset_parameters()  # large weights, and biases that are not zero
+    model = to_onnx(limited.parts()["encoder"])
+    quantize(model)
+    assert not {"Clip", "Relu", "ReduceMax"} & {node.op_type for node in model.graph.node}
+
+    pieces, shapes = torch.arange(5, 35).reshape(3, 10), torch.full((3, 10), 3)
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    (states,) = session.run(None, {"pieces": pieces.numpy(), "shapes": shapes.numpy()})
+    near, far = (
+        np.abs(e(pieces, shapes).detach().numpy() - states).mean() for e in (limited, free)
+    )
+    assert near < 0.01 < 0.1 < far

@@ -110,7 +110,7 @@ def test_what_is_not_annotated_adds_no_loss(toy_model, cells, taught):
     sentences = sentences_of(rows(f"1 Thes {cells}".replace("the ", "Thes "), "2 cats"))
     examples = toy.examples(run, sentences)
     (plan,) = examples.plan(settings.training, random)
-    network(examples.collate(plan, settings, random, torch.device("cpu"))).backward()
+    network(examples.collate(plan, settings, random).on(torch.device("cpu"))).backward()
     moved = [name for name, p in network.named_parameters() if p.grad is not None and p.grad.any()]
     outputs = ("stack.mixture", "labels.u2", "upos", "xpos", "feats", "scripts")
     assert {o.partition(".")[0] for o in outputs if any(o in name for name in moved)} == taught

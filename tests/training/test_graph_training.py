@@ -106,7 +106,9 @@ def test_tasks_are_drawn_by_the_root_of_their_size_and_update_only_their_own_hea
         1 / 4, abs=0.03
     )
 
-    torch.autograd.backward(stage.loss(next(p for p in plan if p[0] is small), random)[0])
+    torch.autograd.backward(
+        stage.loss(stage.batch(next(p for p in plan if p[0] is small), random))[0]
+    )
     moved = {name for name, p in network.named_parameters() if p.grad is not None}
     assert {name.split(".")[1] for name in moved if name.startswith("heads.")} == {"tags"}
     assert any(name.startswith("encoder.transformer") for name in moved)

@@ -78,7 +78,7 @@ def test_batches_and_loss_are_as_published(penn, toy_encoder, tmp_path):
         stage = network_stage(started_run(tmp_path, material), material)
         plans = stage.plan(np.random.default_rng(0))
         stage.module.eval()
-        losses[divisor], words = stage.loss(plans[0], np.random.default_rng(0))
+        losses[divisor], words = stage.loss(stage.batch(plans[0], np.random.default_rng(0)))
     assert [len(examples) for _, examples in plans] == [24, 24, 12]
     lengths = [len(example.forms) for _, examples in plans for example in examples]
     assert all(2 <= a <= b for a, b in pairwise(lengths))

@@ -27,7 +27,6 @@ def distill(
     texts: Annotated[
         list[str], typer.Argument(metavar="TEXT...", help="For the teacher to label.")
     ],
-    teacher: Annotated[str, typer.Option(metavar="NAME|DIR", help="The model to learn from.")],
     train_file: Annotated[
         str, typer.Option("--train", metavar="FILE", help="The gold treebank, learned as well.")
     ],
@@ -35,6 +34,15 @@ def distill(
         str, typer.Option("--dev", metavar="FILE", help="Gold data to choose the best epoch.")
     ],
     out: Out,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="NAME|DIR", help="The model to learn from.")
+    ] = None,
+    labelled_by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Instead of --teacher: TEXT is CoNLL-U that this parser wrote."
+        ),
+    ] = None,
     input_kind: Annotated[
         InputKind | None, typer.Option("--input", help="What the text is, as for parse.")
     ] = None,
@@ -60,20 +68,26 @@ def distill(
     """Train a small model on a treebank, and on text that a larger model labels."""
     if graph_kind(train_file):
         raise UsageError("distill takes a treebank, not graphs.")
+    if (teacher is None) == (labelled_by is None):
+        raise UsageError("name a --teacher or, for text that is parsed already, --labelled-by.")
     for path in texts:
         if not os.path.isfile(path):
             raise InputError("not a file. The text is read twice, so it cannot be a pipe.", path)
 
     def label(settings: Settings, reporter: TrainingReport) -> LabelledText:
-        from twinarc.training.labelling import Labeller
+        from twinarc.training.labelling import LabelledText, Labeller
 
-        threads, models = settings.machine.threads or None, [ModelFolder.open(teacher)]
-        parser = cutter = load(teacher, threads=threads, device=device)
-        if not parser.spec.segmentation:
-            models.append(ModelFolder.open(settings.supplier))
-            cutter = load(settings.supplier, threads=1)
-        labeller = Labeller(parser, cutter, models, labels or out / RUN_FOLDER / "labels", reporter)
-        labelled = labeller.label([TextFile(path, encoding) for path in texts], input_kind)
+        files = [TextFile(path, encoding) for path in texts]
+        if teacher is None:
+            labelled = LabelledText.given(files, labelled_by or "another parser")
+        else:
+            threads, models = settings.machine.threads or None, [ModelFolder.open(teacher)]
+            parser = cutter = load(teacher, threads=threads, device=device)
+            if not parser.spec.segmentation:
+                models.append(ModelFolder.open(settings.supplier))
+                cutter = load(settings.supplier, threads=1)
+            folder = labels or out / RUN_FOLDER / "labels"
+            labelled = Labeller(parser, cutter, models, folder, reporter).label(files, input_kind)
         reporter.message(f"Learning from {labelled.description}.")
         return labelled
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -36,6 +37,11 @@ class Encoder(nn.Module):
         self.transformer = transformer
         self.width: int = transformer.config.hidden_size
         self.casing = settings.casing
+        for module in transformer.modules():
+            if isinstance(module, nn.Dropout):
+                module.p *= settings.inner_dropout
+            elif isinstance(module, nn.Linear) and settings.activation_limit:
+                module.register_forward_pre_hook(partial(_limited, settings.activation_limit))
         embeddings = transformer.get_input_embeddings()
         embeddings.weight.requires_grad_(not settings.freeze_embeddings)
         self.shapes = nn.Embedding(SHAPES, embeddings.embedding_dim, padding_idx=Shape.SPECIAL)
@@ -58,6 +64,11 @@ class Encoder(nn.Module):
     def parts(self) -> dict[str, Part]:
         example = {name: torch.ones(3, 7, dtype=torch.long) for name in ("pieces", "shapes")}
         return {"encoder": Part(self, example, ("states",), free_axes=2)}
+
+
+def _limited(limit: float, _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    """A layer whose input has a known range can be quantised with one fixed scale."""
+    return nn.functional.hardtanh(inputs[0], -limit, limit)
 
 
 def average_pieces(kept: Tensor, nodes: Tensor, total: int) -> Tensor:

@@ -1,6 +1,8 @@
-"""The segmenter's network: dilated convolutions over the characters of passages laid end to end."""
+"""The segmenter's networks: dilated convolutions over passages laid end to end."""
 
 from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -32,27 +34,73 @@ class DilatedBlock(nn.Module):
         return updated
 
 
-class SegmenterNetwork(nn.Module):
-    def __init__(self, *, known_features: int, settings: SegmenterSettings) -> None:
+class Convolutions(nn.Module):
+    def __init__(
+        self,
+        known_features: int,
+        settings: SegmenterSettings,
+        *,
+        width: int,
+        dilations: Sequence[int],
+        outputs: int,
+    ) -> None:
         super().__init__()
         self.features = nn.Embedding(known_features + 1, settings.feature_width)
         nn.init.normal_(self.features.weight, std=0.1)
-        self.projection = nn.Linear(FEATURES * settings.feature_width, settings.width)
-        self.norm = nn.LayerNorm(settings.width)
+        self.projection = nn.Linear(FEATURES * settings.feature_width, width)
+        self.norm = nn.LayerNorm(width)
         self.blocks = nn.ModuleList(
-            DilatedBlock(width=settings.width, dilation=dilation, dropout=settings.dropout)
-            for dilation in settings.dilations
+            DilatedBlock(width=width, dilation=dilation, dropout=settings.dropout)
+            for dilation in dilations
         )
-        self.decisions = nn.Linear(settings.width, len(Decision))
+        self.decisions = nn.Linear(width, outputs)
 
     def forward(self, features: Tensor, before: Tensor, after: Tensor) -> Tensor:
-        """``[character, feature]`` to logits ``[character, decision]``."""
+        """``[row, feature]`` to logits ``[row, output]``."""
         embedded = self.features(features).reshape(-1, self.projection.in_features)
         x = self.norm(self.projection(embedded))
         for block in self.blocks:
             x = block(x, before, after)
         logits: Tensor = self.decisions(x)
         return logits
+
+    def part(self) -> Part:
+        places = torch.arange(50)
+        features = torch.zeros(len(places), FEATURES, dtype=torch.long)
+        inputs = {"features": features, "before": places, "after": places.flip(0)}
+        return Part(self, inputs, ("ends",))
+
+
+class SegmenterNetwork(Convolutions):
+    """Over characters. ``breaks`` runs over tokens, and so sees much further for its cost."""
+
+    def __init__(self, *, known_features: int, settings: SegmenterSettings) -> None:
+        super().__init__(
+            known_features,
+            settings,
+            width=settings.width,
+            dilations=settings.dilations,
+            outputs=len(Decision),
+        )
+        self.breaks = None
+        if settings.break_dilations:
+            self.breaks = Convolutions(
+                known_features,
+                settings,
+                width=settings.break_width,
+                dilations=settings.break_dilations,
+                outputs=1,
+            )
+
+    def logits(
+        self, characters: Mapping[str, Tensor], tokens: Mapping[str, Tensor], lasts: Tensor
+    ) -> Tensor:
+        """``[character, decision]``, where ``lasts`` has each token's last character."""
+        logits: Tensor = self(**characters).float()
+        if self.breaks is None:
+            return logits
+        place = lasts, torch.full_like(lasts, Decision.SENTENCE)
+        return logits.index_put(place, self.breaks(**tokens)[:, 0].float(), accumulate=True)
 
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
         """Binary cross-entropy over the decisions that arise, for each token."""
@@ -63,7 +111,4 @@ class SegmenterNetwork(nn.Module):
         return total / targets[:, Decision.TOKEN].sum().clamp(min=1)
 
     def parts(self) -> dict[str, Part]:
-        places = torch.arange(50)
-        features = torch.zeros(len(places), FEATURES, dtype=torch.long)
-        inputs = {"features": features, "before": places, "after": places.flip(0)}
-        return {"segmenter": Part(self, inputs, ("ends",))}
+        return {"segmenter": self.part(), **({"breaks": self.breaks.part()} if self.breaks else {})}

@@ -23,13 +23,17 @@ class EncoderSettings(Section, frozen=True):
     layers: Count = 0
     width: Count = 0
     feed_forward: Count = 0
+    activation: Literal["pretrained", "relu"] = "pretrained"
+    activation_limit: Amount = 0
     mixed_layers: Positive = 4
     casing: bool = True
     freeze_embeddings: bool = True
+    opening_token: bool = True
     root_replaces_separator: bool = True
     window: Annotated[int, Meta(ge=16)] = 192
     pieces_per_word: Positive = 12
     piece_dropout: Share = 0.08
+    inner_dropout: Annotated[float, Meta(ge=0, le=2)] = 1
     dropout: Share = 0.15
 
 
@@ -95,8 +99,12 @@ class SegmenterSettings(Section, frozen=True):
     feature_width: Positive = 24
     width: Positive = 96
     dilations: tuple[Positive, ...] = (1, 2, 4, 8, 16)
+    break_width: Positive = 96
+    break_dilations: tuple[Positive, ...] = ()
     dropout: Share = 0.1
     feature_dropout: Share = 0.2
+    text_ratio: Amount = 3
+    text_dropout: Share = 0.1
     epochs: Count = 25
     batch_characters: Positive = 2000
     rate: Amount = 4e-3

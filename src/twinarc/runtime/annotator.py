@@ -12,20 +12,22 @@ from twinarc.document import PREDICTED_CELLS, Sentence, Word
 from twinarc.runtime.pieces import Pieces, Splitter, unpack
 from twinarc.runtime.word_features import ReaderSpec, Tagger
 from twinarc.tasks.base import PLAIN, BaseTask, Encoded, Options
-from twinarc.tasks.batching import equal_length_batches
+from twinarc.tasks.batching import DEFAULT_BATCH_SIZE, enlargement, equal_length_batches
 
-DEFAULT_BATCH_SIZE = 256
 # Enough words to fill batches of equal length, and few enough to keep memory small.
-_WORDS_PER_CHUNK = 6000
+_WORDS_PER_CHUNK = 12_000
 _WORDS_IN_ALL_THREADS, _FEWEST_WORDS = 12_000, 1500
 
 Item = TypeVar("Item")
 
 
-def chunks(items: Iterable[Item], threads: int = 1) -> Iterator[list[Item]]:
+def chunks(
+    items: Iterable[Item], threads: int = 1, batch_size: int = DEFAULT_BATCH_SIZE
+) -> Iterator[list[Item]]:
     """Runs of sentences, and of anything between them, each a fair job for ``annotate``."""
     chunk: list[Item] = []
     words, size = 0, max(_FEWEST_WORDS, min(_WORDS_PER_CHUNK, _WORDS_IN_ALL_THREADS // threads))
+    size *= enlargement(batch_size)
     for item in items:
         chunk.append(item)
         words += len(item.words) if isinstance(item, Sentence) else 1
@@ -79,7 +81,7 @@ class Annotator:
         vectors: Floats = np.empty((0, 0), np.float32)
         if self._splitter:
             pieces = [self._splitter([word.form for word in s.words]) for s in sentences]
-            vectors = self._pooled(pieces, self._piece_states(pieces, batch_size))
+            vectors = self._pooled(pieces, self._piece_states(pieces, batch_size), batch_size)
         if self._reader and "reader" in self._reader.networks:
             return self._read(Encoded(sentences, vectors, batch_size), self._reader)
         return vectors
@@ -96,7 +98,7 @@ class Annotator:
                 kept.put(slice(*first_rows[index : index + 2]), row[columns.start : columns.stop])
         return kept.array
 
-    def _pooled(self, pieces: list[Pieces], states: Floats) -> Floats:
+    def _pooled(self, pieces: list[Pieces], states: Floats, batch_size: int) -> Floats:
         counts = np.array([count for sentence in pieces for count in sentence.counts])
         starts = np.cumsum(counts) - counts
         # The encoder has each root after its sentence, and the tasks want it before.
@@ -107,7 +109,7 @@ class Annotator:
 
         if self._reader and "pooler" in self._reader.networks:
             words = _Rows(len(counts))
-            for batch in equal_length_batches(counts.tolist(), len(counts)):
+            for batch in equal_length_batches(counts.tolist(), batch_size):
                 rows = starts[batch][:, None] + np.arange(counts[batch[0]])
                 words.put(batch, self.backend.run("pooler", {"pieces": states[rows]})["words"])
             return words.array

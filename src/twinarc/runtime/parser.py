@@ -13,7 +13,7 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.text import Passage
 from twinarc.graph import Graph
-from twinarc.runtime.annotator import DEFAULT_BATCH_SIZE, Annotator, chunks
+from twinarc.runtime.annotator import Annotator, chunks
 from twinarc.runtime.framing import (
     Parseable,
     Parsed,
@@ -31,6 +31,7 @@ from twinarc.runtime.spec import ModelSpec
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
 from twinarc.tasks.base import Encoded
+from twinarc.tasks.batching import DEFAULT_BATCH_SIZE
 
 __all__ = ["MAX_K", "MAX_SENTENCE_WORDS", "Parser", "Tasks"]
 
@@ -169,6 +170,6 @@ class Parser:
             self._annotator.annotate(found, request.tasks, self.batch_size, request.options)
             return chunk
 
-        jobs = chunks(acceptable(self._segmented(items), request), self.threads)
+        jobs = chunks(acceptable(self._segmented(items), request), self.threads, self.batch_size)
         for chunk in ordered_map(annotate, jobs, self.threads):
             yield from chunk

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from twinarc.arrays import Backend
@@ -67,7 +68,9 @@ class Segmenter:
 
     def _sentences_by_passage(self, passages: list[Passage]) -> Iterator[list[Sentence]]:
         characters = Characters([passage.text for passage in passages])
-        cuts = Cuts(self._task, characters, self._task.scores(characters, self._backend))
+        task, inputs = self._task, self._task.inputs(characters)
+        break_scores = partial(task.break_scores, inputs, self._backend)
+        cuts = Cuts(task, characters, task.scores(inputs, self._backend), break_scores)
         for index, passage in enumerate(passages):
             sentences: list[Sentence] = []
             line, counted = passage.line, 0

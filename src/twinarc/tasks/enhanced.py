@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from twinarc.arrays import Array, Backend, Bools, Ints
+from twinarc.arrays import Array, Backend, Floats, Ints
 from twinarc.document import Sentence
 from twinarc.tasks.base import (
     NO_TARGET,
@@ -53,13 +53,17 @@ def gold_arcs(sentence: Sentence) -> list[Arc]:
 
 
 def write_arcs(sentence: Sentence, predicted: Sequence[Arc]) -> None:
-    arcs = parted_arcs(predicted)
-    markers = Markers(sentence.words, arcs)
-    edges: list[set[tuple[int, str]]] = [set() for _ in sentence.words]
+    arcs = sorted(parted_arcs(predicted))
+    if any("[" in label for _, _, label in arcs):
+        fill = Markers(sentence.words, arcs).filled
+        arcs = sorted(
+            {(w, head, fill(w, label) if "[" in label else label) for w, head, label in arcs}
+        )
+    cells = [""] * (len(sentence.words) + 1)
     for dependent, head, label in arcs:
-        edges[dependent - 1].add((head, markers.filled(dependent, label)))
-    for word, own in zip(sentence.words, edges, strict=True):
-        word.deps = "|".join(f"{head}:{label}" for head, label in sorted(own))
+        cells[dependent] += f"|{head}:{label}"
+    for word, cell in zip(sentence.words, cells[1:], strict=True):
+        word.deps = cell[1:]
 
 
 def _split(sentence: Sentence) -> tuple[list[str | None], list[Arc]]:
@@ -114,11 +118,22 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         return numbered(self.relations)
 
     @cached_property
-    def _choices(self) -> dict[str | None, Bools]:
-        """Which labels compete for a DEPREL that has several, and under ``None`` for a new edge."""
-        several = {deprel: own for deprel, own in self.refinements.items() if len(own) > 1}
+    def _settled(self) -> dict[str | None, str]:
+        return {deprel: own[0] for deprel, own in self.refinements.items()}
+
+    @cached_property
+    def _choices(self) -> dict[str | None, int]:
+        """The row of ``_barred`` for a DEPREL that has several labels, or ``None``, a new edge."""
+        several = (deprel for deprel, own in self.refinements.items() if len(own) > 1)
+        return numbered([None, *several])
+
+    @cached_property
+    def _barred(self) -> Floats:
+        """``[choice, label]``: 0 for the labels that compete, and -inf for the rest."""
         added = [label for label in self.relations[1:] if label != ROOT] or self.relations[1:]
-        return {key: np.isin(self.relations, own) for key, own in [*several.items(), (None, added)]}
+        rivals = [self.refinements[deprel] if deprel else added for deprel in self._choices]
+        allowed = [np.isin(self.relations, own) for own in rivals]
+        return np.where(allowed, 0, -np.inf).astype(np.float32)
 
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
         words, (basic, others) = sentence.words, _split(sentence)
@@ -135,17 +150,17 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         """Every word must have its head."""
         edge_network, label_network = network_names(ENHANCED)
         found: list[list[Arc]] = [[] for _ in encoded.sentences]
-        asked: list[tuple[int, int, int, str | None]] = []  # sentence, word, head, DEPREL
+        asked: list[tuple[list[Arc], int, int, int]] = []  # where it goes, word, head, choice
         roles: dict[str, list[Array]] = {"as_dependent": [], "as_head": []}
+        choices, settled = self._choices, self._settled
         for batch, scored in scored_batches(encoded, backend, edge_network, None):
-            places = []
+            places: list[int] = []
             for row, word, head, deprel in _edges([encoded.sentences[i] for i in batch], scored):
-                if head and deprel in self._choices:
-                    places.append((row, word, head))
-                    asked.append((batch[row], word, head, deprel))
+                if head and deprel in choices:
+                    places += row, word, head
+                    asked.append((found[batch[row]], word, head, choices[deprel]))
                 else:
-                    label = self.refinements.get(deprel, [deprel])[0] if deprel else ROOT
-                    found[batch[row]].append((word, head, label))
+                    found[batch[row]].append((word, head, settled.get(deprel) or deprel or ROOT))
             rows, words, heads = np.array(places, dtype=np.int64).reshape(-1, 3).T
             roles["as_dependent"].append(scored["as_dependent"][rows, words])
             roles["as_head"].append(scored["as_head"][rows, heads])
@@ -153,12 +168,10 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         inputs = {role: np.concatenate(vectors) for role, vectors in roles.items()}
         for run in row_runs(len(asked)):
             scores = backend.run(label_network, {k: v[run] for k, v in inputs.items()})["relations"]
-            allowed = np.array([self._choices[deprel] for *_, deprel in asked[run]])
-            best = (
-                np.where(allowed, fitting(scores, self.relations), -np.inf).argmax(axis=1).tolist()
-            )
-            for (index, word, head, _), number in zip(asked[run], best, strict=True):
-                found[index].append((word, head, self.relations[number]))
+            barred = self._barred[[edge[3] for edge in asked[run]]]
+            best = (fitting(scores, self.relations) + barred).argmax(axis=1).tolist()
+            for (arcs, word, head, _), number in zip(asked[run], best, strict=True):
+                arcs.append((word, head, self.relations[number]))
         for sentence, arcs in zip(encoded.sentences, found, strict=True):
             write_arcs(sentence, connected(sentence, arcs))
 

@@ -10,6 +10,7 @@ from twinarc.document import Word
 from twinarc.tasks.edges import Arc
 
 _MARKERS = {"[case]": "case", "[mark]": "mark", "[cc]": "cc"}
+_READ = (*_MARKERS.values(), "conj", "fixed")  # the relations that lead to a marker
 _LABEL_CHARACTERS = ("Ll", "Lm", "Lo", "Mn", "Mc", "Me")  # all that UD allows in a marker
 
 
@@ -20,7 +21,7 @@ class Markers:
         self._words = words
         self._children: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._first_conjunct: dict[int, int] = {}
-        for dependent, head, label in sorted(arcs):
+        for dependent, head, label in sorted(arc for arc in arcs if arc[2].startswith(_READ)):
             relation = label.partition(":")[0]
             self._children[head, relation].append(dependent)
             if relation == "conj":
@@ -54,6 +55,9 @@ class Markers:
         return None
 
     def _spelling(self, ids: list[int]) -> str | None:
-        parts = [(self._words[id - 1].lemma or self._words[id - 1].form).lower() for id in ids]
-        allowed = all(category(c) in _LABEL_CHARACTERS for part in parts for c in part)
-        return "_".join(parts) if allowed else None
+        words = [self._words[id - 1] for id in ids]
+        parts = [(word.lemma or word.form).lower() for word in words]
+        letters = "".join(parts)
+        if letters.isascii():
+            return "_".join(parts) if letters.isalpha() else None
+        return "_".join(parts) if all(category(c) in _LABEL_CHARACTERS for c in letters) else None

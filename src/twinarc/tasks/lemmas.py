@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from unicodedata import normalize
 
@@ -28,39 +27,46 @@ _LONGEST_EDITED = 100  # anything longer is an address or data, and is its own l
 
 
 class _Candidates:
-    """Which scripts fit a form. Forms with the same removable ends share one answer."""
+    """Which scripts fit a form. A set of scripts is an integer, with a bit for each."""
 
     def __init__(self, scripts: Sequence[EditScript]) -> None:
-        self._by_ends: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for number, script in enumerate(scripts):
-            ends = plain_quotes(script.old_prefix), plain_quotes(script.old_suffix)
-            self._by_ends[ends].append(number)
-        self._prefixes, self._suffixes = map(frozenset, zip(*self._by_ends, strict=True))
-        self._adds = np.array([bool(script.new_prefix or script.new_suffix) for script in scripts])
+        self._prefixes = _by_start(plain_quotes(s.old_prefix) for s in scripts)
+        self._suffixes = _by_start(plain_quotes(s.old_suffix)[::-1] for s in scripts)
+        # A script that leaves nothing of the form must add something.
+        shortest = [
+            len(s.old_prefix + s.old_suffix) + (not (s.new_prefix or s.new_suffix)) for s in scripts
+        ]
+        self._by_length = [
+            sum(1 << number for number, own in enumerate(shortest) if max(own, 1) <= length)
+            for length in range(max(shortest) + 1)
+        ]
+        self.size = len(scripts) // 8 + 1
         self.row = lru_cache(_CACHED_FORMS)(self._row)
-        self._shared_row = lru_cache(_CACHED_FORMS // 8)(self._row_for_ends)
 
-    def _row(self, form: str) -> Bools:
+    def _row(self, form: str) -> bytes:
         key = levelled(form)
-        cuts = range(len(key) + 1 if key else 0)
-        prefixes = [key[:cut] for cut in cuts if key[:cut] in self._prefixes]
-        return self._shared_row(
-            *(
-                (prefix, key[cut:], len(prefix) == cut)
-                for cut in cuts
-                if key[cut:] in self._suffixes
-                for prefix in prefixes
-                if len(prefix) <= cut and (prefix, key[cut:]) in self._by_ends
-            )
-        )
+        fits = _starting(key, self._prefixes) & _starting(key[::-1], self._suffixes)
+        fits &= self._by_length[min(len(key), len(self._by_length) - 1)]
+        return (fits | 1).to_bytes(self.size, "little")
 
-    def _row_for_ends(self, *ends: tuple[str, str, bool]) -> Bools:
-        row = np.zeros(len(self._adds), dtype=bool)
-        for prefix, suffix, leaves_nothing in ends:
-            numbers = self._by_ends[prefix, suffix]
-            row[numbers] = self._adds[numbers] if leaves_nothing else True
-        row[0] = True
-        return row
+
+def _by_start(starts: Iterable[str]) -> dict[str, int]:
+    """Each start's own scripts. Its beginnings are keys too, so that a search knows to go on."""
+    found: dict[str, int] = {}
+    for number, start in enumerate(starts):
+        for cut in range(len(start) + 1):
+            found.setdefault(start[:cut], 0)
+        found[start] |= 1 << number
+    return found
+
+
+def _starting(text: str, by_start: dict[str, int]) -> int:
+    scripts = 0
+    for cut in range(len(text) + 1):
+        if (own := by_start.get(text[:cut])) is None:
+            break
+        scripts |= own
+    return scripts
 
 
 class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
@@ -83,8 +89,10 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def applicable(self, forms: Sequence[str]) -> Bools:
         """``[word, script]``: whether the script fits the form."""
-        row = self._candidates.row
-        return np.array([row(form if len(form) <= _LONGEST_EDITED else "") for form in forms])
+        short = [form if len(form) <= _LONGEST_EDITED else "" for form in forms]
+        packed = np.frombuffer(b"".join(map(self._candidates.row, short)), np.uint8)
+        rows = packed.reshape(len(forms), self._candidates.size)
+        return np.unpackbits(rows, axis=1, count=len(self.scripts), bitorder="little").view(bool)
 
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
         return self.word_targets(sentence.words)

@@ -35,6 +35,29 @@ class Example:
         return sum(len(window.codes) for window in self.pieces.windows) or len(self.forms) + 1
 
 
+@dataclass(frozen=True)
+class Collated:
+    """A ``Batch`` in NumPy's arrays, which pass from one process to another."""
+
+    pieces: list[Array]
+    features: Mapping[str, Array]
+    mask: Array
+    targets: Mapping[str, Mapping[str, Array]]
+
+    @property
+    def words(self) -> int:
+        return int(self.mask.sum()) - len(self.mask)
+
+    def on(self, device: torch.device) -> Batch:
+        tensor = partial(torch.as_tensor, device=device)
+        return Batch(
+            PieceBatch(*map(tensor, self.pieces)) if self.pieces else None,
+            {name: tensor(array) for name, array in self.features.items()},
+            tensor(self.mask),
+            {n: {key: tensor(a) for key, a in own.items()} for n, own in self.targets.items()},
+        )
+
+
 def examples_of(
     sentences: Sequence[Sentence],
     features: Sequence[dict[str, Ints]],
@@ -85,17 +108,11 @@ class Examples:
         return [batches[index] for index in random.permutation(len(batches))]
 
     def collate(
-        self,
-        examples: Sequence[Example],
-        settings: Settings,
-        random: np.random.Generator,
-        device: torch.device,
-    ) -> Batch:
-        tensor = partial(torch.as_tensor, device=device)
-        pieces = None
+        self, examples: Sequence[Example], settings: Settings, random: np.random.Generator
+    ) -> Collated:
+        pieces = []
         if self._splitter:
-            arrays = _piece_arrays(examples, self._splitter.spec.mask, settings, random)
-            pieces = PieceBatch(*map(tensor, arrays))
+            pieces = _piece_arrays(examples, self._splitter.spec.mask, settings, random)
         features = {
             name: _padded([e.features[name] for e in examples], UNKNOWN)
             for name in examples[0].features
@@ -107,15 +124,14 @@ class Examples:
         forms = [form for example in examples for form in ("", *example.forms)]
         targets = {
             name: {
-                key: tensor(_padded([e.targets[name][key] for e in examples], NO_TARGET))
+                key: _padded([e.targets[name][key] for e in examples], NO_TARGET)
                 for key in examples[0].targets[name]
             }
-            | {key: tensor(mask) for key, mask in task.masks(forms).items()}
+            | task.masks(forms)
             for name, task in self._tasks.items()
         }
         sizes = np.array([len(example.forms) + 1 for example in examples])
-        mask = tensor(np.arange(sizes.max()) < sizes[:, None])
-        return Batch(pieces, {name: tensor(a) for name, a in features.items()}, mask, targets)
+        return Collated(pieces, features, np.arange(sizes.max()) < sizes[:, None], targets)
 
 
 def _piece_arrays(

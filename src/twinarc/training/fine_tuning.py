@@ -33,7 +33,7 @@ _DEFAULTS = {
 }
 _FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "machine.", "card.")
 _FREE_ENDINGS = (
-    *("dropout", "_weight", ".epochs", ".rate", ".batch_characters"),
+    *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
     *(".freeze_embeddings", ".decoder", ".objective"),
 )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -14,7 +15,6 @@ from twinarc.document import PREDICTED_CELLS, Document, Sentence
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import TextFile, write_text
 from twinarc.formats.inputs import InputKind, file_kind
-from twinarc.formats.treebanks import read_treebank
 from twinarc.runtime.folder import ModelFolder, read_versioned
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.spec import FORMAT_VERSION, TOKENS, UD
@@ -22,6 +22,7 @@ from twinarc.training.loop import Reporter
 
 _WORDS_PER_SHARD = 24_000
 _INDEX = "index.json"
+_WORD_LINE = re.compile(r"^[0-9]+\t", re.MULTILINE)
 
 
 class _Index(msgspec.Struct, frozen=True):
@@ -36,10 +37,19 @@ class _Index(msgspec.Struct, frozen=True):
 class LabelledText:
     description: str
     digest: str
-    files: list[Path]
+    files: list[TextFile]
 
-    def shards(self) -> Iterator[list[Sentence]]:
-        return (list(read_treebank(TextFile(path))) for path in self.files)
+    @classmethod
+    def given(cls, files: Sequence[TextFile], labeller: str) -> LabelledText:
+        """CoNLL-U that some parser has already written."""
+        digests, words = [], 0
+        for file in files:
+            text = "".join(file.blocks())
+            if not (own := len(_WORD_LINE.findall(text))):
+                raise InputError("not CoNLL-U. To label plain text, name a --teacher.", file.name)
+            digests.append(_digest([text.encode()]).encode())
+            words += own
+        return cls(_description(words, files, labeller), _digest(digests), list(files))
 
 
 @dataclass(frozen=True)
@@ -67,12 +77,10 @@ class Labeller:
             index = read_versioned(folder / _INDEX, _Index)
             files += [_shard_file(folder, shard) for shard in range(index.shards)]
             words += index.words
-        names = ", ".join(dict.fromkeys(Path(text.name).name for text in texts))
-        teacher = self.teacher.spec.card.name
         return LabelledText(
-            f"{words:,} words of {names}, model-labelled by {teacher}",
+            _description(words, texts, self.teacher.spec.card.name),
             _digest(str(path.relative_to(self.folder)).encode() for path in files),
-            files,
+            [TextFile(path) for path in files],
         )
 
     def _label(
@@ -80,29 +88,37 @@ class Labeller:
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         tasks, size = list(self.teacher.spec.corpus_tasks(UD)), Path(text.path).stat().st_size
-        shards = words = 0
-        for shard in _shards(self.cutter.stream(text, input=kind, tasks=TOKENS)):
-            count, path = (
-                sum(len(sentence.words) for sentence in shard),
-                _shard_file(folder, shards),
-            )
+        number = words = 0
+        for shard in shards(map(_bare, self.cutter.stream(text, input=kind, tasks=TOKENS))):
+            count = sum(len(sentence.words) for sentence in shard)
+            path = _shard_file(folder, number)
             if not path.exists():
                 write_text([self.teacher(Document(shard), tasks=tasks).to_conllu()], path)
                 self.reporter.step("labelling", done + share * text.bytes_read / size, None, count)
-            shards, words = shards + 1, words + count
+            number, words = number + 1, words + count
         if not words:
             raise InputError("no text to label.", text.name)
-        index = msgspec.json.encode(_Index(FORMAT_VERSION, shards, words))
+        index = msgspec.json.encode(_Index(FORMAT_VERSION, number, words))
         write_text([index.decode()], folder / _INDEX)
 
 
-def _shards(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+def _description(words: int, texts: Sequence[TextFile], teacher: str) -> str:
+    names = ", ".join(dict.fromkeys(Path(text.name).name for text in texts))
+    return f"{words:,} words of {names}, model-labelled by {teacher}"
+
+
+def _bare(sentence: Sentence) -> Sentence:
+    """So that every label is the teacher's."""
+    for word in sentence.words:
+        for cell in PREDICTED_CELLS:
+            setattr(word, cell, None)
+    return sentence
+
+
+def shards(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     shard: list[Sentence] = []
     words = 0
     for sentence in sentences:
-        for word in sentence.words:
-            for cell in PREDICTED_CELLS:  # so that every label is the teacher's
-                setattr(word, cell, None)
         shard.append(sentence)
         words += len(sentence.words)
         if words >= _WORDS_PER_SHARD:

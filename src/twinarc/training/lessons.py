@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from twinarc.arrays import Ints
 from twinarc.document import Sentence
@@ -11,8 +12,10 @@ from twinarc.nn.parts import TorchBackend
 from twinarc.runtime.assessment import assess, assess_graphs
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.spec import UD
+from twinarc.tasks.batching import GPU_BATCH_SIZE
 from twinarc.training.batches import Example, Examples, examples_of
 from twinarc.training.corpus import Corpus
+from twinarc.training.machine import chosen_device
 from twinarc.training.material import Material
 from twinarc.training.network_stage import NetworkStage
 from twinarc.training.run import Run
@@ -22,7 +25,10 @@ def network_stage(run: Run, material: Material) -> NetworkStage:
     network, splitter, reader = run.new_network(), run.splitter(), run.record.reader
     spec, training = run.model_spec(network.parts()), material.settings.training
     backend = TorchBackend(network.parts())
-    parser = Parser(spec, splitter, backend, supplier=material.supplier, threads=1)
+    batch_size = None if chosen_device(material.settings.machine).type == "cpu" else GPU_BATCH_SIZE
+    parser = Parser(
+        spec, splitter, backend, supplier=material.supplier, threads=1, batch_size=batch_size
+    )
     names = [name for name in material.data if spec.corpus_tasks(name)]
     devs = [material.data[name].dev.sample(training.dev_share) for name in names]
 
@@ -40,8 +46,7 @@ def network_stage(run: Run, material: Material) -> NetworkStage:
             raise UsageError(f"no sentence of {name} has training.fewest_words words.")
         if material.labelled and name == UD:
             examples *= training.gold_repeats
-            for shard in material.labelled.shards():
-                examples += prepared(name, shard, gold=False)
+            examples += material.taught(partial(prepared, name, gold=False))
         return Examples(examples, splitter, spec.corpus_tasks(name))
 
     def dev_scores() -> dict[str, float]:

@@ -16,12 +16,14 @@ from twinarc.errors import UsageError
 from twinarc.training.checkpoint import Checkpoints, Epoch, Progress
 from twinarc.training.machine import Machine
 from twinarc.training.settings import Settings
+from twinarc.training.workers import in_workers
 
 Plan = TypeVar("Plan")
+Batch = TypeVar("Batch")
 _PLANNING, _STEPPING = range(2)  # keep the two random streams apart
 
 
-class Stage(Protocol[Plan]):
+class Stage(Protocol[Plan, Batch]):
     """A module with its data. A plan names the examples of one batch."""
 
     module: nn.Module
@@ -37,7 +39,11 @@ class Stage(Protocol[Plan]):
 
     def plan(self, random: np.random.Generator) -> Sequence[Plan]: ...
 
-    def loss(self, plan: Plan, random: np.random.Generator) -> tuple[Tensor, int]:
+    def batch(self, plan: Plan, random: np.random.Generator) -> Batch:
+        """Arrays, made without torch, since this may run in a worker."""
+        ...
+
+    def loss(self, batch: Batch) -> tuple[Tensor, int]:
         """The batch's loss, and its number of words."""
         ...
 
@@ -58,10 +64,10 @@ class Reporter(Protocol):
 
 
 @dataclass
-class Loop(Generic[Plan]):
+class Loop(Generic[Plan, Batch]):
     """Trains a stage from wherever its checkpoint stands to the end."""
 
-    stage: Stage[Plan]
+    stage: Stage[Plan, Batch]
     checkpoints: Checkpoints
     settings: Settings
     machine: Machine
@@ -108,15 +114,23 @@ class Loop(Generic[Plan]):
         training, seed = self.settings.training, self.settings.seed
         rank, count = self._processes.rank, self._processes.count
         plans = self.stage.plan(np.random.default_rng([seed, _PLANNING, progress.epoch]))
+        places, first_step = range(progress.batch + rank, len(plans) + rank, count), progress.step
+        if training.max_steps:
+            places = places[: max(0, training.max_steps - first_step)]
+
+        def prepared(index: int) -> tuple[int, Batch]:
+            random = np.random.default_rng([seed, _STEPPING, (first_step + index) * count + rank])
+            torch_seed = int(random.integers(2**63))
+            return torch_seed, self.stage.batch(plans[places[index] % len(plans)], random)
+
         self._module.train()
-        while progress.batch < len(plans) and not self._out_of_steps(progress):
+        for torch_seed, batch in in_workers(prepared, len(places), self.settings.machine.workers):
             done = (progress.epoch + progress.batch / len(plans)) / self.stage.epochs
             if training.max_steps:
                 done = max(done, progress.step / training.max_steps)
             for group in self._optimizer.param_groups:
                 group["lr"] = group["peak"] * self._share_of_rate(progress, done)
-            random = np.random.default_rng([seed, _STEPPING, progress.step * count + rank])
-            loss, words = self._step(plans[(progress.batch + rank) % len(plans)], random)
+            loss, words = self._step(batch, torch_seed)
             progress.step += 1
             progress.batch += count
             progress.loss_sum += loss
@@ -132,12 +146,12 @@ class Loop(Generic[Plan]):
         spent = progress.epoch / self.stage.epochs if training.schedule == "by-epoch" else done
         return min(1.0, warm) * (1 - spent)
 
-    def _step(self, plan: Plan, random: np.random.Generator) -> tuple[float, int]:
+    def _step(self, batch: Batch, torch_seed: int) -> tuple[float, int]:
         """The loss and the words, each summed over the processes."""
         training = self.settings.training
-        torch.manual_seed(int(random.integers(2**63)))
+        torch.manual_seed(torch_seed)
         with self.machine.autocast():
-            loss, words = self._loss(plan, random)
+            loss, words = self._loss(batch)
         torch.autograd.backward(loss)
         for part in self.stage.components() if training.clip_components else [self._module]:
             graded = [parameter for parameter in part.parameters() if parameter.grad is not None]

@@ -32,9 +32,13 @@ class Machine:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
 
 
-def prepare_machine(settings: MachineSettings) -> Machine:
+def chosen_device(settings: MachineSettings) -> torch.device:
     automatic = "cuda" if torch.cuda.is_available() else "cpu"
-    device = torch.device(automatic if settings.device == "auto" else settings.device)
+    return torch.device(automatic if settings.device == "auto" else settings.device)
+
+
+def prepare_machine(settings: MachineSettings) -> Machine:
+    device = chosen_device(settings)
     processes = Processes.from_environment()
     if device.type == "cuda" and processes.count > 1:
         device = torch.device("cuda", processes.local_rank)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from twinarc.document import Sentence
+from twinarc.formats.treebanks import read_treebank
 from twinarc.runtime.loading import load_supplier
 from twinarc.runtime.spec import TOKENS, UD
 from twinarc.runtime.supplier import Supplier
 from twinarc.training.corpus import Split
-from twinarc.training.labelling import LabelledText
+from twinarc.training.labelling import LabelledText, shards
 from twinarc.training.settings import Settings
+from twinarc.training.workers import in_workers
+
+Item = TypeVar("Item")
 
 
 class Material:
@@ -37,6 +42,18 @@ class Material:
             name: split.train.sample(share).training_sentences(segmenter)
             for name, split in self.data.items()
         }
+
+    def taught(self, prepare: Callable[[list[Sentence]], Iterable[Item]]) -> list[Item]:
+        """What ``prepare`` makes of the model-labelled text, which it gets a shard at a time."""
+        files = self.labelled.files if self.labelled else []
+
+        def work(index: int) -> list[Item]:
+            return [
+                item for shard in shards(read_treebank(files[index])) for item in prepare(shard)
+            ]
+
+        found = in_workers(work, len(files), self.settings.machine.workers)
+        return [item for items in found for item in items]
 
     @cached_property
     def trusts_given_pos(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from twinarc.nn.network import Network
-from twinarc.training.batches import Example, Examples
+from twinarc.training.batches import Collated, Example, Examples
 from twinarc.training.settings import Settings
 
 Plan: TypeAlias = tuple[Examples, list[Example]]
@@ -63,14 +63,15 @@ class NetworkStage:
         drawn = random.choice(len(streams), steps, p=weights / weights.sum())
         return [next(streams[index]) for index in drawn]
 
-    def loss(self, plan: Plan, random: np.random.Generator) -> tuple[Tensor, int]:
+    def batch(self, plan: Plan, random: np.random.Generator) -> Collated:
         corpus, examples = plan
-        device = next(self._network.parameters()).device
-        batch = corpus.collate(examples, self._settings, random, device)
-        words = sum(len(example.forms) for example in examples)
-        divisors = {"words": words, "sentences": len(examples), "none": 1}
+        return corpus.collate(examples, self._settings, random)
+
+    def loss(self, batch: Collated) -> tuple[Tensor, int]:
+        device, words = next(self._network.parameters()).device, batch.words
+        divisors = {"words": words, "sentences": len(batch.mask), "none": 1}
         scale = words / divisors[self._settings.training.loss_divisor]
-        return self._network(batch) * scale, words
+        return self._network(batch.on(device)) * scale, words
 
     def dev_scores(self) -> dict[str, float]:
         return self._dev_scores()

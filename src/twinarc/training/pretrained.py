@@ -96,7 +96,7 @@ def load_tokenizer(settings: EncoderSettings, transformer: Any) -> tuple[str, Pi
     # RoBERTa spends two of its positions on padding; XLNet and T5 have no limit.
     positions = getattr(transformer.config, "max_position_embeddings", -1)
     spec = PieceSpec(
-        prefix=tuple(prefix),
+        prefix=tuple(prefix) if settings.opening_token else (),
         root=root,
         suffix=tuple(suffix[1:] if settings.root_replaces_separator else suffix),
         unknown=unknown,

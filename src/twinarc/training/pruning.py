@@ -17,11 +17,14 @@ _LAYER = "encoder.layer."
 @torch.no_grad()
 def pruned(transformer: Any, settings: EncoderSettings) -> Any:
     """The first layers, and in each the heads and feed-forward units with the most weight."""
-    if not (settings.layers or settings.width or settings.feed_forward):
+    keeps_activation = settings.activation == "pretrained"
+    if keeps_activation and not (settings.layers or settings.width or settings.feed_forward):
         return transformer
     weights, config = transformer.state_dict(), copy.deepcopy(transformer.config)
     if config.model_type not in ("bert", "roberta", "xlm-roberta"):
         raise UsageError(f"only BERT and RoBERTa encoders can be pruned, not {config.model_type}.")
+    if not keeps_activation:
+        config.hidden_act = settings.activation
     head_width = config.hidden_size // config.num_attention_heads
     for key, field in (
         ("layers", "num_hidden_layers"),

@@ -1,10 +1,14 @@
 """Rewriting an ONNX graph for int8, in a way that keeps a sentence independent of its batch.
 
 ONNX Runtime's own dynamic quantisation takes one scale for a whole batch of activations.
-Here each row has its own, and integer products are exact, so no row can affect another.
+Here each row has its own or, where the network clips them, the scale is fixed. Integer products
+are exact, so no row can affect another.
 """
 
 from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -28,21 +32,30 @@ def quantize(model: onnx.ModelProto, *, dither: bool = False) -> None:
     """
     graph = model.graph
     weights = {t.name: t for t in graph.initializer if t.data_type == onnx.TensorProto.FLOAT}
-    rewrite = _Rewrite(dither)
+    rewrite, links = _Rewrite(dither), _Links(graph)
     for node in graph.node:
         matrices = [weights[n] for n in node.input if n in weights and len(weights[n].dims) == 2]
         axis = next((a.i for a in node.attribute if a.name == "axis"), 0)
+        if node.output[0] in rewrite.made:
+            continue
         if node.op_type == "MatMul" and [m.name for m in matrices] == [node.input[1]]:
-            rewrite.product(node.input[0], matrices[0], node.output[0])
+            if clipped := links.clipped(node.input[0]):
+                rewrite.clipped_product(clipped, matrices[0], *links.bias(node.output[0]))
+            else:
+                rewrite.product(node.input[0], matrices[0], node.output[0])
         elif node.op_type == "Gather" and axis == 0 and matrices and _is_large(matrices[0]):
             rewrite.look_up(matrices[0], node.input[1], node.output[0])
         else:
             rewrite.nodes.append(node)
 
-    used = {name for node in rewrite.nodes for name in node.input}
+    nodes, used = [], {output.name for output in graph.output}
+    for node in reversed(rewrite.nodes):
+        if used.intersection(node.output):
+            nodes.append(node)
+            used.update(node.input)
     initializers = [t for t in (*graph.initializer, *rewrite.constants.values()) if t.name in used]
     model.graph.CopyFrom(
-        helper.make_graph(rewrite.nodes, graph.name, graph.input, graph.output, initializers)
+        helper.make_graph(nodes[::-1], graph.name, graph.input, graph.output, initializers)
     )
     model.opset_import.append(helper.make_opsetid(_RUNTIME_DOMAIN, 1))
 
@@ -51,25 +64,82 @@ def _is_large(table: onnx.TensorProto) -> bool:
     return bool(np.prod(table.dims) >= _SMALLEST_TABLE)
 
 
+class _Clipped(NamedTuple):
+    """An activation that is read only up to ``limit`` and, if ``rectified``, only above zero."""
+
+    name: str
+    limit: float
+    rectified: bool
+
+
+class _Links:
+    """What comes before and after a product."""
+
+    def __init__(self, graph: onnx.GraphProto) -> None:
+        self._makers = {output: node for node in graph.node for output in node.output}
+        self._vectors = {tensor.name for tensor in graph.initializer if len(tensor.dims) == 1}
+        self._readers = defaultdict(list)
+        for node in graph.node:
+            for name in node.input:
+                self._readers[name].append(node)
+
+    def clipped(self, activation: str) -> _Clipped | None:
+        if not (clip := self._maker(activation, "Clip")) or len(clip.input) < 3:
+            return None
+        bounds = [node for name in clip.input[1:] if (node := self._maker(name, "Constant"))]
+        limits = [float(numpy_helper.to_array(node.attribute[0].t)) for node in bounds]
+        if len(limits) < 2 or limits[0] != -limits[1]:
+            return None
+        relu = self._maker(clip.input[0], "Relu")
+        return _Clipped((relu or clip).input[0], limits[1], rectified=relu is not None)
+
+    def bias(self, product: str) -> tuple[str, str]:
+        """The vector that is added to a product, and the sum. Without one, "" and the product."""
+        match self._readers[product]:
+            case [add] if add.op_type == "Add" and (own := self._vectors.intersection(add.input)):
+                return own.pop(), add.output[0]
+        return "", product
+
+    def _maker(self, name: str, op: str) -> onnx.NodeProto | None:
+        node = self._makers.get(name)
+        return node if node and node.op_type == op else None
+
+
 class _Rewrite:
     def __init__(self, dither: bool) -> None:
         self._random = np.random.default_rng(0) if dither else None
         self.nodes: list[onnx.NodeProto] = []
         self.constants: dict[str, onnx.TensorProto] = {}
+        self.made: set[str] = set()
         self._rows: dict[str, tuple[str, str]] = {}
 
     def product(self, activation: str, matrix: onnx.TensorProto, output: str) -> None:
         rows, row_scales = self._quantized_rows(activation)
-        levels, scales = self._levels(numpy_helper.to_array(matrix), _PRODUCT_LEVELS, axis=0)
-        inputs = [
-            rows,
-            self._constant(f"{matrix.name}.int8", levels),
-            self._constant("one", np.array(1, np.float32)),
-            self._constant(f"{matrix.name}.scale", scales[0]),
-            self._constant("zero_point", np.array(128, np.uint8)),
-        ]
-        unscaled = self._node("MatMulIntegerToFloat", inputs, f"{output}/unscaled", _RUNTIME_DOMAIN)
+        one = self._constant("one", np.array(1, np.float32))
+        middle = self._constant("zero_point", np.array(128, np.uint8))
+        unscaled = self._integer_product([rows, one, middle], matrix, "", f"{output}/unscaled")
         self._node("Mul", [unscaled, row_scales], output)
+
+    def clipped_product(
+        self, x: _Clipped, matrix: onnx.TensorProto, bias: str, output: str
+    ) -> None:
+        """Two operations in place of ten. Saturation does the clipping, and ReLU's work too."""
+        zero, levels = (0, 255) if x.rectified else (128, 127)
+        scale = self._constant(f"{x.name}/step", np.array(x.limit / levels, np.float32))
+        zero_point = self._constant(f"{x.name}/zero", np.array(zero, np.uint8))
+        if (rows := f"{x.name}/clipped") not in self.made:
+            self._node("QuantizeLinear", [x.name, scale, zero_point], rows)
+        self._integer_product([rows, scale, zero_point], matrix, bias, output)
+
+    def _integer_product(
+        self, quantized: list[str], matrix: onnx.TensorProto, bias: str, output: str
+    ) -> str:
+        rows, scale, zero_point = quantized
+        levels, scales = self._levels(numpy_helper.to_array(matrix), _PRODUCT_LEVELS, axis=0)
+        weights = self._constant(f"{matrix.name}.int8", levels)
+        weight_scales = self._constant(f"{matrix.name}.scale", scales[0])
+        inputs = [rows, weights, scale, weight_scales, zero_point, *(["", bias] if bias else [])]
+        return self._node("MatMulIntegerToFloat", inputs, output, _RUNTIME_DOMAIN)
 
     def look_up(self, table: onnx.TensorProto, indices: str, output: str) -> None:
         levels, scales = self._levels(numpy_helper.to_array(table), _TABLE_LEVELS, axis=1)
@@ -106,6 +176,7 @@ class _Rewrite:
         node = helper.make_node(op, inputs, [output], domain=domain)
         node.attribute.extend(helper.make_attribute(*item) for item in attributes.items())
         self.nodes.append(node)
+        self.made.add(output)
         return output
 
     def _constant(self, name: str, value: Array) -> str:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from twinarc.arrays import Ints
 from twinarc.document import Sentence
 from twinarc.formats.files import string_blocks
 from twinarc.formats.text import read_paragraphs, running_text
@@ -16,15 +18,17 @@ from twinarc.nn.parts import TorchBackend
 from twinarc.nn.segmenter import SegmenterNetwork
 from twinarc.runtime.segmenter import Segmenter
 from twinarc.scoring import evaluate
-from twinarc.tasks.segmentation.features import SPELLING_FEATURES, UNKNOWN
-from twinarc.tasks.segmentation.task import SegmentationTask, segmentation_targets
+from twinarc.tasks.segmentation.features import SPELLING_FEATURES, UNKNOWN, token_inputs
+from twinarc.tasks.segmentation.targets import Spelled, segmentation_targets
+from twinarc.tasks.segmentation.task import Decision, SegmentationTask
 from twinarc.training.settings import Settings
 
-Passages: TypeAlias = list[list[tuple[Sentence, str]]]
+Passages: TypeAlias = list[list[tuple[Spelled, str]]]
 
 # Passages are redrawn each epoch: many treebanks mark no paragraphs, and users' text may not.
 _EXTRA_BREAKS = 0.05
 _DROPPED_BREAKS = 0.2
+_SENTENCES_PER_DRAW = 20  # in a row, so that each has its real neighbours
 
 
 def build_segmenter(task: SegmentationTask, settings: Settings) -> SegmenterNetwork:
@@ -32,7 +36,18 @@ def build_segmenter(task: SegmentationTask, settings: Settings) -> SegmenterNetw
     return SegmenterNetwork(known_features=len(task.features), settings=settings.segmenter)
 
 
+class Cutting(NamedTuple):
+    """A batch. ``lasts`` has the last character of each token."""
+
+    characters: dict[str, Ints]
+    tokens: dict[str, Ints]
+    lasts: Ints
+    targets: Ints
+
+
 class SegmenterStage:
+    """``text`` has model-labelled sentences, of which each epoch draws a new sample."""
+
     def __init__(
         self,
         network: SegmenterNetwork,
@@ -40,12 +55,14 @@ class SegmenterStage:
         train: Sequence[Sentence],
         dev: Sequence[Sentence],
         settings: Settings,
+        text: Sequence[Spelled] = (),
     ) -> None:
         self._network = network
         self.module: nn.Module = self._network
         self.epochs = settings.segmenter.epochs if settings.training.epochs else 0
         self._task = task
-        self._train = train
+        self._train = [Spelled.of(sentence) for sentence in train]
+        self._text = text
         self._dev = dev
         self._settings = settings.segmenter
         spaced = [token.space_after for sentence in train for token in sentence.tokens]
@@ -58,20 +75,9 @@ class SegmenterStage:
         return [self._network]
 
     def plan(self, random: np.random.Generator) -> list[Passages]:
-        passages: Passages = []
-        sizes: list[int] = []
-        for sentence, chance in zip(self._train, random.random(len(self._train)), strict=True):
-            breaks = 1 - _DROPPED_BREAKS if sentence.starts_paragraph else _EXTRA_BREAKS
-            if not passages or chance < breaks or sizes[-1] >= self._settings.batch_characters:
-                passages.append([])
-                sizes.append(0)
-            # Where words have no spaces between them, sentences come both ways.
-            spaced = (
-                random.random() < 0.5 if self._unspaced_script else sentence.tokens[-1].space_after
-            )
-            passages[-1].append((sentence, " " if spaced else ""))
-            sizes[-1] += sum(len(token.form) for token in sentence.tokens)
-
+        passages = self._passages(self._train, random)
+        if self._text:
+            passages += self._passages(self._hasty_sample(random), random)
         batches: list[Passages] = []
         size = self._settings.batch_characters
         for index in random.permutation(len(passages)):
@@ -79,20 +85,48 @@ class SegmenterStage:
                 batches.append([])
                 size = 0
             batches[-1].append(passages[index])
-            size += sizes[index]
+            size += sum(len(sentence.text) for sentence, _ in passages[index])
         return batches
 
-    def loss(self, plan: Passages, random: np.random.Generator) -> tuple[Tensor, int]:
+    def _hasty_sample(self, random: np.random.Generator) -> list[Spelled]:
+        """A model finds the breaks that are well marked, so some lose their marks."""
+        firsts = random.permutation(np.arange(0, len(self._text), _SENTENCES_PER_DRAW))
+        draws = round(self._settings.text_ratio * len(self._train) / _SENTENCES_PER_DRAW)
+        sample = [s for i in firsts[:draws] for s in self._text[i : i + _SENTENCES_PER_DRAW]]
+        for spoil in (Spelled.without_stop, Spelled.without_capital):
+            for index in np.flatnonzero(random.random(len(sample)) < self._settings.text_dropout):
+                sample[index] = spoil(sample[index])
+        return sample
+
+    def _passages(self, sentences: Sequence[Spelled], random: np.random.Generator) -> Passages:
+        passages: Passages = []
+        size = 0
+        for sentence, chance in zip(sentences, random.random(len(sentences)), strict=True):
+            breaks = 1 - _DROPPED_BREAKS if sentence.starts_paragraph else _EXTRA_BREAKS
+            if not passages or chance < breaks or size >= self._settings.batch_characters:
+                passages.append([])
+                size = 0
+            # Where words have no spaces between them, sentences come both ways.
+            spaced = random.random() < 0.5 if self._unspaced_script else sentence.space_after
+            passages[-1].append((sentence, " " if spaced else ""))
+            size += len(sentence.text)
+        return passages
+
+    def batch(self, plan: Passages, random: np.random.Generator) -> Cutting:
         characters, targets = segmentation_targets(plan)
         inputs = self._task.inputs(characters)
         # Hide features for a whole word at a time, as they are missing for an unseen word.
         spelling = inputs["features"][:, SPELLING_FEATURES]
         hidden = random.random(len(self._task.features) + 1) < self._settings.feature_dropout
         spelling[hidden[spelling]] = UNKNOWN
-        device = self._network.decisions.weight.device
-        logits = self._network(**{k: torch.as_tensor(v, device=device) for k, v in inputs.items()})
-        words = sum(len(sentence.words) for passage in plan for sentence, _ in passage)
-        return self._network.loss(logits, torch.as_tensor(targets, device=device)), words
+        lasts = np.flatnonzero(targets[:, Decision.TOKEN])
+        return Cutting(inputs, token_inputs(inputs, lasts), lasts, targets)
+
+    def loss(self, batch: Cutting) -> tuple[Tensor, int]:
+        tensor = partial(torch.as_tensor, device=self._network.decisions.weight.device)
+        characters, tokens = ({k: tensor(v) for k, v in own.items()} for own in batch[:2])
+        logits = self._network.logits(characters, tokens, tensor(batch.lasts))
+        return self._network.loss(logits, tensor(batch.targets)), len(batch.lasts)
 
     def dev_scores(self) -> dict[str, float]:
         segmenter = Segmenter(self._task, TorchBackend(self._network.parts()))

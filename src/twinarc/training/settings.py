@@ -61,6 +61,7 @@ class MachineSettings(Section, frozen=True):
     device: Annotated[str, Meta(pattern=r"^(auto|cpu|cuda(:[0-9]+)?)$")] = "auto"
     precision: Literal["auto", "float32"] = "auto"
     threads: Count = 0
+    workers: Count = 0
     checkpoint_seconds: Amount = 120
 
 

@@ -42,6 +42,7 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
             material.sentences[UD],
             reach=sum(settings.segmenter.dilations),
             features=settings.segmenter.features,
+            break_reach=sum(settings.segmenter.break_dilations),
         )
     elif not tasks:
         message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."

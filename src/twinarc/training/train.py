@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from twinarc.errors import UsageError
 from twinarc.runtime.folder import SPEC_FILE, ModelFolder
 from twinarc.runtime.spec import TOKENS, UD
 from twinarc.tasks.enhanced import ENHANCED
+from twinarc.tasks.segmentation.targets import Spelled
 from twinarc.training.corpus import Split
 from twinarc.training.labelling import LabelledText
 from twinarc.training.lessons import network_stage
@@ -93,7 +95,8 @@ def _train_stages(run: Run, material: Material, machine: Machine, reporter: Repo
     if (task := run.record.segmentation) and unfinished(SEGMENTER):
         train = material.sentences[UD]
         dev = material.data[UD].dev.sample(settings.training.dev_share).sentences
-        segmenter = SegmenterStage(run.new_segmenter(task), task, train, dev, settings)
+        text = material.taught(partial(map, Spelled.of)) if settings.segmenter.text_ratio else []
+        segmenter = SegmenterStage(run.new_segmenter(task), task, train, dev, settings, text)
         Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter, tuned).run()
     if run.record.tasks and unfinished(NETWORK):
         network = network_stage(run, material)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from twinarc.arrays import Floats
+from twinarc.arrays import Floats, Ints
 from twinarc.document import Token, Word
 from twinarc.tasks.quotes import levelled
 from twinarc.tasks.segmentation.characters import Characters, Gap
@@ -24,9 +24,18 @@ _NO_SPACE_CELLS = ("_",) * 7 + (_NO_SPACE,)
 
 
 class Cuts:
-    """The tokens of some passages, numbered from 0. Every character is in exactly one."""
+    """The tokens of some passages, numbered from 0. Every character is in exactly one.
 
-    def __init__(self, task: SegmentationTask, characters: Characters, scores: Floats) -> None:
+    ``break_scores`` adds evidence for sentence breaks, given each token's last character.
+    """
+
+    def __init__(
+        self,
+        task: SegmentationTask,
+        characters: Characters,
+        scores: Floats,
+        break_scores: Callable[[Ints], Floats],
+    ) -> None:
         self._task, self._characters, self._scores = task, characters, scores
         cut = scores[:, Decision.TOKEN] > 0
         multiword = scores[:, Decision.MULTIWORD] > 0
@@ -42,7 +51,7 @@ class Cuts:
 
         lasts = np.flatnonzero(cut)
         firsts = np.concatenate([[0], lasts[:-1] + 1])[: len(lasts)]
-        self._sentence_scores = scores[lasts, Decision.SENTENCE]
+        self._sentence_scores = scores[lasts, Decision.SENTENCE] + break_scores(lasts)
         self._bounds: list[int] = np.searchsorted(lasts, characters.bounds).tolist()
         self._tokens: list[tuple[int, int, int, int, bool, bool]] = list(
             zip(

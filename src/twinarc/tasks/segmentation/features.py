@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from twinarc.arrays import Array, Bools, Ints
@@ -11,6 +13,7 @@ FEATURES = 9
 SPELLING_FEATURES = slice(3, None)  # those that an unseen word may lack
 _NEIGHBOUR_FEATURES = slice(6, 8)
 UNKNOWN = 0
+_INDEXED_BITS = 17
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 
@@ -86,13 +89,37 @@ def frequent_hashes(characters: Characters, most: int) -> Ints:
     return np.union1d(distinct[commonest], np.zeros(1, np.uint32))
 
 
-def network_inputs(characters: Characters, known: Ints) -> dict[str, Ints]:
+class KnownFeatures:
+    """Numbers sorted hashes from 1. An index by leading bits is far faster than a search."""
+
+    def __init__(self, hashes: Sequence[int]) -> None:
+        self._hashes = np.array([*hashes, 2**32], dtype=np.int64)
+        bounds = np.arange(1 << _INDEXED_BITS) << (32 - _INDEXED_BITS)
+        self._firsts = np.searchsorted(self._hashes, bounds).astype(np.int32)
+
+    def numbers(self, hashes: Ints) -> Ints:
+        flat = hashes.ravel()
+        places = self._firsts.take(flat >> (32 - _INDEXED_BITS)).astype(np.int64)
+        behind = np.flatnonzero(self._hashes.take(places) < flat)
+        while len(behind):
+            places[behind] += 1
+            behind = behind[self._hashes.take(places[behind]) < flat[behind]]
+        return np.where(self._hashes.take(places) == flat, places + 1, UNKNOWN).reshape(
+            hashes.shape
+        )
+
+
+def network_inputs(characters: Characters, known: KnownFeatures) -> dict[str, Ints]:
     """Feature numbers, and how many characters of the same passage lie on each side."""
-    hashes = feature_hashes(characters)
-    found = np.searchsorted(known, hashes, side="right")
-    passages = _Runs(characters.gaps == Gap.EDGE)
-    return {
-        "features": np.where(known[found - 1] == hashes, found, UNKNOWN),
-        "before": passages.place,
-        "after": passages.spread(passages.lengths) - 1 - passages.place,
-    }
+    return _placed(known.numbers(feature_hashes(characters)), characters.gaps == Gap.EDGE)
+
+
+def token_inputs(inputs: Mapping[str, Ints], lasts: Ints) -> dict[str, Ints]:
+    """The same for tokens, each of which is known by its last character."""
+    return _placed(inputs["features"][lasts], inputs["after"][lasts] == 0)
+
+
+def _placed(features: Ints, at_edge: Bools) -> dict[str, Ints]:
+    passages = _Runs(at_edge)
+    after = passages.spread(passages.lengths) - 1 - passages.place
+    return {"features": features, "before": passages.place, "after": after}

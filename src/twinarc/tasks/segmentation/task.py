@@ -1,8 +1,8 @@
-"""Segmentation as four decisions about each character: targets for them, and their scores."""
+"""Segmentation as four decisions about each character."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import Annotated
@@ -12,12 +12,16 @@ import numpy as np
 
 from twinarc.arrays import Backend, Floats, Ints
 from twinarc.document import Sentence, spell
-from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.segmentation.characters import Characters
-from twinarc.tasks.segmentation.features import frequent_hashes, network_inputs
-from twinarc.tasks.segmentation.multiword import Clitics, is_concatenation, learn_lexicon
+from twinarc.tasks.segmentation.features import (
+    KnownFeatures,
+    frequent_hashes,
+    network_inputs,
+    token_inputs,
+)
+from twinarc.tasks.segmentation.multiword import Clitics, learn_lexicon
 
-_CHARACTERS_PER_RUN = 1024
+_ROWS_PER_RUN = 1024
 
 
 class Decision(IntEnum):
@@ -32,16 +36,20 @@ class Decision(IntEnum):
 class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
     """What the segmenter has learned outside its network.
 
-    ``reach`` is how many characters the network sees on each side.
+    ``reach`` is how many characters the network sees on each side. ``break_reach`` is how many
+    tokens a second network sees, which only weighs sentence breaks; 0 if there is none.
     """
 
     reach: Annotated[int, msgspec.Meta(ge=0)]
     spaces_in_words: bool
     lexicon: dict[str, tuple[str, ...]]
     features: tuple[int, ...]
+    break_reach: Annotated[int, msgspec.Meta(ge=0)] = 0
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence], *, reach: int, features: int) -> SegmentationTask:
+    def learn(
+        cls, sentences: Sequence[Sentence], *, reach: int, features: int, break_reach: int = 0
+    ) -> SegmentationTask:
         tokens = [token for sentence in sentences for token in sentence.tokens]
         characters = Characters([" ".join(spell(sentence.tokens) for sentence in sentences)])
         return cls(
@@ -49,11 +57,12 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
             spaces_in_words=any(" " in token.form for token in tokens),
             lexicon=learn_lexicon(tokens),
             features=tuple(frequent_hashes(characters, features).tolist()),
+            break_reach=break_reach,
         )
 
     @cached_property
-    def _known(self) -> Ints:
-        return np.array(self.features, dtype=np.uint32)
+    def _known(self) -> KnownFeatures:
+        return KnownFeatures(self.features)
 
     @cached_property
     def clitics(self) -> Clitics:
@@ -62,44 +71,24 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
     def inputs(self, characters: Characters) -> dict[str, Ints]:
         return network_inputs(characters, self._known)
 
-    def scores(self, characters: Characters, backend: Backend) -> Floats:
-        """Logits ``[character, decision]``. Runs overlap, so their size changes nothing."""
-        inputs = self.inputs(characters)
-        scores = np.empty((len(characters), len(Decision)), dtype=np.float32)
-        for start in range(0, len(characters), _CHARACTERS_PER_RUN):
-            first, stop = max(0, start - self.reach), start + _CHARACTERS_PER_RUN
-            run = {name: array[first : stop + self.reach] for name, array in inputs.items()}
-            scores[start:stop] = backend.run("segmenter", run)["ends"][start - first : stop - first]
-        return scores
+    def scores(self, inputs: Mapping[str, Ints], backend: Backend) -> Floats:
+        """Logits ``[character, decision]``."""
+        return _in_runs(backend, "segmenter", inputs, self.reach, len(Decision))
+
+    def break_scores(self, inputs: Mapping[str, Ints], backend: Backend, lasts: Ints) -> Floats:
+        """What to add to the ``SENTENCE`` logits of the tokens that end at ``lasts``."""
+        if not self.break_reach:
+            return np.zeros(len(lasts), np.float32)
+        return _in_runs(backend, "breaks", token_inputs(inputs, lasts), self.break_reach, 1)[:, 0]
 
 
-def segmentation_targets(
-    passages: Sequence[Sequence[tuple[Sentence, str]]],
-) -> tuple[Characters, Ints]:
-    """For passages of sentences, each with the space that follows it."""
-    characters = Characters(["".join(spell(s.tokens) + gap for s, gap in p) for p in passages])
-    ends: dict[Decision, list[int]] = {decision: [] for decision in Decision}
-    concatenations = []
-    for passage, offset in zip(passages, characters.offsets, strict=False):
-        for sentence, gap in passage:
-            for token in sentence.tokens:
-                start, end = offset, offset + len(token.form)
-                ends[Decision.TOKEN].append(end)
-                if len(token.words) > 1:
-                    ends[Decision.MULTIWORD].append(end)
-                    if is_concatenation(token):
-                        concatenations.append((start, end))
-                        ends[Decision.WORD].append(end - len(token.words[-1].form))
-                offset = end + token.space_after
-            ends[Decision.SENTENCE].append(end)
-            offset = end + len(gap)
-
-    last = {d: characters.last_before(np.array(offsets)) for d, offsets in ends.items()}
-    targets = np.full((len(characters), len(Decision)), NO_TARGET)
-    targets[:, Decision.TOKEN] = 0
-    targets[last[Decision.TOKEN], Decision.SENTENCE : Decision.WORD] = 0
-    for start, end in concatenations:
-        targets[characters.last_before(start) + 1 : characters.last_before(end), Decision.WORD] = 0
-    for decision, indices in last.items():
-        targets[indices, decision] = 1
-    return characters, targets
+def _in_runs(
+    backend: Backend, network: str, inputs: Mapping[str, Ints], reach: int, columns: int
+) -> Floats:
+    """Runs overlap by the network's reach, so their size changes nothing."""
+    scores = np.empty((len(inputs["features"]), columns), dtype=np.float32)
+    for start in range(0, len(scores), _ROWS_PER_RUN):
+        first, stop = max(0, start - reach), start + _ROWS_PER_RUN
+        run = {name: array[first : stop + reach] for name, array in inputs.items()}
+        scores[start:stop] = backend.run(network, run)["ends"][start - first : stop - first]
+    return scores

@@ -1,0 +1,87 @@
+"""A treebank's sentences as running text, with the decisions that would cut it rightly."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from twinarc.arrays import Ints
+from twinarc.document import Sentence, spell
+from twinarc.tasks.base import NO_TARGET
+from twinarc.tasks.segmentation.characters import Characters
+from twinarc.tasks.segmentation.multiword import is_concatenation
+from twinarc.tasks.segmentation.task import Decision
+
+
+class Spelled(NamedTuple):
+    """A sentence's text, and offsets in it. It is small, so millions of words fit in memory.
+
+    A concatenation is the start of a token, the start of its last word, and its end.
+    """
+
+    text: str
+    token_ends: tuple[int, ...]
+    multiword_ends: tuple[int, ...]
+    concatenations: tuple[tuple[int, int, int], ...]
+    starts_paragraph: bool
+    space_after: bool
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> Spelled:
+        ends, multiword_ends, concatenations, start = [], [], [], 0
+        for token in sentence.tokens:
+            ends.append(end := start + len(token.form))
+            if len(token.words) > 1:
+                multiword_ends.append(end)
+                if is_concatenation(token):
+                    concatenations.append((start, end - len(token.words[-1].form), end))
+            start = end + token.space_after
+        return cls(
+            spell(sentence.tokens),
+            tuple(ends),
+            tuple(multiword_ends),
+            tuple(concatenations),
+            sentence.starts_paragraph,
+            sentence.tokens[-1].space_after,
+        )
+
+    def without_stop(self) -> Spelled:
+        """As a hasty writer would leave it."""
+        ends = self.token_ends[:-1]
+        if not ends or self.text[ends[-1] :].strip() not in (".", "!", "?"):
+            return self
+        return self._replace(text=self.text[: ends[-1]], token_ends=ends, space_after=True)
+
+    def without_capital(self) -> Spelled:
+        lowered = self.text[0].lower() + self.text[1:]
+        return self._replace(text=lowered) if len(lowered) == len(self.text) else self
+
+
+def segmentation_targets(
+    passages: Sequence[Sequence[tuple[Spelled, str]]],
+) -> tuple[Characters, Ints]:
+    """For passages of sentences, each with the space that follows it."""
+    characters = Characters(["".join(s.text + gap for s, gap in p) for p in passages])
+    ends: dict[Decision, list[int]] = {decision: [] for decision in Decision}
+    concatenations = []
+    for passage, offset in zip(passages, characters.offsets, strict=False):
+        for sentence, gap in passage:
+            ends[Decision.TOKEN] += [offset + end for end in sentence.token_ends]
+            ends[Decision.MULTIWORD] += [offset + end for end in sentence.multiword_ends]
+            for start, split, end in sentence.concatenations:
+                concatenations.append((offset + start, offset + end))
+                ends[Decision.WORD].append(offset + split)
+            ends[Decision.SENTENCE].append(offset + sentence.token_ends[-1])
+            offset += len(sentence.text) + len(gap)
+
+    last = {d: characters.last_before(np.array(offsets)) for d, offsets in ends.items()}
+    targets = np.full((len(characters), len(Decision)), NO_TARGET)
+    targets[:, Decision.TOKEN] = 0
+    targets[last[Decision.TOKEN], Decision.SENTENCE : Decision.WORD] = 0
+    for start, end in concatenations:
+        targets[characters.last_before(start) + 1 : characters.last_before(end), Decision.WORD] = 0
+    for decision, indices in last.items():
+        targets[indices, decision] = 1
+    return characters, targets
