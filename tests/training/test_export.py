@@ -39,7 +39,7 @@ PUBLISHED_SHAPE = (
 TUNED_SHAPE = (
     "encoder.activation=relu",
     "encoder.activation_limit=1.5",
-    "encoder.opening_token=false",
+    "encoder.heads=1",
     "segmenter.break_dilations=1,2",
 )
 LONG = sentences_of(rows(*(f"{n} {'cats' if n % 3 else 'Oslo'}" for n in range(1, 91))))

@@ -148,3 +148,12 @@ def test_a_gpu_is_chosen_where_present(monkeypatch, generation, bfloat16):
     assert (machine.device.type, machine.bfloat16) == ("cuda", bfloat16)
     with pytest.raises(twinarc.UsageError, match="no GPU"):
         prepare_machine(MachineSettings(device="cuda:1"))
+
+
+def test_no_gradient_reaches_frozen_layers(data, toy_encoder, tmp_path):
+    changes = "tasks=tree", "encoder.frozen_layers=1", "training.max_steps=2"
+    run = train(data, tmp_path, toy.settings(toy_encoder, *changes), toy.Listener())
+    trained = load_file(run.checkpoints("network").weights)
+    in_encoder = [name for name in trained if name.startswith("encoder.") and ".mix." not in name]
+    assert in_encoder
+    assert all(".layer.1." in name for name in in_encoder)

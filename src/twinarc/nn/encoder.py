@@ -47,14 +47,22 @@ class Encoder(nn.Module):
         self.shapes = nn.Embedding(SHAPES, embeddings.embedding_dim, padding_idx=Shape.SPECIAL)
         nn.init.zeros_(self.shapes.weight)
         self.mix = LayerMix(min(settings.mixed_layers, transformer.config.num_hidden_layers))
+        if settings.frozen_layers:
+            # With nothing to train below them either, no gradient passes through these layers.
+            self.shapes.requires_grad_(False)
+            transformer.requires_grad_(False)
+            _layers(transformer)[settings.frozen_layers :].requires_grad_(True)
+
+    def embed(self, pieces: Tensor, shapes: Tensor) -> Tensor:
+        if not self.casing:
+            shapes = shapes * (shapes == int(Shape.ROOT))
+        embedded: Tensor = self.transformer.get_input_embeddings()(pieces) + self.shapes(shapes)
+        return embedded
 
     def forward(self, pieces: Tensor, shapes: Tensor, mask: Tensor | None = None) -> Tensor:
         """``[batch, piece]`` to ``[batch, piece, width]``."""
-        if not self.casing:
-            shapes = shapes * (shapes == int(Shape.ROOT))
-        embedded = self.transformer.get_input_embeddings()(pieces) + self.shapes(shapes)
         states = self.transformer(
-            inputs_embeds=embedded,
+            inputs_embeds=self.embed(pieces, shapes),
             attention_mask=None if mask is None else mask.long(),
             output_hidden_states=True,
         ).hidden_states
@@ -64,6 +72,10 @@ class Encoder(nn.Module):
     def parts(self) -> dict[str, Part]:
         example = {name: torch.ones(3, 7, dtype=torch.long) for name in ("pieces", "shapes")}
         return {"encoder": Part(self, example, ("states",), free_axes=2)}
+
+
+def _layers(transformer: Any) -> nn.ModuleList:
+    return next(module for module in transformer.modules() if isinstance(module, nn.ModuleList))
 
 
 def _limited(limit: float, _: nn.Module, inputs: tuple[Tensor]) -> Tensor:

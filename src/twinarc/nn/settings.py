@@ -22,13 +22,14 @@ class EncoderSettings(Section, frozen=True):
     name: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     layers: Count = 0
     width: Count = 0
+    heads: Count = 0
     feed_forward: Count = 0
     activation: Literal["pretrained", "relu"] = "pretrained"
     activation_limit: Amount = 0
     mixed_layers: Positive = 4
     casing: bool = True
     freeze_embeddings: bool = True
-    opening_token: bool = True
+    frozen_layers: Count = 0
     root_replaces_separator: bool = True
     window: Annotated[int, Meta(ge=16)] = 192
     pieces_per_word: Positive = 12

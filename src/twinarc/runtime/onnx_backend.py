@@ -17,6 +17,14 @@ from twinarc.runtime.folder import SPEC_FILE, ModelFolder, damaged
 _SLOWER = ["SkipLayerNormFusion"]  # on a processor, it takes twice the time of its parts
 
 
+def session_options() -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every shape it meets
+    options.log_severity_level = 4  # failures are raised, so logging would repeat them
+    return options
+
+
 class OnnxBackend:
     """Each call runs on its caller's thread alone.
 
@@ -25,10 +33,7 @@ class OnnxBackend:
     """
 
     def __init__(self, folder: ModelFolder) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every shape it meets
-        options.log_severity_level = 4  # failures are raised, so logging would repeat them
+        options = session_options()
         self._folder = folder
         self._sessions: dict[str, tuple[Any, list[str]]] = {}
         for name in folder.spec.networks:

@@ -49,7 +49,7 @@ def export(
         for name, part in parts.items():
             model = to_onnx(part)
             if int8:
-                quantize(model, dither=bool(run.record.origin))
+                quantize(model, dither=run.tunes_int8())
             staged.network_file(name).write_bytes(model.SerializeToString())
         for name in (TOKENIZER_FILE, ENCODER_FILE) if spec.pieces else ():
             shutil.copyfile(run.folder / name, staged.path / name)

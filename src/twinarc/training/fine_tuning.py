@@ -18,6 +18,7 @@ from twinarc.training.settings import Settings, flattened, stored_settings, upda
 
 # A few hundred sentences need short, gentle training, in small batches.
 _DEFAULTS = {
+    "training.reshape": False,
     "training.epochs": 8,
     "training.max_steps": 0,
     "training.share": 1.0,
@@ -34,7 +35,12 @@ _DEFAULTS = {
 _FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "machine.", "card.")
 _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
-    *(".freeze_embeddings", ".decoder", ".objective"),
+    *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective"),
+)
+_RESHAPED = (
+    *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),
+    *("encoder.mixed_layers", "encoder.pieces_per_word"),
+    *("tree.", "lemmas.", "graph.edge_width", "graph.label_width", "segmenter."),
 )
 
 
@@ -52,17 +58,31 @@ def inherited_settings(base: ModelFolder) -> Settings:
     return updated(own, changes)
 
 
-def check_shape(base: ModelFolder, settings: Settings) -> None:
+def _shape_changes(base: ModelFolder, settings: Settings) -> dict[str, tuple[Any, Any]]:
+    """The old and new value of each setting that shapes weights of the model's."""
     before = flattened(stored_settings(base))
     has_graphs = base.spec.graph_tasks or ENHANCED in base.spec.tasks
-    for key, value in flattened(settings).items():
-        free = key.startswith(_FREE_SECTIONS) or key.endswith(_FREE_ENDINGS)
-        unused = key in ("graph.edge_width", "graph.label_width") and not has_graphs
-        if value != before[key] and not (free or unused):
+    unused = () if has_graphs else ("graph.edge_width", "graph.label_width")
+    return {
+        key: (before[key], value)
+        for key, value in flattened(settings).items()
+        if value != before[key]
+        and not (key.startswith(_FREE_SECTIONS) or key.endswith(_FREE_ENDINGS) or key in unused)
+    }
+
+
+def check_shape(base: ModelFolder, settings: Settings) -> None:
+    for key, (old, new) in _shape_changes(base, settings).items():
+        reshaped = key.startswith(_RESHAPED)
+        if not (reshaped and settings.training.reshape):
             raise UsageError(
-                f"{base.spec.card.name} has {key}={before[key]!r}, which shapes its weights, so "
-                f"--init cannot change it to {value!r}."
+                f"{base.spec.card.name} has {key}={old!r}, which shapes its weights, so "
+                f"--init cannot change it to {new!r}{' without training.reshape' * reshaped}."
             )
+
+
+def keeps_segmenter(base: ModelFolder, settings: Settings) -> bool:
+    return not any(key.startswith("segmenter.") for key in _shape_changes(base, settings))
 
 
 def extended_tasks(

@@ -17,7 +17,7 @@ from twinarc.errors import ModelError
 from twinarc.nn.settings import EncoderSettings
 from twinarc.runtime.folder import damaged, read_model_file
 from twinarc.runtime.pieces import PieceSpec
-from twinarc.training.pruning import pruned
+from twinarc.training.pruning import narrowed, pruned
 
 _NAMES_CODE = re.compile(r"^_|auto_map|_implementation")  # paths, and classes or kernels to fetch
 # Eager attention exports as plain matrix products, and is as fast on short rows.
@@ -61,7 +61,8 @@ def blank_transformer(path: Path) -> Any:
     try:
         described = {k: v for k, v in json.loads(data).items() if not _NAMES_CODE.search(k)}
         config = transformers.AutoConfig.for_model(**described)
-        return _bare(transformers.AutoModel.from_config(config, **_OPTIONS))  # type: ignore[no-untyped-call]
+        model = transformers.AutoModel.from_config(config, **_OPTIONS)  # type: ignore[no-untyped-call]
+        return narrowed(_bare(model))
     except Exception as error:  # each architecture checks its settings in its own way
         raise damaged(path, error) from None
 
@@ -96,7 +97,7 @@ def load_tokenizer(settings: EncoderSettings, transformer: Any) -> tuple[str, Pi
     # RoBERTa spends two of its positions on padding; XLNet and T5 have no limit.
     positions = getattr(transformer.config, "max_position_embeddings", -1)
     spec = PieceSpec(
-        prefix=tuple(prefix) if settings.opening_token else (),
+        prefix=tuple(prefix),
         root=root,
         suffix=tuple(suffix[1:] if settings.root_replaces_separator else suffix),
         unknown=unknown,

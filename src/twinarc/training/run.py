@@ -15,7 +15,14 @@ from twinarc.formats.files import replacing
 from twinarc.nn.network import Network
 from twinarc.nn.parts import Part, TorchBackend
 from twinarc.nn.segmenter import SegmenterNetwork
-from twinarc.runtime.folder import RUN_FOLDER, SPEC_FILE, ModelFolder, load_splitter, read_versioned
+from twinarc.runtime.folder import (
+    ENCODER_FILE,
+    RUN_FOLDER,
+    SPEC_FILE,
+    ModelFolder,
+    load_splitter,
+    read_versioned,
+)
 from twinarc.runtime.loading import load_supplier
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.pieces import PieceSpec, Splitter
@@ -24,15 +31,17 @@ from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.building import build_network
 from twinarc.training.checkpoint import Checkpoints, load_tensors
+from twinarc.training.fine_tuning import keeps_segmenter
 from twinarc.training.machine import prepare_machine
 from twinarc.training.new_labels import Donors, copy_donors
-from twinarc.training.pretrained import load_transformer
+from twinarc.training.pretrained import blank_transformer, load_transformer
 from twinarc.training.recovery import inherit, rebuilt_network
 from twinarc.training.segmenter_stage import build_segmenter
 from twinarc.training.settings import Settings, flattened
 
 _RECORD_FILE = "run.json"
 VECTORS_FILE = "vectors.safetensors"
+RESHAPED_FILE = "reshaped.safetensors"
 BASE_FOLDER = "base"
 SEGMENTER, NETWORK = "segmenter", "network"
 
@@ -91,7 +100,8 @@ class Run:
         """Start afresh, discarding any earlier run and model in the folder, and nothing else."""
         run = cls(out, record)
         stages = [run.checkpoints(stage) for stage in (SEGMENTER, NETWORK)]
-        earlier = [run.folder / _RECORD_FILE, out / SPEC_FILE, run.folder / VECTORS_FILE]
+        earlier = [run.folder / _RECORD_FILE, out / SPEC_FILE]
+        earlier += [run.folder / VECTORS_FILE, run.folder / RESHAPED_FILE]
         for path in (*earlier, *(file for s in stages for file in (s.weights, s.state))):
             path.unlink(missing_ok=True)
         run.folder.mkdir(parents=True, exist_ok=True)
@@ -129,11 +139,21 @@ class Run:
         """The run's own copy of the model that it fine-tunes."""
         return ModelFolder.open(self.folder / BASE_FOLDER) if self.record.origin else None
 
+    def tunes_int8(self) -> bool:
+        """Whether its weights began on int8's levels, and may hardly have left them."""
+        base = None if self.record.settings.training.reshape else self.base()
+        return base is not None and base.spec.card.weights == "int8"
+
     def new_network(self) -> Network:
         record, settings = self.record, self.record.settings
         torch.manual_seed(settings.seed)  # a checkpoint may lack some of the transformer's weights
         if base := self.base():
-            network = rebuilt_network(base, record.tasks, settings)
+            if settings.training.reshape:
+                transformer = blank_transformer(self.folder / ENCODER_FILE)
+                network = build_network(transformer, record.tasks, None, None, settings)
+                network.load_state_dict(load_tensors(self.folder / RESHAPED_FILE))
+            else:
+                network = rebuilt_network(base, record.tasks, settings)
             copy_donors(network, record.donors)
             return network
         transformer = load_transformer(settings.encoder) if settings.encoder.name else None
@@ -144,7 +164,7 @@ class Run:
 
     def new_segmenter(self, task: SegmentationTask) -> SegmenterNetwork:
         segmenter = build_segmenter(task, self.record.settings)
-        if base := self.base():
+        if (base := self.base()) and keeps_segmenter(base, self.record.settings):
             inherit(segmenter.parts(), base)
         return segmenter
 

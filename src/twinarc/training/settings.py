@@ -39,6 +39,7 @@ class TrainingSettings(Section, frozen=True):
     max_steps: Count = 0
     share: Portion = 1.0
     dev_share: Portion = 1.0
+    reshape: bool = False
     gold_repeats: Positive = 1
     batch_pieces: Positive = 800
     batch_sentences: Count = 0

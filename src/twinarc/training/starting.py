@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -17,17 +17,25 @@ from twinarc.runtime.folder import (
     TOKENIZER_FILE,
     ModelFolder,
     bundled_models,
+    load_splitter,
 )
-from twinarc.runtime.spec import FORMAT_VERSION, UD, Card, Data, DataSet
+from twinarc.runtime.pieces import PieceSpec
+from twinarc.runtime.spec import FORMAT_VERSION, UD, Card, Data, DataSet, Task
 from twinarc.runtime.word_features import ReaderSpec
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.corpus import Corpus
-from twinarc.training.fine_tuning import check_shape, extended_segmentation, extended_tasks
+from twinarc.training.fine_tuning import (
+    check_shape,
+    extended_segmentation,
+    extended_tasks,
+    keeps_segmenter,
+)
 from twinarc.training.inventories import learn_tasks, reader_spec, word_counts
 from twinarc.training.material import Material
 from twinarc.training.new_labels import find_donors
 from twinarc.training.pretrained import architecture, load_tokenizer, load_transformer
-from twinarc.training.run import BASE_FOLDER, VECTORS_FILE, Record, Run, Source
+from twinarc.training.reshaping import reshaped_network
+from twinarc.training.run import BASE_FOLDER, RESHAPED_FILE, VECTORS_FILE, Record, Run, Source
 from twinarc.training.settings import flattened
 from twinarc.training.word_vectors import read_vectors
 
@@ -52,11 +60,17 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
         tasks = extended_tasks(base.spec, tasks, list(material.data), settings)
         if tasks and not base.spec.tasks:
             raise UsageError(f"{base.spec.card.name} has only a segmenter, and no encoder to tune.")
-        segmentation = segmentation and extended_segmentation(base.spec, segmentation)
+        if keeps_segmenter(base, settings):
+            segmentation = segmentation and extended_segmentation(base.spec, segmentation)
         pieces, reader = (base.spec.pieces, base.spec.reader) if tasks else (None, None)
         own = {file.name: base.checked(file) for file in base.files()}
         files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
         files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
+        if settings.training.reshape and pieces:
+            pieces = msgspec.structs.replace(
+                pieces, pieces_per_word=settings.encoder.pieces_per_word
+            )
+            files |= _reshaped(base, tasks, pieces, material)
     elif tasks:
         reader, files = _reader(material)
         if settings.encoder.name:
@@ -94,8 +108,22 @@ def started_run(out: Path, material: Material, base: ModelFolder | None = None) 
     return Run.create(out, record, files)
 
 
+def _reshaped(
+    base: ModelFolder, tasks: Mapping[str, Task], pieces: PieceSpec, material: Material
+) -> dict[str, bytes]:
+    sentences = [sentence for corpus in material.sentences.values() for sentence in corpus]
+    splitter = load_splitter(base.path, pieces)
+    network = reshaped_network(base, tasks, material.settings, splitter, sentences)
+    assert network.encoder is not None
+    return {
+        ENCODER_FILE: architecture(network.encoder.transformer),
+        RESHAPED_FILE: save({name: w.numpy() for name, w in network.state_dict().items()}),
+    }
+
+
 def _origin(card: Card) -> str:
     data = card.treebank or ", ".join(each.train.file for each in card.data.values())
+    data += f" and {card.lessons}" * bool(card.lessons)
     return f"{card.name}, trained on {data}" + f", from {card.origin}" * bool(card.origin)
 
 
