@@ -49,16 +49,21 @@ def read_text(path: Path) -> str:
     return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
 
 
-def compare(twinarc: Command, spacy: Command, corpus: Path, short: Path, rounds: int) -> None:
-    entries = {"twinarc": (twinarc, CORES[:1]), "spaCy": (spacy, CORES[:1])}
-    if len(CORES) > 1:
-        entries["twinarc, 2 cores"] = (twinarc, CORES[:2])
+def compare(
+    models: Sequence[str], spacy: Command, corpus: Path, short: Path, rounds: int
+) -> dict[str, float]:
+    """Print the table, and return each model's speed against spaCy's."""
+    entries = {"spaCy": (spacy, CORES[:1])}
+    for model in models:
+        entries[model] = (parse_command(model), CORES[:1])
+        if len(CORES) > 1:
+            entries[f"{model}, two cores"] = (parse_command(model), CORES[:2])
     costs: dict[tuple[str, Path], list[Cost]] = {}
     for _ in range(rounds):
         for name, (command, cores) in entries.items():
             for text in (short, corpus):
                 costs.setdefault((name, text), []).append(measure(command, text, cores))
-            if name == "twinarc":
+            if name == models[0]:
                 words = len(re.findall(r"^\d+\t", read_text(corpus.with_suffix(".out")), re.M))
 
     start = {name: min(costs[name, short]).seconds for name in entries}
@@ -71,13 +76,15 @@ def compare(twinarc: Command, spacy: Command, corpus: Path, short: Path, rounds:
             f"| {name} | {words / work[name]:,.0f} | {work['spaCy'] / work[name]:.2f}× "
             f"| {start[name]:.2f} s | {peak:.0f} MB |"
         )
+    return {model: work["spaCy"] / work[model] for model in models}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", nargs="+", type=Path, help="raw text, such as EWT dev and test")
     parser.add_argument("--spacy-python", required=True, help="a Python with en_core_web_sm")
-    parser.add_argument("--model", default="en")
+    parser.add_argument("--models", nargs="+", default=["en", "en-fast"])
+    parser.add_argument("--plot", type=Path, help="an SVG file for accuracy against speed")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
 
@@ -91,7 +98,11 @@ def main() -> None:
         corpus, short = Path(folder, "corpus.txt"), Path(folder, "short.txt")
         corpus.write_text("\n\n".join(map(read_text, options.texts)) + "\n\n", "utf-8")
         short.write_text("She gave me the book.\n")
-        compare(parse_command(options.model), spacy, corpus, short, options.rounds)
+        speeds = compare(options.models, spacy, corpus, short, options.rounds)
+    if options.plot:
+        from plot import plot  # only this needs matplotlib
+
+        plot(speeds, "with VNNI" if "vnni" in cpu else "without VNNI", options.plot)
 
 
 if __name__ == "__main__":
