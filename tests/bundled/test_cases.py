@@ -50,7 +50,7 @@ def cases(expect):
 def unpredicted(conllu):
     """Every line, less the cells that the parser fills."""
     table = [line.split("\t") for line in conllu.splitlines() if line]
-    return [cells[:2] + cells[8:] if cells[0].isdigit() else cells for cells in table]
+    return [cells[:2] + cells[9:] if cells[0].isdigit() else cells for cells in table]
 
 
 @pytest.mark.parametrize("case", cases("parse"))

@@ -1,4 +1,4 @@
-"""The bundled model, as users meet it."""
+"""The bundled models, as users meet them."""
 
 import gzip
 import json
@@ -15,11 +15,24 @@ from twinarc.runtime.onnx_backend import OnnxBackend
 
 from support import EWT, ROOT, assert_valid_ud, needs_shared, sentences_of, twinarc_output, udeval
 
-FOLDER = ModelFolder.open("en")
+
+@pytest.fixture(scope="module", params=["en", "en-fast"])
+def name(request):
+    return request.param
 
 
-def test_the_first_example(tmp_path):
-    output = twinarc_output("parse", stdin="She gave me the book. I didn't read it.\n")
+@pytest.fixture(scope="module")
+def folder(name):
+    return ModelFolder.open(name)
+
+
+@pytest.fixture(scope="module")
+def english(name):
+    return twinarc.load(name, threads=1)
+
+
+def test_the_first_example(name, tmp_path):
+    output = twinarc_output("parse", "-m", name, stdin="She gave me the book. I didn't read it.\n")
     first, second = sentences_of(output)
     assert [(w.form, w.lemma, w.upos, w.head, w.deprel) for w in first.words] == [
         ("She", "she", "PRON", 2, "nsubj"),
@@ -56,40 +69,54 @@ def test_typographic_quotes_parse_as_plain_ones(english):
     assert analysis(typed) == analysis("I don't think they're \"sure\", but we'll see.")
 
 
+def test_the_enhanced_graph_shares_a_subject_and_names_a_preposition(english):
+    words = english("She sang and danced in the garden.").words
+    assert words[0].deps == "2:nsubj|4:nsubj"
+    assert words[3].deps == "2:conj:and"
+    assert words[6].deps.endswith(":obl:in")
+
+
 def test_the_example_script():
     script = [sys.executable, ROOT / "examples/who_did_what.py"]
     output = subprocess.check_output(script, input="The old dog chased two cats.", text=True)
     assert output == "The old dog\tchase\ttwo cats\n"
 
 
-def test_size_and_card():
-    assert sum(file.stat().st_size for file in FOLDER.path.iterdir()) <= 30_000_000
-    assert FOLDER.spec.card.settings["tree.layers"] >= 2
-    card = (FOLDER.path / "MODEL_CARD.md").read_text("utf-8")
-    assert all(name in card for name in ("UD_English-EWT", "all-MiniLM-L6-v2", "CC BY-SA 4.0"))
+def test_the_card_credits_its_sources(folder):
+    card = (folder.path / "MODEL_CARD.md").read_text("utf-8")
+    sources = "UD_English-EWT", "all-MiniLM-L6-v2", "RoBERTa", "Stack Exchange", "model-labelled"
+    assert all(source in card for source in (*sources, "CC BY-SA 4.0"))
+    assert folder.spec.tree.calibration.is_fitted
+
+
+def test_the_default_has_a_stack_and_the_fast_model_is_smaller():
+    default, fast = (ModelFolder.open(name).spec.card for name in ("en", "en-fast"))
+    assert twinarc.load().spec.card == default
+    assert default.settings["tree.layers"] >= 2
+    assert fast.parameters < default.parameters
 
 
 @needs_shared
-def test_results_are_the_same_at_any_batch_size_and_thread_count(english):
-    text = gzip.decompress((EWT / "dev.txt.gz").read_bytes()).decode()[:60_000]
+def test_results_are_the_same_at_any_batch_size_and_thread_count(name, folder, english):
+    text = gzip.decompress((EWT / "dev.txt.gz").read_bytes()).decode()[:30_000]
     expected = english(text)
-    assert twinarc.load(batch_size=1, threads=1)(text) == expected
-    assert twinarc.load(batch_size=7, threads=3)(text) == expected
+    assert twinarc.load(name, batch_size=1, threads=1)(text) == expected
+    assert twinarc.load(name, batch_size=7, threads=3)(text) == expected
     paragraphs = text.split("\n\n")[:60]
     alone = [english(paragraph) for paragraph in paragraphs]
     assert list(english.pipe(paragraphs)) == alone
 
-    annotator = Annotator(FOLDER.splitter(), OnnxBackend(FOLDER))
+    annotator = Annotator(folder.splitter(), OnnxBackend(folder))
     some = expected.sentences[:200]
     singly = np.concatenate([annotator.vectors([sentence], 1) for sentence in some])
     np.testing.assert_array_equal(annotator.vectors(some, 256), singly)
 
 
 @needs_shared
-def test_real_text_is_valid_and_scores_as_udeval_and_the_card_say(tmp_path):
+def test_real_text_is_valid_and_scores_as_udeval_and_the_card_say(name, folder, tmp_path):
     gold, system = tmp_path / "gold.conllu", tmp_path / "system.conllu"
     gold.write_bytes(gzip.decompress((EWT / "dev.conllu.gz").read_bytes()))
-    twinarc_output("parse", EWT / "dev.txt.gz", "-o", system)
+    twinarc_output("parse", "-m", name, EWT / "dev.txt.gz", "-o", system)
     assert_valid_ud(system.read_text("utf-8"), tmp_path)
 
     ours = json.loads(twinarc_output("evaluate", gold, system, "--json"))
@@ -97,14 +124,14 @@ def test_real_text_is_valid_and_scores_as_udeval_and_the_card_say(tmp_path):
     assert {name: [f"{v:.2f}" for v in ours[name].values()] for name in ours} == {
         name: official[name] for name in ours
     }
-    on_card = FOLDER.spec.card.scores["dev, raw text"]
+    on_card = folder.spec.card.scores["dev, raw text"]
     assert {name: ours[name]["f1"] for name in on_card} == pytest.approx(on_card, abs=0.3)
 
 
 @needs_shared
-def test_int8_costs_little_against_torch():
+def test_int8_costs_little_against_torch(name, folder):
     scores = json.loads(
-        twinarc_output("evaluate", EWT / "dev.conllu.gz", "--model", "en", "--json")
+        twinarc_output("evaluate", EWT / "dev.conllu.gz", "--model", name, "--json")
     )
-    in_torch = FOLDER.spec.card.scores["dev, before export"]
+    in_torch = folder.spec.card.scores["dev, before export"]
     assert scores["LAS"]["f1"] >= in_torch["LAS"] - 0.2

@@ -19,7 +19,9 @@ def scripts(tmp_path_factory):
 
 def wheel(folder):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", folder, ROOT], check=True)
-    return next(folder.glob("*.whl"))
+    (built,) = folder.glob("*.whl")
+    assert built.stat().st_size <= 50_000_000
+    return built
 
 
 def git_url(_):

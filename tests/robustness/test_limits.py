@@ -49,7 +49,8 @@ def test_too_many_trees_are_a_wrong_call():
 
 
 def test_nesting_up_to_the_limit_is_read():
-    assert twinarc_output("parse", "--input", "mrp", stdin=nested(NESTING - 1)).count("root") == 1
+    (sentence,) = sentences_of(twinarc_output("parse", "--input", "mrp", stdin=nested(NESTING - 1)))
+    assert sentence.root.form == "x"
 
 
 def test_2000_given_words_are_one_tree():

@@ -71,8 +71,9 @@ def test_drawings_of_each_alternative(client):
     assert [(each["graph"], each["rank"]) for each in sentence["drawings"]] == [
         ("ud", 1),
         ("ud", 2),
+        ("enhanced", 1),
     ]
-    best, second = (ElementTree.fromstring(each["svg"]) for each in sentence["drawings"])
+    best, second, _ = (ElementTree.fromstring(each["svg"]) for each in sentence["drawings"])
     assert "<b>" in best.itertext()
     assert list(best.itertext()) != list(second.itertext())
 

@@ -28,7 +28,8 @@ def test_models_lists_steps_and_the_default(client):
 
 def test_the_result_is_the_commands(client):
     result = processed(client, TEXT, **EVERYTHING | {"tokenizer": "normalized_spaces"})
-    assert result == "# newdoc\n" + twinarc_output("parse", stdin=TEXT)
+    printed = twinarc_output("parse", "--tasks", "tags,lemmas,tree", stdin=TEXT)
+    assert result == "# newdoc\n" + printed
 
 
 def test_every_way_to_send_parameters_gives_the_same_reply(client):

@@ -27,7 +27,7 @@ Supplier: TypeAlias = Annotated[
 Model: TypeAlias = Annotated[
     str,
     typer.Option(
-        "--model", "-m", metavar="NAME|DIR", help="Bundled, a folder, or owner/name on the Hub."
+        "--model", "-m", metavar="NAME|DIR", help="en, en-fast, a folder, or owner/name on the Hub."
     ),
 ]
 Overrides: TypeAlias = Annotated[
