@@ -132,8 +132,10 @@ def test_a_handful_of_sentences_teach_a_new_label_and_keep_the_calibration(engli
 
 
 def test_alternatives_are_not_learned_as_gold(english, tmp_path):
-    (tmp_path / "k.conllu").write_text(english("Dogs chase cats.", k_best=2).to_conllu())
-    with pytest.raises(twinarc.InputError, match=":13: a second tree"):
+    text = english("Dogs chase cats.", k_best=2).to_conllu()
+    (tmp_path / "k.conllu").write_text(text)
+    line = text.splitlines().index("") + 2
+    with pytest.raises(twinarc.InputError, match=f":{line}: a second tree"):
         read_splits([tmp_path / "k.conllu"], [tmp_path / "k.conllu"])
 
 

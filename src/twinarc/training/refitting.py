@@ -33,7 +33,7 @@ def refit(small: Any, whole: Any, embedded: Sequence[Tensor], limit: float) -> N
 
     def attend(module: nn.Module) -> Callable[[Tensor], Tensor]:
         def run(rows: Tensor) -> Tensor:
-            batches = zip(rows.split([s[0] * s[1] for s in shapes]), shapes, strict=True)
+            batches = zip(torch.split(rows, [s[0] * s[1] for s in shapes]), shapes, strict=True)
             return torch.cat([module(x.reshape(shape))[0].flatten(0, 1) for x, shape in batches])
 
         return run
