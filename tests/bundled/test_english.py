@@ -87,7 +87,8 @@ def test_a_rare_verb_keeps_its_silent_e(english):
     assert english("The old dog chased two cats.").sentences[0].root.lemma == "chase"
 
 
-def test_the_card_credits_its_sources(folder):
+def test_size_and_card(folder):
+    assert sum(file.stat().st_size for file in folder.path.iterdir()) <= 30_000_000
     card = (folder.path / "MODEL_CARD.md").read_text("utf-8")
     sources = "UD_English-EWT", "all-MiniLM-L6-v2", "RoBERTa", "Stack Exchange", "model-labelled"
     assert all(source in card for source in (*sources, "CC BY-SA 4.0"))
@@ -103,7 +104,7 @@ def test_the_default_has_a_stack_and_the_fast_model_is_smaller():
 
 @needs_shared
 def test_results_are_the_same_at_any_batch_size_and_thread_count(name, folder, english):
-    text = gzip.decompress((EWT / "dev.txt.gz").read_bytes()).decode()[:30_000]
+    text = gzip.decompress((EWT / "dev.txt.gz").read_bytes()).decode()[:60_000]
     expected = english(text)
     assert twinarc.load(name, batch_size=1, threads=1)(text) == expected
     assert twinarc.load(name, batch_size=7, threads=3)(text) == expected
