@@ -1,7 +1,8 @@
 """What T=5 costs against T=1 in the published tree model, and what Eisner's decoder costs.
 
 Both models take the same batches in turn, on one thread. Their weights are untrained, which
-changes nothing but the decoder's work: it has to search every sentence.
+changes nothing but the decoder's work: it has to search every sentence. T=5 also trains through
+the transformer's own forward pass, which works on padding too.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -37,8 +39,13 @@ def step(stage: NetworkStage, optimizer: torch.optim.Optimizer, plan: Plan) -> N
     optimizer.zero_grad()
 
 
+def padded_step(stage: NetworkStage, optimizer: torch.optim.Optimizer, plan: Plan) -> None:
+    with patch("twinarc.nn.encoder.can_pack", return_value=False):
+        step(stage, optimizer, plan)
+
+
 def layers(treebank: str, preset: str, steps: int, folder: Path) -> None:
-    data, trainers, parsers = read_splits([treebank], [treebank]), {}, {}
+    data, trainers, parsers = read_splits([treebank], [treebank]), [], {}
     for depth in (1, 5):
         material = Material(data, load_settings(preset, overrides=[f"tree.layers={depth}"]))
         run = started_run(folder / str(depth), material)
@@ -46,14 +53,13 @@ def layers(treebank: str, preset: str, steps: int, folder: Path) -> None:
         run.checkpoints("network").save_weights(stage.module)
         parsers[depth] = twinarc.load(export(run, run.out, {}).path, threads=1)
         optimizer = torch.optim.AdamW(stage.module.train().parameters(), fused=True)
-        trainers[depth] = partial(step, stage, optimizer)
+        trainers.append(partial(step, stage, optimizer))
+    trainers.append(partial(padded_step, stage, optimizer))
     plans = stage.plan(np.random.default_rng(0))
     chosen = [plans[(2 * index + 1) * len(plans) // (2 * steps)] for index in range(steps)]
-    for train in trainers.values():
+    for train in trainers:
         train(plans[0])  # allocates the optimiser's state
-    training = np.sum(
-        [[seconds(partial(t, plan)) for t in trainers.values()] for plan in chosen], 0
-    )
+    *training, padded = np.sum([[seconds(partial(t, p)) for t in trainers] for p in chosen], 0)
     trained = sum(len(example.forms) for _, examples in chosen for example in examples)
     text = twinarc.Document(data["ud"].dev.sample(0.1).sentences)
     parsing = np.min([[seconds(partial(p, text)) for p in parsers.values()] for _ in range(2)], 0)
@@ -64,6 +70,7 @@ def layers(treebank: str, preset: str, steps: int, folder: Path) -> None:
         ("Parsing, int8", len(list(text.words)), parsing),
     ):
         print(f"| {name} | {words / one:,.0f} | {words / five:,.0f} | {five / one:.2f}× |")
+    print(f"\nWith padding, T=5 takes {padded / training[1]:.2f}× as long to train.")
 
 
 def main() -> None:

@@ -75,6 +75,9 @@ CONFIGS = {
     "roberta": lambda: transformers.RobertaConfig(
         **_BERT, max_position_embeddings=40, pad_token_id=0
     ),
+    "xlm-roberta": lambda: transformers.XLMRobertaConfig(
+        **_BERT, max_position_embeddings=40, pad_token_id=0
+    ),
     "distilbert": lambda: transformers.DistilBertConfig(
         vocab_size=160, dim=32, n_layers=2, n_heads=2, hidden_dim=64
     ),

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from twinarc.nn.packed import Packing, can_pack, packed_states
 from twinarc.nn.parts import Part
 from twinarc.nn.settings import EncoderSettings
 from twinarc.runtime.pieces import SHAPES, Shape
@@ -61,12 +62,17 @@ class Encoder(nn.Module):
 
     def forward(self, pieces: Tensor, shapes: Tensor, mask: Tensor | None = None) -> Tensor:
         """``[batch, piece]`` to ``[batch, piece, width]``."""
+        embedded, mixed_layers = self.embed(pieces, shapes), len(self.mix.logits)
+        if mask is not None and can_pack(self.transformer):
+            packing = Packing(mask)
+            packed = packed_states(self.transformer, embedded, packing)
+            return packing.padded(self.mix(packed[-mixed_layers:]))
         states = self.transformer(
-            inputs_embeds=self.embed(pieces, shapes),
+            inputs_embeds=embedded,
             attention_mask=None if mask is None else mask.long(),
             output_hidden_states=True,
         ).hidden_states
-        mixed: Tensor = self.mix(list(states[-len(self.mix.logits) :]))
+        mixed: Tensor = self.mix(list(states[-mixed_layers:]))
         return mixed
 
     def parts(self) -> dict[str, Part]:

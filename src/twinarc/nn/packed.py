@@ -1,0 +1,61 @@
+"""Running a BERT-like transformer on a batch's real pieces, with no work spent on padding."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from twinarc.nn.dropout import dropped
+
+_BERT_LIKE = {"bert", "roberta", "xlm-roberta"}
+
+
+def can_pack(transformer: Any) -> bool:
+    config = transformer.config
+    positions = getattr(config, "position_embedding_type", "absolute")
+    return config.model_type in _BERT_LIKE and positions == "absolute" and not config.is_decoder
+
+
+class Packing:
+    """Moves between ``[batch, piece, width]`` and ``[real piece, width]``."""
+
+    def __init__(self, mask: Tensor) -> None:
+        self.mask = mask.bool()
+        self._places = mask.flatten().nonzero()[:, 0]
+
+    def packed(self, x: Tensor) -> Tensor:
+        return x.flatten(0, 1).index_select(0, self._places)
+
+    def padded(self, x: Tensor) -> Tensor:
+        rows = x.new_zeros(self.mask.numel(), x.shape[1]).index_copy_(0, self._places, x)
+        return rows.view(*self.mask.shape, -1)
+
+
+def packed_states(transformer: Any, embedded: Tensor, packing: Packing) -> list[Tensor]:
+    """Each layer's output as ``[real piece, width]``, from the padded pieces' embeddings."""
+    x, states = packing.packed(transformer.embeddings(inputs_embeds=embedded)), []
+    for layer in transformer.encoder.layer:
+        x = _added(layer.attention.output, _attended(layer.attention.self, x, packing), x)
+        x = _added(layer.output, layer.intermediate(x), x)
+        states.append(x)
+    return states
+
+
+def _added(output: Any, found: Tensor, x: Tensor) -> Tensor:
+    normed: Tensor = output.LayerNorm(x + dropped(output.dense(found), output.dropout))
+    return normed
+
+
+def _attended(attention: Any, x: Tensor, packing: Packing) -> Tensor:
+    """Only the scores and their weighted sum need rows of one length."""
+    size = attention.attention_head_size
+    query, key, value = (
+        torch.unflatten(packing.padded(linear(x)), 2, (-1, size)).transpose(1, 2)
+        for linear in (attention.query, attention.key, attention.value)
+    )
+    scores = query @ key.transpose(2, 3) * size**-0.5
+    scores = scores.masked_fill(~packing.mask[:, None, None, :], torch.finfo(scores.dtype).min)
+    weights = dropped(scores.softmax(-1), attention.dropout)
+    return packing.packed((weights @ value).transpose(1, 2).flatten(2))
