@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from safetensors.numpy import load_file
@@ -91,6 +92,30 @@ def test_training_killed_while_it_saves_resumes_to_the_same_weights(
     written = (out / "model.json").stat().st_mtime_ns
     twinarc_output(*arguments)
     assert (out / "model.json").stat().st_mtime_ns == written
+
+
+def test_a_run_has_one_trainer_at_a_time_and_a_kill_frees_it(toy_files, toy_encoder, tmp_path):
+    arguments = ["train", "--train", toy_files[1], "--dev", toy_files[1], "--out", tmp_path]
+    changes = ("tasks=tree", "training.epochs=3", "machine.workers=1")
+    arguments += [f"--set={each}" for each in toy.overrides(toy_encoder, *changes)]
+    command = [*TWINARC, *arguments, "--set=machine.checkpoint_seconds=0"]
+    state = tmp_path / "training/network.state.safetensors"
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        try:
+            wait_until(state.exists, process)
+            process.send_signal(signal.SIGSTOP)
+            for choice in ("--resume", "--overwrite"):
+                assert "another process is training" in twinarc_error(*arguments, choice, status=2)
+            assert state.exists()
+            process.kill()  # its worker lives on
+            process.wait()
+            (cut_short := state.with_name(f".{state.name}.1.partial")).touch()
+            twinarc_output(*arguments, "--resume")
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert twinarc.load(tmp_path).tasks == ("tree",)
+    assert not cut_short.exists()
 
 
 def test_parsing_leaves_no_trace_for_onnx_runtime_s_telemetry(tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from twinarc.tasks.segmentation.targets import Spelled
 from twinarc.training.corpus import Split
 from twinarc.training.labelling import LabelledText
 from twinarc.training.lessons import network_stage
+from twinarc.training.locking import sole_use
 from twinarc.training.loop import Loop, Reporter
 from twinarc.training.machine import Machine, prepare_machine
 from twinarc.training.material import Material
@@ -36,13 +38,17 @@ def train(
 ) -> Run:
     """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
     machine, material = prepare_machine(settings.machine), Material(data, settings, labelled)
-    with machine.processes.joined(machine.device):
+    with machine.processes.joined(machine.device), ExitStack() as held:
         if machine.processes.first:
             refuse_replacing(out, init, resume=resume, overwrite=overwrite)
-            if resume and Run.exists(out):
+            if existed := Run.exists(out):
+                held.enter_context(sole_use(out))
+            if resume and existed:
                 resumed_run(Run.open(out), material)
             else:
                 started_run(out, material, init)
+            if not existed:  # only now, so that a run that cannot start leaves no folder
+                held.enter_context(sole_use(out))
         machine.processes.wait_for_all()
         run = Run.open(out)
         _announce(run, machine, reporter)
