@@ -76,13 +76,18 @@ def test_the_enhanced_graph_shares_a_subject_and_names_a_preposition(english):
     assert words[6].deps.endswith(":obl:in")
 
 
+def test_given_deps_survive_when_enhanced_is_left_out(english):
+    given = "1\tGo\t_\t_\t_\t_\t_\t_\t0:mine\t_\n\n"
+    (word,) = english(given, input="conllu", tasks="tags,lemmas,tree").words
+    assert (word.deprel, word.deps) == ("root", "0:mine")
+
+
 def test_the_example_script():
     script = [sys.executable, ROOT / "examples/who_did_what.py"]
     output = subprocess.check_output(script, input="The old dog followed two cats.", text=True)
     assert output == "The old dog\tfollow\ttwo cats\n"
 
 
-@pytest.mark.xfail(reason="both models drop the silent e of some rare verbs")
 def test_a_rare_verb_keeps_its_silent_e(english):
     assert english("The old dog chased two cats.").sentences[0].root.lemma == "chase"
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -35,6 +36,25 @@ def test_the_candidates_are_the_scripts_that_apply():
     forms = ["Ferries", "s", "ies", "get", "gesagt", "’re", "they're", "x" * 50]
     expected = [[script.apply(form) is not None for script in task.scripts] for form in forms]
     assert task.applicable(forms).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("form", "lead", "expected"),
+    [
+        ("chased", 3, "chase"),
+        ("chased", 5, "chas"),  # the network is too sure
+        ("blogged", 3, "blogg"),  # neither is known
+        ("bared", 3, "bar"),  # both are
+    ],
+)
+def test_an_unknown_lemma_gives_way_to_a_known_one_that_scores_nearly_as_well(form, lead, expected):
+    pairs = [("walked", "walk"), ("chase", "chase"), ("bar", "bar"), ("bared", "bare")]
+    words = [Word(1, *pair) for pair in [*pairs, ("Blogge", "Blogge")]]
+    task = LemmaTask.learn(words).knowing(words)
+    odds = {edit_script("walked", "walk"): lead, edit_script("bared", "bare"): 0}
+    scores = np.array([[odds.get(script, -20) for script in task.scripts]], np.float32)
+    assert task.known == ("bar", "bare", "chase", "walk")
+    assert task.lemmas([Word(1, form)], scores) == [expected]
 
 
 cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())

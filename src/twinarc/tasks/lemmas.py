@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from unicodedata import normalize
 
 import numpy as np
+from msgspec.structs import replace
 
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, Word
@@ -24,6 +25,7 @@ from twinarc.tasks.quotes import levelled, plain_quotes
 
 _CACHED_FORMS = 1 << 15
 _LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
+_KNOWN_LEAD = 4.0  # in log odds, chosen on English dev data
 
 
 class _Candidates:
@@ -70,14 +72,28 @@ def _starting(text: str, by_start: dict[str, int]) -> int:
 
 
 class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
-    """``scripts[0]`` leaves a form alone, so every word has a candidate."""
+    """``scripts[0]`` leaves a form alone, so every word has a candidate.
+
+    The network does not see what a script spells, and may make "chas" of "chased". So a lower-case
+    lemma that is not in ``known`` gives way to one that is, if its script scores nearly as well.
+    """
 
     scripts: tuple[EditScript, ...]
+    known: tuple[str, ...] = ()
 
     @classmethod
     def learn(cls, words: Sequence[Word]) -> LemmaTask | None:
         scripts = inventory(_gold(word.form, word.lemma) for word in words)
         return cls((IDENTITY, *(s for s in scripts if s != IDENTITY))) if scripts else None
+
+    def knowing(self, words: Iterable[Word]) -> LemmaTask:
+        """With these words' lemmas, but for names, numbers and addresses."""
+        lemmas = {normalize("NFC", word.lemma) for word in words if word.lemma}
+        return replace(self, known=tuple(sorted(filter(_is_plain, lemmas))))
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.known)
 
     @cached_property
     def _numbers(self) -> dict[EditScript | None, int]:
@@ -112,10 +128,20 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def lemmas(self, words: Sequence[Word], scores: Floats) -> list[str]:
         forms = [normalize("NFC", word.form) for word in words]
-        scores = fitting(scores, self.scripts)
-        chosen = np.where(self.applicable(forms), scores, -np.inf).argmax(axis=1).tolist()
+        scores = np.where(self.applicable(forms), fitting(scores, self.scripts), -np.inf)
+        chosen = scores.argmax(axis=1).tolist()
         # A form that stays as it is may be enormous, so it is kept out of the cache.
-        return [self._lemma(f, n) if n else f for f, n in zip(forms, chosen, strict=True)]
+        lemmas = [self._lemma(f, n) if n else f for f, n in zip(forms, chosen, strict=True)]
+        if known := self._known:
+            for row, lemma in enumerate(lemmas):
+                if lemma not in known and lemma.islower() and len(lemma) <= _LONGEST_EDITED:
+                    lemmas[row] = self._known_rival(forms[row], scores[row]) or lemma
+        return lemmas
+
+    def _known_rival(self, form: str, scores: Floats) -> str | None:
+        close = np.flatnonzero(scores > scores.max() - _KNOWN_LEAD)
+        rivals = (self._lemma(form, n) for n in sorted(close.tolist(), key=lambda n: -scores[n]))
+        return next((rival for rival in rivals if rival in self._known), None)
 
     @cached_property
     def _lemma(self) -> Callable[[str, int], str]:
@@ -129,6 +155,10 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def metrics(self) -> Sequence[str]:
         return ["Lemmas"]
+
+
+def _is_plain(lemma: str) -> bool:
+    return lemma.isalpha() and lemma.islower()
 
 
 @lru_cache(_CACHED_FORMS)

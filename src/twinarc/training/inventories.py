@@ -37,7 +37,7 @@ def _treebank_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[s
     if "tags" in settings.tasks and (tags := TagTask.learn(words)):
         tasks["tags"] = tags
     if "lemmas" in settings.tasks and (lemmas := LemmaTask.learn(words)):
-        tasks["lemmas"] = lemmas
+        tasks["lemmas"] = lemmas.knowing(words)
     if "tree" in settings.tasks and any(word.head for word in words):
         pos = inventory(word.upos for word in words) if settings.context.pos_width else ()
         if settings.context.pos_width and not pos:
