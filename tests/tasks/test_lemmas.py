@@ -57,6 +57,12 @@ def test_an_unknown_lemma_gives_way_to_a_known_one_that_scores_nearly_as_well(fo
     assert task.lemmas([Word(1, form)], scores) == [expected]
 
 
+def test_clitics_compounds_and_abbreviations_are_known_and_addresses_are_not():
+    plain = ["'s", "e-mail", "ext.", "l’"]
+    words = [Word(1, lemma, lemma) for lemma in [*plain, "example.org", "a@b", "b2", "'"]]
+    assert LemmaTask.learn(words).knowing(words).known == tuple(plain)
+
+
 cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())
 
 

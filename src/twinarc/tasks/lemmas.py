@@ -26,6 +26,7 @@ from twinarc.tasks.quotes import levelled, plain_quotes
 _CACHED_FORMS = 1 << 15
 _LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
 _KNOWN_LEAD = 4.0  # in log odds, chosen on English dev data
+_WITHOUT_JOINERS = str.maketrans("", "", "'’-")
 
 
 class _Candidates:
@@ -158,7 +159,7 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
 
 def _is_plain(lemma: str) -> bool:
-    return lemma.isalpha() and lemma.islower()
+    return lemma.islower() and lemma.rstrip(".").translate(_WITHOUT_JOINERS).isalpha()
 
 
 @lru_cache(_CACHED_FORMS)
