@@ -1,3 +1,6 @@
+import errno
+
+import filelock
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -5,10 +8,11 @@ from safetensors.torch import load_file
 import twinarc
 from twinarc.training.corpus import read_corpora, read_splits
 from twinarc.training.export import export
+from twinarc.training.locking import sole_use
 from twinarc.training.machine import prepare_machine
 from twinarc.training.run import Run
 from twinarc.training.settings import MachineSettings
-from twinarc.training.train import train
+from twinarc.training.train import claimed, train
 
 from support import rows, toy
 
@@ -97,6 +101,26 @@ def test_overwriting_removes_the_old_model_and_none_of_the_user_s_files(
     assert mine.read_text() == "precious"
     with pytest.raises(twinarc.ModelError, match="not finished"):
         twinarc.load(tmp_path)
+
+
+def test_a_new_folder_is_held_before_its_run_begins_and_gone_if_none_does(tmp_path):
+    out = tmp_path / "runs/new"
+    with claimed(out, None, resume=False, overwrite=False):
+        with claimed(out, None, resume=False, overwrite=False):
+            pass
+        with pytest.raises(filelock.Timeout):
+            filelock.FileLock(out / "training/.lock").acquire(blocking=False)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
+    message = "No locks available.*file system"
+    with pytest.raises(twinarc.UsageError, match=message), sole_use(tmp_path):
+        pass
 
 
 def test_a_run_that_diverges_stops_with_advice(data, toy_encoder, tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias
@@ -66,7 +67,7 @@ class TrainingJob:
         from twinarc.training.corpus import read_splits
         from twinarc.training.export import export
         from twinarc.training.processes import Processes
-        from twinarc.training.train import refuse_replacing, train
+        from twinarc.training.train import claimed, train
 
         if self.resume and self.overwrite:
             raise UsageError("choose one of --resume and --overwrite.")
@@ -75,24 +76,23 @@ class TrainingJob:
         first = Processes.from_environment().first
         reporter = TrainingReport(self.quiet or not first)
         choice = {"resume": self.resume, "overwrite": self.overwrite}
-        try:
-            labelled = None
-            if label:
-                refuse_replacing(self.out, init, **choice)  # before hours of labelling
-                labelled = label(settings, reporter)
-            run = train(data, self.out, settings, reporter, init=init, labelled=labelled, **choice)
-        except KeyboardInterrupt:
-            reporter.message("Interrupted. Add --resume to continue from the last checkpoint.")
-            raise
-        finally:
-            reporter.close()
-        if first and run.is_exported():
-            reporter.message(f"{self.out} is finished. `twinarc export` would write it again.")
-        elif first:
-            reporter.message(f"Trained in {run.seconds() / 60:.1f} minutes. Exporting.")
-            reporter.message(
-                summary(export(run, self.out, {"dev": [s.dev for s in data.values()]}))
-            )
+        with claimed(self.out, init, **choice) if first else nullcontext():
+            try:
+                labelled = label(settings, reporter) if label else None
+                run = train(
+                    data, self.out, settings, reporter, init=init, labelled=labelled, **choice
+                )
+            except KeyboardInterrupt:
+                reporter.message("Interrupted. Add --resume to continue from the last checkpoint.")
+                raise
+            finally:
+                reporter.close()
+            if first and run.is_exported():
+                reporter.message(f"{self.out} is finished. `twinarc export` would write it again.")
+            elif first:
+                reporter.message(f"Trained in {run.seconds() / 60:.1f} minutes. Exporting.")
+                dev = {"dev": [split.dev for split in data.values()]}
+                reporter.message(summary(export(run, self.out, dev)))
 
     def _settings(self) -> tuple[Settings, ModelFolder | None]:
         from twinarc.training.fine_tuning import inherited_settings

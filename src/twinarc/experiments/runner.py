@@ -23,6 +23,7 @@ from twinarc.runtime.spec import FORMAT_VERSION
 from twinarc.scoring import Score
 from twinarc.scoring.bootstrap import Counts, graph_counts, tree_counts
 from twinarc.training.corpus import Corpus, read_corpora, read_splits
+from twinarc.training.locking import sole_use
 from twinarc.training.loop import Reporter
 from twinarc.training.settings import Settings, flattened
 from twinarc.training.train import train
@@ -68,7 +69,9 @@ class Experiment:
             first = group[0]
             title = f"{first.data}, {first.variant}, seed {first.settings.seed}"
             self.reporter.message(f"Run {number} of the {len(waiting)} that are left: {title}")
-            self._train_and_score(group)
+            with sole_use(self._folder(first)):
+                if not all(map(self._result, group)):  # another process may have done it since
+                    self._train_and_score(group)
         return [result for cell in cells if (result := self._result(cell))]
 
     def _folder(self, cell: Cell) -> Path:

@@ -182,8 +182,6 @@ def resumed_run(run: Run, material: Material) -> Run:
                 )
     changed = msgspec.structs.replace(record, settings=material.settings, train=train, dev=dev)
     run = Run(run.out, changed)
-    for leftover in run.folder.glob(".*.partial"):  # from a process that was killed
-        leftover.unlink()
     if changed != record:
         run.save()
     return run

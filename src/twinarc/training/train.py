@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -40,15 +40,11 @@ def train(
     machine, material = prepare_machine(settings.machine), Material(data, settings, labelled)
     with machine.processes.joined(machine.device), ExitStack() as held:
         if machine.processes.first:
-            refuse_replacing(out, init, resume=resume, overwrite=overwrite)
-            if existed := Run.exists(out):
-                held.enter_context(sole_use(out))
-            if resume and existed:
+            held.enter_context(claimed(out, init, resume=resume, overwrite=overwrite))
+            if resume and Run.exists(out):
                 resumed_run(Run.open(out), material)
             else:
                 started_run(out, material, init)
-            if not existed:  # only now, so that a run that cannot start leaves no folder
-                held.enter_context(sole_use(out))
         machine.processes.wait_for_all()
         run = Run.open(out)
         _announce(run, machine, reporter)
@@ -56,7 +52,18 @@ def train(
     return run
 
 
-def refuse_replacing(out: Path, init: ModelFolder | None, *, resume: bool, overwrite: bool) -> None:
+@contextmanager
+def claimed(
+    out: Path, init: ModelFolder | None, *, resume: bool, overwrite: bool
+) -> Iterator[None]:
+    """Sole use of a folder that the options allow training in."""
+    _refuse_replacing(out, init, resume, overwrite)  # first, since --init's may be read-only
+    with sole_use(out):
+        _refuse_replacing(out, init, resume, overwrite)
+        yield
+
+
+def _refuse_replacing(out: Path, init: ModelFolder | None, resume: bool, overwrite: bool) -> None:
     if resume and Run.exists(out):
         return
     if init and out.exists() and out.samefile(init.path):
