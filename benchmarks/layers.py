@@ -23,6 +23,7 @@ from twinarc.training.export import export
 from twinarc.training.lessons import network_stage
 from twinarc.training.material import Material
 from twinarc.training.network_stage import NetworkStage, Plan
+from twinarc.training.optimizer import Optimizer, use_sparse_gradients
 from twinarc.training.settings import load_settings
 from twinarc.training.starting import started_run
 
@@ -33,13 +34,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def step(stage: NetworkStage, optimizer: torch.optim.Optimizer, plan: Plan) -> None:
+def step(stage: NetworkStage, optimizer: Optimizer, plan: Plan) -> None:
     stage.loss(stage.batch(plan, np.random.default_rng(0)))[0].backward()
-    optimizer.step()
-    optimizer.zero_grad()
+    optimizer.update()
 
 
-def padded_step(stage: NetworkStage, optimizer: torch.optim.Optimizer, plan: Plan) -> None:
+def padded_step(stage: NetworkStage, optimizer: Optimizer, plan: Plan) -> None:
     with patch("twinarc.nn.encoder.can_pack", return_value=False):
         step(stage, optimizer, plan)
 
@@ -52,7 +52,8 @@ def layers(treebank: str, preset: str, steps: int, folder: Path) -> None:
         stage = network_stage(run, material)
         run.checkpoints("network").save_weights(stage.module)
         parsers[depth] = twinarc.load(export(run, run.out, {}).path, threads=1)
-        optimizer = torch.optim.AdamW(stage.module.train().parameters(), fused=True)
+        use_sparse_gradients(stage.module.train())
+        optimizer = Optimizer([{"params": stage.module.parameters(), "weight_decay": 0.0}])
         trainers.append(partial(step, stage, optimizer))
     trainers.append(partial(padded_step, stage, optimizer))
     plans = stage.plan(np.random.default_rng(0))

@@ -1,4 +1,7 @@
 import errno
+import subprocess
+import sys
+from unittest.mock import create_autospec
 
 import filelock
 import pytest
@@ -6,10 +9,12 @@ import torch
 from safetensors.torch import load_file
 
 import twinarc
+from twinarc.training import optimizer
 from twinarc.training.corpus import read_corpora, read_splits
 from twinarc.training.export import export
 from twinarc.training.locking import sole_use
 from twinarc.training.machine import prepare_machine
+from twinarc.training.optimizer import Optimizer
 from twinarc.training.run import Run
 from twinarc.training.settings import MachineSettings
 from twinarc.training.train import claimed, train
@@ -70,6 +75,17 @@ def test_resuming_in_mid_epoch_gives_the_same_weights(
 
     assert len(first.steps) + len(second.steps) == len(unbroken[1].steps) + 1
     assert weights(resumed) == weights(unbroken[0])
+
+
+def test_sparse_gradients_teach_the_same(data, toy_encoder, unbroken, tmp_path, monkeypatch):
+    monkeypatch.setattr(optimizer, "_LARGE_TABLE", 0)
+    update_rows = create_autospec(Optimizer._update_rows, side_effect=Optimizer._update_rows)
+    monkeypatch.setattr(Optimizer, "_update_rows", update_rows)
+    listener = toy.Listener()
+    train(data, tmp_path, toy.settings(toy_encoder, *SHORT), listener)
+    sparse, dense = ([epoch.loss for _, epoch, _ in run.epochs] for run in (listener, unbroken[1]))
+    assert update_rows.called
+    assert sparse == pytest.approx(dense, rel=1e-3)
 
 
 def test_the_seed_matters(data, toy_encoder, unbroken, tmp_path):
@@ -172,6 +188,31 @@ def test_a_gpu_is_chosen_where_present(monkeypatch, generation, bfloat16):
     assert (machine.device.type, machine.bfloat16) == ("cuda", bfloat16)
     with pytest.raises(twinarc.UsageError, match="no GPU"):
         prepare_machine(MachineSettings(device="cuda:1"))
+
+
+def test_subnormal_numbers_are_flushed_only_while_training(data, toy_encoder, tmp_path):
+    def flushing():
+        return (torch.tensor(1e-30) * 1e-10).item() == 0
+
+    listener, seen = toy.Listener(), []
+    listener.step = lambda *_: seen.append(flushing())
+    settings = toy.settings(toy_encoder, "tasks=tree", "training.max_steps=2")
+    train(data, tmp_path, settings, listener)
+    assert seen == [True, True]
+    assert not flushing()
+
+
+def test_every_thread_of_the_command_flushes_subnormal_numbers(toy_files, toy_encoder, tmp_path):
+    script = (
+        "import sys, torch; from twinarc.cli import main, training_job as job\n"
+        "def step(*_): print((torch.full([10**6], 1e-30) * 1e-10).view(torch.int32).any().item())\n"
+        "job.TrainingReport.step = step\n"
+        "main()"
+    )
+    changes = toy.overrides(toy_encoder, "tasks=tree", "training.max_steps=1", "machine.threads=2")
+    options = ["--train", toy_files[1], "--dev", toy_files[1], "--out", tmp_path]
+    command = [sys.executable, "-c", script, "train", *options, *(f"--set={c}" for c in changes)]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "False\n"
 
 
 def test_no_gradient_reaches_frozen_layers(data, toy_encoder, tmp_path):

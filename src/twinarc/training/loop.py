@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from twinarc.errors import UsageError
 from twinarc.training.checkpoint import Checkpoints, Epoch, Progress
 from twinarc.training.machine import Machine
+from twinarc.training.optimizer import Optimizer, clip_gradients, use_sparse_gradients
 from twinarc.training.settings import Settings
 from twinarc.training.workers import in_workers
 
@@ -81,6 +82,9 @@ class Loop(Generic[Plan, Batch]):
         if progress.step:
             self.checkpoints.load_state(self._module, self._optimizer)
         self._processes = processes = self.machine.processes
+        # A GPU goes through a whole table in no time, and NCCL cannot average sparse gradients.
+        if self.machine.device.type == "cpu" and processes.count == 1:
+            use_sparse_gradients(self._module)
         self._loss = processes.averaging(self._module, self.stage.loss)
         self._saved_at = time.monotonic()
         if self.already_trained and self.stage.epochs and not progress.history:
@@ -93,7 +97,7 @@ class Loop(Generic[Plan, Batch]):
         progress.finished = True
         self._save()
 
-    def _new_optimizer(self) -> torch.optim.Optimizer:
+    def _new_optimizer(self) -> Optimizer:
         groups: list[dict[str, Any]] = []
         for part, rate in self.stage.rates():
             trained = [p for p in part.parameters() if p.requires_grad]
@@ -101,7 +105,7 @@ class Loop(Generic[Plan, Batch]):
             decay = self.settings.training.weight_decay
             groups.append({"params": matrices, "peak": rate, "weight_decay": decay})
             groups.append({"params": others, "peak": rate, "weight_decay": 0.0})
-        return torch.optim.AdamW(groups, fused=True)
+        return Optimizer(groups)
 
     def _out_of_steps(self, progress: Progress) -> bool:
         return 0 < self.settings.training.max_steps <= progress.step
@@ -154,13 +158,11 @@ class Loop(Generic[Plan, Batch]):
             loss, words = self._loss(batch)
         torch.autograd.backward(loss)
         for part in self.stage.components() if training.clip_components else [self._module]:
-            graded = [parameter for parameter in part.parameters() if parameter.grad is not None]
-            norm = nn.utils.clip_grad_norm_(graded, training.clip or math.inf, foreach=True)
+            norm = clip_gradients(part, training.clip or math.inf)
             # Stop before the step, so that the weights and the checkpoint stay sound.
-            if not math.isfinite(norm.item()):
+            if not math.isfinite(norm):
                 raise UsageError("training diverged. Start again with lower learning rates.")
-        self._optimizer.step()
-        self._optimizer.zero_grad()
+        self._optimizer.update()
         totals = self._processes.summed(torch.tensor([loss.item(), words], device=loss.device))
         return totals[0].item(), int(totals[1].item())
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -52,6 +55,21 @@ def prepare_machine(settings: MachineSettings) -> Machine:
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
         libc.mallopt(_M_MMAP_MAX, 0)
     return Machine(device, settings.precision == "auto" and has_bfloat16(device), processes)
+
+
+@contextmanager
+def subnormals_flushed() -> Iterator[None]:
+    """A saturated softmax passes back gradients so small that Intel processors crawl on them.
+
+    The mode is each thread's own, and a new thread inherits it, so enter this before torch's first
+    parallel work. It is undone because it changes Python's own arithmetic too.
+    """
+    was_on = math.ulp(0.0) == 0
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_on)
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -17,7 +17,7 @@ from twinarc.training.labelling import LabelledText
 from twinarc.training.lessons import network_stage
 from twinarc.training.locking import sole_use
 from twinarc.training.loop import Loop, Reporter
-from twinarc.training.machine import Machine, prepare_machine
+from twinarc.training.machine import Machine, prepare_machine, subnormals_flushed
 from twinarc.training.material import Material
 from twinarc.training.run import NETWORK, SEGMENTER, Run
 from twinarc.training.segmenter_stage import SegmenterStage
@@ -38,7 +38,7 @@ def train(
 ) -> Run:
     """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
     machine, material = prepare_machine(settings.machine), Material(data, settings, labelled)
-    with machine.processes.joined(machine.device), ExitStack() as held:
+    with subnormals_flushed(), machine.processes.joined(machine.device), ExitStack() as held:
         if machine.processes.first:
             held.enter_context(claimed(out, init, resume=resume, overwrite=overwrite))
             if resume and Run.exists(out):
