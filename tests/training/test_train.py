@@ -202,7 +202,10 @@ def test_subnormal_numbers_are_flushed_only_while_training(data, toy_encoder, tm
     assert not flushing()
 
 
-def test_every_thread_of_the_command_flushes_subnormal_numbers(toy_files, toy_encoder, tmp_path):
+@pytest.mark.parametrize("pos_width", [0, 4], ids=["alone", "with a supplier"])
+def test_every_thread_of_the_command_flushes_subnormal_numbers(
+    toy_files, toy_encoder, tmp_path, pos_width
+):
     script = (
         "import sys, torch; from twinarc.cli import main, training_job as job\n"
         "def step(*_): print((torch.full([10**6], 1e-30) * 1e-10).view(torch.int32).any().item())\n"
@@ -210,6 +213,7 @@ def test_every_thread_of_the_command_flushes_subnormal_numbers(toy_files, toy_en
         "main()"
     )
     changes = toy.overrides(toy_encoder, "tasks=tree", "training.max_steps=1", "machine.threads=2")
+    changes.append(f"reader.pos_width={pos_width}")
     options = ["--train", toy_files[1], "--dev", toy_files[1], "--out", tmp_path]
     command = [sys.executable, "-c", script, "train", *options, *(f"--set={c}" for c in changes)]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "False\n"

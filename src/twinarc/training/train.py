@@ -38,6 +38,7 @@ def train(
 ) -> Run:
     """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
     machine, material = prepare_machine(settings.machine), Material(data, settings, labelled)
+    _ = material.supplier  # now, as ONNX Runtime's first session turns the flushing off
     with subnormals_flushed(), machine.processes.joined(machine.device), ExitStack() as held:
         if machine.processes.first:
             held.enter_context(claimed(out, init, resume=resume, overwrite=overwrite))
