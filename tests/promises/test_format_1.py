@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import twinarc
 from twinarc.runtime.folder import ModelFolder
@@ -44,18 +45,17 @@ def test_the_model_s_weights_go_back_into_torch():
 
 def test_the_checkpoint_resumes_whole_in_mid_epoch(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FIXTURES / "checkpoint", tmp_path / "copy"))
-    run, listener, step = Run.open(Path("run")), toy.Listener(), torch.optim.AdamW.step
+    run, listener = Run.open(Path("run")), toy.Listener()
     saved, restored = load_file(run.checkpoints("network").state), []
 
-    def watched(optimizer):
+    def watch(optimizer, *_):
         if not restored:
             for parameter, state in optimizer.state.items():
                 restored.extend(tensor.tolist() for tensor in (parameter, *state.values()))
-        step(optimizer)
 
-    monkeypatch.setattr(torch.optim.AdamW, "step", watched)
     data = read_splits(["train.conllu"], ["train.conllu"])
-    run = train(data, run.out, run.record.settings, listener, resume=True)
+    with register_optimizer_step_pre_hook(watch):
+        run = train(data, run.out, run.record.settings, listener, resume=True)
     assert "Resuming the network at epoch 2, batch 2." in listener.messages
     assert sorted(map(str, restored)) == sorted(str(tensor.tolist()) for tensor in saved.values())
     assert twinarc.load(export(run, run.out, {}).path)(TEXT).sentences[0].root is not None

@@ -3,6 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import twinarc
 from twinarc.formats.conllx import format_conllx
@@ -86,21 +87,18 @@ def test_batches_and_loss_are_as_published(penn, toy_encoder, tmp_path):
     torch.testing.assert_close(losses["sentences"], losses["none"] / 24)
 
 
-def test_the_rate_falls_once_an_epoch_and_components_are_clipped_apart(
-    penn, toy_encoder, tmp_path, monkeypatch
-):
-    rates, norms, step = [], [], torch.optim.AdamW.step
+def test_the_rate_falls_once_an_epoch_and_components_are_clipped_apart(penn, toy_encoder, tmp_path):
+    rates, norms = [], []
 
-    def watched(optimizer):
+    def watch(optimizer, *_):
         rates.append([group["lr"] for group in optimizer.param_groups[::2]])
         groups = optimizer.param_groups
         norms.append(
             sum((p.grad**2).sum() for g in groups for p in g["params"] if p.grad is not None) ** 0.5
         )
-        step(optimizer)
 
-    monkeypatch.setattr(torch.optim.AdamW, "step", watched)
     settings = tiny("paper-ud", toy_encoder, "training.epochs=2", "training.clip=1e-3")
-    train(penn, tmp_path, settings, toy.Listener())
+    with register_optimizer_step_pre_hook(watch):
+        train(penn, tmp_path, settings, toy.Listener())
     np.testing.assert_allclose(rates, [[1e-5, 5e-4]] * 3 + [[5e-6, 2.5e-4]] * 3)
     assert 1.4e-3 < norms[-1] < 2.5e-3  # several of six components, each clipped to 1e-3
