@@ -87,6 +87,14 @@ def test_a_tree_only_model_asks_for_what_it_reads(toy_files, toy_encoder, tmp_pa
     assert_tree(parser(rows("1 The _ DET", "2 cat _ NOUN"), input="conllu").sentences[0])
 
 
+@pytest.mark.parametrize(("share", "sample"), [(1, "dev"), (0.07, "dev (7%)")])
+def test_the_card_says_how_much_of_dev_training_scored(
+    toy_files, toy_encoder, tmp_path, share, sample
+):
+    run = briefly_trained(toy_files, toy_encoder, tmp_path, f"training.dev_share={share}")
+    assert list(export(run, tmp_path, {}).spec.card.scores) == [f"{sample}, before export"]
+
+
 def test_training_and_parsing_see_the_same_word_vectors(toy_model, toy_files):
     run = Run.open(toy_model)
     network, random = run.new_network().eval(), np.random.default_rng(0)

@@ -66,9 +66,11 @@ def export(
                 for title, scores in _scores(parser, split, corpus):
                     spec.card.scores[title] = _rounded({k: s.f1 for k, s in scores.items()})
         kept = run.checkpoints(NETWORK).progress().kept
+        share = run.record.settings.training.dev_share
+        sample = "dev" if share == 1 else f"dev ({100 * share:g}%)"
         for key, score in _rounded(kept.scores if kept else {}).items():
             corpus_name, _, metric = key.rpartition(" ")
-            title = f"{corpus_name} dev, before export".strip()
+            title = f"{corpus_name} {sample}, before export".strip()
             spec.card.scores.setdefault(title, {})[metric] = score
         (staged.path / SPEC_FILE).write_bytes(msgspec.json.encode(spec))
         (staged.path / CARD_FILE).write_text(model_card(staged), "utf-8")
