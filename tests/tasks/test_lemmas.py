@@ -57,6 +57,15 @@ def test_an_unknown_lemma_gives_way_to_a_known_one_that_scores_nearly_as_well(fo
     assert task.lemmas([Word(1, form)], scores) == [expected]
 
 
+@pytest.mark.parametrize(("form", "expected"), [("moped", "moped"), ("me", "me"), ("’s", "'s")])
+def test_a_word_is_not_cut_down_to_a_known_lemma_of_a_letter_or_two(form, expected):
+    pairs = [("stopped", "stop"), ("mo", "mo"), ("’s", "'s"), ("me", "i")]
+    words = [Word(1, *pair) for pair in pairs]
+    task = LemmaTask.learn(words).knowing(words)
+    scores = np.array([[1] + [0] * (len(task.scripts) - 1)], np.float32)
+    assert task.lemmas([Word(1, form)], scores) == [expected]
+
+
 def test_clitics_compounds_and_abbreviations_are_known_and_addresses_are_not():
     plain = ["'s", "e-mail", "ext.", "l’"]
     words = [Word(1, lemma, lemma) for lemma in [*plain, "example.org", "a@b", "b2", "'"]]

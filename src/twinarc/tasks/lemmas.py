@@ -26,6 +26,7 @@ from twinarc.tasks.quotes import levelled, plain_quotes
 _CACHED_FORMS = 1 << 15
 _LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
 _KNOWN_LEAD = 4.0  # in log odds, chosen on English dev data
+_SHORTEST_CUT = 3  # almost any two letters are some word of a treebank
 _WITHOUT_JOINERS = str.maketrans("", "", "'’-")
 
 
@@ -141,8 +142,10 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def _known_rival(self, form: str, scores: Floats) -> str | None:
         close = np.flatnonzero(scores > scores.max() - _KNOWN_LEAD)
-        rivals = (self._lemma(form, n) for n in sorted(close.tolist(), key=lambda n: -scores[n]))
-        return next((rival for rival in rivals if rival in self._known), None)
+        ranked = sorted(close.tolist(), key=lambda n: -scores[n])
+        rivals = [self._lemma(form, n) for n in ranked]
+        shortest = min(_SHORTEST_CUT, len(rivals[0])) if rivals else 0
+        return next((r for r in rivals if r in self._known and len(r) >= shortest), None)
 
     @cached_property
     def _lemma(self) -> Callable[[str, int], str]:
