@@ -1,4 +1,5 @@
 import errno
+import os
 import subprocess
 import sys
 from unittest.mock import create_autospec
@@ -139,6 +140,23 @@ def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
         pass
 
 
+def test_a_finished_run_needs_no_lock_where_it_is_read_only(
+    data, toy_encoder, tmp_path, monkeypatch
+):
+    def refuse(_):
+        raise OSError(errno.EACCES, "Permission denied")
+
+    settings = toy.settings(toy_encoder, "tasks=tree", "training.max_steps=1")
+    run = train(data, tmp_path, settings, toy.Listener())
+    # Permissions would not bind a test that runs as root.
+    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
+    monkeypatch.setattr(os, "access", lambda _, mode, **__: mode != os.W_OK)
+    with pytest.raises(twinarc.UsageError, match="must be writable"):  # it has yet to export
+        train(data, tmp_path, settings, toy.Listener(), resume=True)
+    export(run, tmp_path, {})
+    assert train(data, tmp_path, settings, toy.Listener(), resume=True).is_exported()
+
+
 def test_a_run_that_diverges_stops_with_advice(data, toy_encoder, tmp_path):
     settings = toy.settings(
         toy_encoder, "tasks=tree", "training.rate=1e6", "training.weight_decay=1e6"
@@ -202,9 +220,9 @@ def test_subnormal_numbers_are_flushed_only_while_training(data, toy_encoder, tm
     assert not flushing()
 
 
-@pytest.mark.parametrize("pos_width", [0, 4], ids=["alone", "with a supplier"])
+@pytest.mark.parametrize("start", ["alone", "with a supplier", "from a model that lacks a label"])
 def test_every_thread_of_the_command_flushes_subnormal_numbers(
-    toy_files, toy_encoder, tmp_path, pos_width
+    toy_files, toy_encoder, toy_model, tmp_path, start
 ):
     script = (
         "import sys, torch; from twinarc.cli import main, training_job as job\n"
@@ -212,9 +230,14 @@ def test_every_thread_of_the_command_flushes_subnormal_numbers(
         "job.TrainingReport.step = step\n"
         "main()"
     )
-    changes = toy.overrides(toy_encoder, "tasks=tree", "training.max_steps=1", "machine.threads=2")
-    changes.append(f"reader.pos_width={pos_width}")
-    options = ["--train", toy_files[1], "--dev", toy_files[1], "--out", tmp_path]
+    treebank = tmp_path / "renamed.conllu"
+    treebank.write_text(toy_files[1].read_text().replace("\tobj\t", "\tdobj\t"))
+    changes = ["tasks=tree", "training.max_steps=1", "machine.threads=2"]
+    options = ["--train", treebank, "--dev", treebank, "--out", tmp_path / "run"]
+    if start.startswith("from a model"):
+        options += ["--init", toy_model]
+    else:
+        changes = toy.overrides(toy_encoder, *changes, f"reader.pos_width={4 * (start != 'alone')}")
     command = [sys.executable, "-c", script, "train", *options, *(f"--set={c}" for c in changes)]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "False\n"
 

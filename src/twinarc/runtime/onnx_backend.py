@@ -25,6 +25,12 @@ def session_options() -> Any:
     return options
 
 
+def open_session(network: str | bytes) -> Any:
+    return onnxruntime.InferenceSession(
+        network, session_options(), ["CPUExecutionProvider"], disabled_optimizers=_SLOWER
+    )
+
+
 class OnnxBackend:
     """Each call runs on its caller's thread alone.
 
@@ -33,7 +39,6 @@ class OnnxBackend:
     """
 
     def __init__(self, folder: ModelFolder) -> None:
-        options = session_options()
         self._folder = folder
         self._sessions: dict[str, tuple[Any, list[str]]] = {}
         for name in folder.spec.networks:
@@ -41,9 +46,7 @@ class OnnxBackend:
             folder.checked(path)
             try:
                 # By name: given bytes, the session would keep them all its life.
-                session = onnxruntime.InferenceSession(
-                    str(path), options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER
-                )
+                session = open_session(str(path))
             except Exception as error:  # ONNX Runtime's errors share no other base
                 raise damaged(path, error) from None
             self._sessions[name] = session, [output.name for output in session.get_outputs()]

@@ -9,13 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import onnx.parser
 import torch
 
 from twinarc.errors import UsageError
+from twinarc.runtime.onnx_backend import open_session
 from twinarc.training.processes import Processes
 from twinarc.training.settings import MachineSettings
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+_IDLE_NETWORK = '<ir_version: 8, opset_import: ["": 17]> idle (float x) => (float x) {}'
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ def subnormals_flushed() -> Iterator[None]:
     parallel work. It is undone because it changes Python's own arithmetic too.
     """
     was_on = math.ulp(0.0) == 0
+    # ONNX Runtime's first session turns the flushing off, so that session must not come later.
+    open_session(onnx.parser.parse_model(_IDLE_NETWORK).SerializeToString())
     torch.set_flush_denormal(True)
     try:
         yield

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from twinarc.errors import UsageError
-from twinarc.runtime.folder import SPEC_FILE, ModelFolder
+from twinarc.runtime.folder import RUN_FOLDER, SPEC_FILE, ModelFolder
 from twinarc.runtime.spec import TOKENS, UD
 from twinarc.tasks.enhanced import ENHANCED
 from twinarc.tasks.segmentation.targets import Spelled
@@ -38,7 +39,6 @@ def train(
 ) -> Run:
     """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
     machine, material = prepare_machine(settings.machine), Material(data, settings, labelled)
-    _ = material.supplier  # now, as ONNX Runtime's first session turns the flushing off
     with subnormals_flushed(), machine.processes.joined(machine.device), ExitStack() as held:
         if machine.processes.first:
             held.enter_context(claimed(out, init, resume=resume, overwrite=overwrite))
@@ -59,9 +59,15 @@ def claimed(
 ) -> Iterator[None]:
     """Sole use of a folder that the options allow training in."""
     _refuse_replacing(out, init, resume, overwrite)  # first, since --init's may be read-only
-    with sole_use(out):
+    with nullcontext() if resume and _is_archived(out) else sole_use(out):
         _refuse_replacing(out, init, resume, overwrite)
         yield
+
+
+def _is_archived(out: Path) -> bool:
+    """A finished run that is read-only cannot be locked, and has no need to be."""
+    read_only = Run.exists(out) and not os.access(out / RUN_FOLDER, os.W_OK)
+    return read_only and Run.open(out).is_exported()
 
 
 def _refuse_replacing(out: Path, init: ModelFolder | None, resume: bool, overwrite: bool) -> None:
