@@ -59,7 +59,12 @@ def experiment(
             runs.check(wanted)
             write_text(f"{c.data}\t{c.variant}\tseed {c.settings.seed}\n" for c in wanted)
             return
-        figures = summarise(wanted, runs.run(wanted), grid.baseline, mean=grid.mean)
+        try:
+            results = runs.run(wanted)
+        except KeyboardInterrupt:
+            reporter.message("Interrupted. Run the same command to continue.")
+            raise
+    figures = summarise(wanted, results, grid.baseline, mean=grid.mean)
     # A part of the grid must not replace the tables of the whole.
     stem = out / ("results-part" if only or seeds else "results")
     table = tables.markdown(figures, grid.baseline)
