@@ -47,7 +47,8 @@ def padded_step(stage: NetworkStage, optimizer: Optimizer, plan: Plan) -> None:
 def layers(treebank: str, preset: str, steps: int, folder: Path) -> None:
     data, trainers, parsers = read_splits([treebank], [treebank]), [], {}
     for depth in (1, 5):
-        material = Material(data, load_settings(preset, overrides=[f"tree.layers={depth}"]))
+        changes = ["tasks=tree", f"tree.layers={depth}"]
+        material = Material(data, load_settings(preset, overrides=changes))
         run = started_run(folder / str(depth), material)
         stage = network_stage(run, material)
         run.checkpoints("network").save_weights(stage.module)
