@@ -137,14 +137,13 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         if known := self._known:
             for row, lemma in enumerate(lemmas):
                 if lemma not in known and lemma.islower() and len(lemma) <= _LONGEST_EDITED:
-                    lemmas[row] = self._known_rival(forms[row], scores[row]) or lemma
+                    lemmas[row] = self._known_rival(forms[row], lemma, scores[row]) or lemma
         return lemmas
 
-    def _known_rival(self, form: str, scores: Floats) -> str | None:
+    def _known_rival(self, form: str, lemma: str, scores: Floats) -> str | None:
         close = np.flatnonzero(scores > scores.max() - _KNOWN_LEAD)
-        ranked = sorted(close.tolist(), key=lambda n: -scores[n])
-        rivals = [self._lemma(form, n) for n in ranked]
-        shortest = min(_SHORTEST_CUT, len(rivals[0])) if rivals else 0
+        rivals = (self._lemma(form, n) for n in sorted(close.tolist(), key=lambda n: -scores[n]))
+        shortest = min(_SHORTEST_CUT, len(lemma))
         return next((r for r in rivals if r in self._known and len(r) >= shortest), None)
 
     @cached_property
