@@ -23,6 +23,15 @@ def toy_files(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def renamed(tmp_path_factory):
+    """The toy language under other conventions."""
+    path = tmp_path_factory.mktemp("renamed") / "renamed.conllu"
+    text = toy.treebank(60, seed=3).replace("\tobj\t", "\tdobj\t").replace("\tPART\t", "\tPRT\t")
+    path.write_text(text, "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
 def toy_encoder(tmp_path_factory):
     return toy.save_encoder(tmp_path_factory.mktemp("encoder"))
 

@@ -30,15 +30,6 @@ def fine_tuned(model, files, out, *changes):
     return twinarc.load(export(run, out, {}).path, threads=1), listener.messages
 
 
-@pytest.fixture(scope="module")
-def renamed(tmp_path_factory):
-    """The toy language under other conventions."""
-    path = tmp_path_factory.mktemp("renamed") / "renamed.conllu"
-    text = toy.treebank(60, seed=3).replace("\tobj\t", "\tdobj\t").replace("\tPART\t", "\tPRT\t")
-    path.write_text(text, "utf-8")
-    return path
-
-
 def test_with_no_steps_the_bundled_model_comes_back_offline(
     english, renamed, tmp_path, monkeypatch
 ):

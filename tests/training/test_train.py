@@ -2,7 +2,7 @@ import errno
 import os
 import subprocess
 import sys
-from unittest.mock import create_autospec
+from unittest.mock import Mock, create_autospec
 
 import filelock
 import pytest
@@ -130,11 +130,12 @@ def test_a_new_folder_is_held_before_its_run_begins_and_gone_if_none_does(tmp_pa
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
-    def refuse(_):
-        raise OSError(errno.ENOLCK, "No locks available")
+def refuse_locks(monkeypatch, error):
+    monkeypatch.setattr(filelock.FileLock, "acquire", Mock(side_effect=error))
 
-    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
+
+def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
+    refuse_locks(monkeypatch, OSError(errno.ENOLCK, "No locks available"))
     message = "No locks available.*file system"
     with pytest.raises(twinarc.UsageError, match=message), sole_use(tmp_path):
         pass
@@ -143,13 +144,10 @@ def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
 def test_a_finished_run_needs_no_lock_where_it_is_read_only(
     data, toy_encoder, tmp_path, monkeypatch
 ):
-    def refuse(_):
-        raise OSError(errno.EACCES, "Permission denied")
-
     settings = toy.settings(toy_encoder, "tasks=tree", "training.max_steps=1")
     run = train(data, tmp_path, settings, toy.Listener())
     # Permissions would not bind a test that runs as root.
-    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
+    refuse_locks(monkeypatch, OSError(errno.EACCES, "Permission denied"))
     monkeypatch.setattr(os, "access", lambda _, mode, **__: mode != os.W_OK)
     with pytest.raises(twinarc.UsageError, match="must be writable"):  # it has yet to export
         train(data, tmp_path, settings, toy.Listener(), resume=True)
@@ -220,9 +218,13 @@ def test_subnormal_numbers_are_flushed_only_while_training(data, toy_encoder, tm
     assert not flushing()
 
 
-@pytest.mark.parametrize("start", ["alone", "with a supplier", "from a model that lacks a label"])
+@pytest.mark.parametrize(
+    ("tuned", "pos_width"),
+    [(False, 0), (False, 4), (True, 0)],
+    ids=["alone", "with a supplier", "from a model that lacks a label"],
+)
 def test_every_thread_of_the_command_flushes_subnormal_numbers(
-    toy_files, toy_encoder, toy_model, tmp_path, start
+    renamed, toy_encoder, toy_model, tmp_path, tuned, pos_width
 ):
     script = (
         "import sys, torch; from twinarc.cli import main, training_job as job\n"
@@ -230,14 +232,12 @@ def test_every_thread_of_the_command_flushes_subnormal_numbers(
         "job.TrainingReport.step = step\n"
         "main()"
     )
-    treebank = tmp_path / "renamed.conllu"
-    treebank.write_text(toy_files[1].read_text().replace("\tobj\t", "\tdobj\t"))
     changes = ["tasks=tree", "training.max_steps=1", "machine.threads=2"]
-    options = ["--train", treebank, "--dev", treebank, "--out", tmp_path / "run"]
-    if start.startswith("from a model"):
+    options = ["--train", renamed, "--dev", renamed, "--out", tmp_path]
+    if tuned:
         options += ["--init", toy_model]
     else:
-        changes = toy.overrides(toy_encoder, *changes, f"reader.pos_width={4 * (start != 'alone')}")
+        changes = toy.overrides(toy_encoder, *changes, f"reader.pos_width={pos_width}")
     command = [sys.executable, "-c", script, "train", *options, *(f"--set={c}" for c in changes)]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "False\n"
 
