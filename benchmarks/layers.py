@@ -18,14 +18,14 @@ import torch
 
 import twinarc
 from twinarc.decode import eisner
-from twinarc.training.corpus import read_splits
-from twinarc.training.export import export
-from twinarc.training.lessons import network_stage
-from twinarc.training.material import Material
-from twinarc.training.network_stage import NetworkStage, Plan
+from twinarc.settings.training import load_settings
+from twinarc.training.data.corpus import read_splits
+from twinarc.training.data.training_data import TrainingData
+from twinarc.training.export.onnx_models import export
 from twinarc.training.optimizer import Optimizer, use_sparse_gradients
-from twinarc.training.settings import load_settings
-from twinarc.training.starting import started_run
+from twinarc.training.run.starting import started_run
+from twinarc.training.stages.network import NetworkStage, Plan
+from twinarc.training.stages.network_setup import network_stage
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -48,9 +48,9 @@ def layers(treebank: str, preset: str, steps: int, folder: Path) -> None:
     data, trainers, parsers = read_splits([treebank], [treebank]), [], {}
     for depth in (1, 5):
         changes = ["tasks=tree", f"tree.layers={depth}"]
-        material = Material(data, load_settings(preset, overrides=changes))
-        run = started_run(folder / str(depth), material)
-        stage = network_stage(run, material)
+        training_data = TrainingData(data, load_settings(preset, overrides=changes))
+        run = started_run(folder / str(depth), training_data)
+        stage = network_stage(run, training_data)
         run.checkpoints("network").save_weights(stage.module)
         parsers[depth] = twinarc.load(export(run, run.out, {}).path, threads=1)
         use_sparse_gradients(stage.module.train())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import matplotlib.figure
 
-from twinarc.runtime.folder import ModelFolder
+from twinarc.model.folder import ModelFolder
 
 # LAS on EWT test from raw text, as their makers publish it. Only a bound is known for their speed.
 PUBLISHED = {"Stanza": 86.8, "UDPipe 2": 89.9}

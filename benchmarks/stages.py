@@ -14,7 +14,7 @@ import numpy as np
 import onnx
 
 from twinarc.arrays import Array
-from twinarc.runtime.folder import ModelFolder
+from twinarc.model.folder import ModelFolder
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.onnx_backend import OnnxBackend, onnxruntime, session_options
 

@@ -6,7 +6,7 @@ import random
 import numpy as np
 
 import twinarc
-from twinarc.runtime.review import review
+from twinarc.evaluation.review import review
 
 BINS = 10
 CORRUPTED, LISTED = 100, 200

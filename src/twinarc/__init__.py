@@ -11,8 +11,11 @@ from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
 from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
 from twinarc.runtime.parser import Parser
+from twinarc.version import __version__ as __version__
+from twinarc.writers import register_writers
 
-__version__ = "0.1.0"
+register_writers()
+
 __all__ = [
     "Document",
     "Edge",

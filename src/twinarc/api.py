@@ -14,7 +14,7 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.treebanks import read_treebank
-from twinarc.runtime.folder import DEFAULT_MODEL, ModelFolder
+from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser, Tasks
 from twinarc.tasks.batching import GPU_BATCH_SIZE
@@ -61,7 +61,7 @@ def _gpu_backend(folder: ModelFolder, device: str) -> Backend:
     if not re.fullmatch(r"cuda(:(0|[1-9][0-9]?))?", device):
         raise UsageError(f"no device {device!r}. Choose cpu, cuda or cuda:N.")
     require("train", *TRAINING_MODULES, purpose="parsing on a GPU")
-    from twinarc.training.devices import gpu, torch_backend
+    from twinarc.nn.torch_backend import gpu, torch_backend
 
     return torch_backend(folder, gpu(device))
 

@@ -6,9 +6,10 @@ A cell that CoNLL-U writes as ``_`` is ``None`` here.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from twinarc.errors import InputError, UsageError
 from twinarc.graph import Graph
@@ -17,6 +18,10 @@ PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 _ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
 _PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
 _CONFIDENCE = "Confidence="
+
+# What the output methods call, by format. ``twinarc.writers`` fills it when twinarc is imported,
+# since the formats import this module.
+WRITERS: dict[str, Callable[[list[Any]], Iterable[str]]] = {}
 
 
 @dataclass(slots=True)
@@ -261,14 +266,10 @@ class Sentence:
 
     def to_conllu(self) -> str:
         """One block or, with ``trees``, a block for each."""
-        from twinarc.formats.conllu import format_sentence
-
-        return "".join(map(format_sentence, self.alternatives() if self.trees else [self]))
+        return "".join(WRITERS["conllu"]([self]))
 
     def _repr_html_(self) -> str:
-        from twinarc.views import notebook_html
-
-        return notebook_html([self])
+        return "".join(WRITERS["html"]([self]))
 
 
 @dataclass(slots=True)
@@ -291,33 +292,23 @@ class Document:
 
     def to_json(self) -> str:
         """The text that ``twinarc parse --output json`` prints."""
-        from twinarc.formats.json import write_json
-
-        return "".join(write_json(self.sentences))
+        return "".join(WRITERS["json"](self.sentences))
 
     def graphs(self, framework: str | None = None) -> list[Graph]:
         """One graph for each sentence. The name is needed only where there are several."""
         return [sentence.graph(framework) for sentence in self.sentences]
 
     def to_mrp(self, framework: str | None = None) -> str:
-        from twinarc.formats.mrp import write_mrp
-
-        return "".join(write_mrp(self.graphs(framework)))
+        return "".join(WRITERS["mrp"](self.graphs(framework)))
 
     def to_sdp(self, framework: str | None = None) -> str:
-        from twinarc.formats.sdp import write_sdp
-
-        return "".join(write_sdp(self.graphs(framework)))
+        return "".join(WRITERS["sdp"](self.graphs(framework)))
 
     def to_ucca_xml(self, framework: str | None = None) -> str:
-        from twinarc.formats.ucca_xml import write_ucca_xml
-
-        return "".join(write_ucca_xml(self.graphs(framework)))
+        return "".join(WRITERS["ucca-xml"](self.graphs(framework)))
 
     def _repr_html_(self) -> str:
-        from twinarc.views import notebook_html
-
-        return notebook_html(self.sentences)
+        return "".join(WRITERS["html"](self.sentences))
 
 
 def spell(tokens: Iterable[Token]) -> str:

@@ -7,8 +7,8 @@ import pytest
 
 import twinarc
 from twinarc.decode import is_projective
+from twinarc.evaluation.review import review
 from twinarc.runtime.parser import MAX_K
-from twinarc.runtime.review import review
 
 from support import (
     EWT,

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import twinarc
+from twinarc.model.folder import ModelFolder
 from twinarc.runtime.annotator import Annotator
-from twinarc.runtime.folder import ModelFolder
 from twinarc.runtime.onnx_backend import OnnxBackend
 
 from support import EWT, ROOT, assert_valid_ud, needs_shared, sentences_of, twinarc_output, udeval

@@ -5,7 +5,7 @@ import twinarc
 from twinarc import Edge, Graph, Node
 from twinarc.decode import chu_liu_edmonds, ucca
 from twinarc.formats.graph_words import tokens_of
-from twinarc.tasks.ucca import word_arcs
+from twinarc.tasks.graphs.ucca import word_arcs
 
 from support import SEMANTIC, needs_shared
 from support.graphs import REMOTE, assert_well_formed_ucca, canonical

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import twinarc
-from twinarc.runtime.folder import ModelFolder
+from twinarc.model.folder import ModelFolder
 
 spacy = pytest.importorskip("spacy")
 

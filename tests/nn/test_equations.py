@@ -6,9 +6,9 @@ import torch
 
 from twinarc.nn.encoder import LayerMix
 from twinarc.nn.heads import TreeHead
-from twinarc.nn.settings import ContextSettings, TreeSettings
+from twinarc.settings.network import ContextSettings, TreeSettings
 from twinarc.tasks.base import NO_TARGET
-from twinarc.tasks.tree import TreeTask
+from twinarc.tasks.tree.task import TreeTask
 
 WIDTH, LABELS = 12, 4
 HEADS, RELATIONS = [2, 0, 4, 2], [1, 0, 3, 2]

@@ -7,10 +7,10 @@ import torch
 from twinarc.nn.graph_heads import BilexicalHead
 from twinarc.nn.lstm import BiLSTM
 from twinarc.nn.reader import PiecePooler
-from twinarc.nn.settings import GraphSettings
+from twinarc.settings.network import GraphSettings
 from twinarc.tasks.base import NO_TARGET
-from twinarc.tasks.bilexical import BilexicalTask
-from twinarc.tasks.edges import edge_targets
+from twinarc.tasks.graphs.bilexical import BilexicalTask
+from twinarc.tasks.graphs.edges import edge_targets
 
 WIDTH, WORDS = 6, 4
 ARCS = {(1, 2): 0, (3, 2): 1, (3, 4): 2}

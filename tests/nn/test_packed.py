@@ -7,7 +7,7 @@ import transformers
 from twinarc.nn.dropout import dropped
 from twinarc.nn.encoder import Encoder
 from twinarc.nn.packed import can_pack
-from twinarc.nn.settings import EncoderSettings
+from twinarc.settings.network import EncoderSettings
 
 from support import toy
 

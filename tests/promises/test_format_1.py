@@ -8,11 +8,11 @@ from safetensors.torch import load_file
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import twinarc
-from twinarc.runtime.folder import ModelFolder
-from twinarc.training.corpus import read_splits
-from twinarc.training.devices import torch_backend
-from twinarc.training.export import export
-from twinarc.training.run import Run
+from twinarc.model.folder import ModelFolder
+from twinarc.nn.torch_backend import torch_backend
+from twinarc.training.data.corpus import read_splits
+from twinarc.training.export.onnx_models import export
+from twinarc.training.run.folder import Run
 from twinarc.training.train import train
 
 from support import toy

@@ -10,8 +10,8 @@ import pytest
 from safetensors.numpy import load_file
 
 import twinarc
-from twinarc.training.corpus import read_splits
-from twinarc.training.run import Run
+from twinarc.training.data.corpus import read_splits
+from twinarc.training.run.folder import Run
 from twinarc.training.train import train
 
 from support import toy, twinarc_error, twinarc_output

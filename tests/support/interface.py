@@ -11,9 +11,9 @@ import twinarc
 from twinarc import views
 from twinarc.cli import app
 from twinarc.integrations import ray
-from twinarc.runtime.request import Wishes
+from twinarc.runtime.request import ParseOptions
 from twinarc.server.app import create_app
-from twinarc.training.settings import Settings, flattened, preset_names
+from twinarc.settings.training import Settings, flattened, preset_names
 
 
 def _callable(name, function):
@@ -44,7 +44,7 @@ def _python():
                 yield from _callable(f"{name}.{key}", member)
             elif isinstance(member, property):
                 yield f"python {name}.{key}"
-    yield from (f"python Parser keyword {key}" for key in Wishes.__optional_keys__)
+    yield from (f"python Parser keyword {key}" for key in ParseOptions.__optional_keys__)
 
 
 def _commands():

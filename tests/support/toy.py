@@ -7,8 +7,8 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from twinarc.training.batches import Examples, examples_of
-from twinarc.training.settings import load_settings
+from twinarc.settings.training import load_settings
+from twinarc.training.data.batches import Examples, examples_of
 
 NOUNS = ["cat", "dog", "bird", "goat", "horse", "farmer", "ice cream"]
 VERBS = ["follow", "pull", "greet", "paint"]

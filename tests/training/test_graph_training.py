@@ -8,12 +8,12 @@ import twinarc
 from twinarc.formats.graph_words import word_spans
 from twinarc.nn.parts import TorchBackend
 from twinarc.runtime.loading import load_supplier
-from twinarc.training.corpus import read_splits
-from twinarc.training.export import export
-from twinarc.training.material import Material
-from twinarc.training.network_stage import NetworkStage
-from twinarc.training.run import Run
-from twinarc.training.settings import load_settings
+from twinarc.settings.training import load_settings
+from twinarc.training.data.corpus import read_splits
+from twinarc.training.data.training_data import TrainingData
+from twinarc.training.export.onnx_models import export
+from twinarc.training.run.folder import Run
+from twinarc.training.stages.network import NetworkStage
 from twinarc.training.train import train
 
 from support import rows, sentences_of, toy
@@ -131,18 +131,18 @@ def test_a_pos_column_with_gaps_is_never_fed(tmp_path, last_tag, fed):
     path = tmp_path / "dm.sdp"
     table = f"1 Dogs dog XX - - ARG1\n2 barked bark YY + + _\n3 . _ {last_tag} - - _\n"
     path.write_text(table.replace(" ", "\t"))
-    material = Material(read_splits([path], [path]), jbnu("unused"))
-    assert material.tags == {"dm": [fed]}
-    in_parsing = material.supplier.tags(twinarc.read(path).sentences, "xpos", trust_given=True)
+    training_data = TrainingData(read_splits([path], [path]), jbnu("unused"))
+    assert training_data.tags == {"dm": [fed]}
+    in_parsing = training_data.supplier.tags(twinarc.read(path).sentences, "xpos", trust_given=True)
     assert in_parsing == [fed]
 
 
 def test_one_gap_in_a_corpus_rules_out_all_given_tags(tmp_path):
     path = tmp_path / "dm.sdp"
     path.write_text("1 Dogs dog XX + -\n\n1 Cats cat _ + -\n".replace(" ", "\t"))
-    material = Material(read_splits([path], [path]), jbnu("unused"))
-    assert not material.trusts_given_pos
-    assert material.tags["dm"][0] != ["XX"]
+    training_data = TrainingData(read_splits([path], [path]), jbnu("unused"))
+    assert not training_data.trusts_given_pos
+    assert training_data.tags["dm"][0] != ["XX"]
 
 
 def test_mrp_takes_its_words_from_the_supplier_and_its_anchors(tmp_path):
@@ -151,7 +151,7 @@ def test_mrp_takes_its_words_from_the_supplier_and_its_anchors(tmp_path):
         '{"id": "1", "framework": "dm", "input": "I didn\'t go ice-skating.", "tops": [0], '
         '"nodes": [{"id": 0, "anchors": [{"from": 12, "to": 23}]}]}'
     )
-    (sentence,) = Material(read_splits([path], [path]), jbnu("unused")).sentences["dm"]
+    (sentence,) = TrainingData(read_splits([path], [path]), jbnu("unused")).sentences["dm"]
     assert [word.form for word in sentence.words] == ["I", "did", "n't", "go", "ice-skating", "."]
 
 

@@ -10,14 +10,14 @@ import torch
 from safetensors.torch import load_file
 
 import twinarc
+from twinarc.settings.training import MachineSettings
 from twinarc.training import optimizer
-from twinarc.training.corpus import read_corpora, read_splits
-from twinarc.training.export import export
-from twinarc.training.locking import sole_use
-from twinarc.training.machine import prepare_machine
+from twinarc.training.data.corpus import read_corpora, read_splits
+from twinarc.training.export.onnx_models import export
+from twinarc.training.hardware.machine import prepare_machine
 from twinarc.training.optimizer import Optimizer
-from twinarc.training.run import Run
-from twinarc.training.settings import MachineSettings
+from twinarc.training.run.folder import Run
+from twinarc.training.run.locking import sole_use
 from twinarc.training.train import claimed, train
 
 from support import rows, toy

@@ -57,6 +57,11 @@ class ProgressBar:
         else:
             print(f"{self._title}: {', '.join(parts)}", file=sys.stderr, flush=True)
 
+    def count(self, done: float | None, words: int) -> None:
+        """Show the number of words so far, if an update is due."""
+        if self.due:
+            self.update(done, words, f"{words:,} words")
+
     def _draw(self, done: float | None, text: str) -> None:
         if self._bar is None:
             from rich.console import Console

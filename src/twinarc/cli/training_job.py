@@ -12,11 +12,11 @@ import typer
 
 from twinarc.cli.training_report import TrainingReport, require_training_extra, summary
 from twinarc.errors import UsageError
-from twinarc.runtime.folder import ModelFolder
+from twinarc.model.folder import ModelFolder
 
 if TYPE_CHECKING:
-    from twinarc.training.labelling import LabelledText
-    from twinarc.training.settings import Settings
+    from twinarc.settings.training import Settings
+    from twinarc.training.data.labelling import LabelledText
 
 Out: TypeAlias = Annotated[
     Path, typer.Option("--out", "-o", metavar="DIR", help="The model's folder.")
@@ -64,9 +64,9 @@ class TrainingJob:
         label: Callable[[Settings, TrainingReport], LabelledText] | None = None,
     ) -> None:
         require_training_extra()
-        from twinarc.training.corpus import read_splits
-        from twinarc.training.export import export
-        from twinarc.training.processes import Processes
+        from twinarc.training.data.corpus import read_splits
+        from twinarc.training.export.onnx_models import export
+        from twinarc.training.hardware.processes import Processes
         from twinarc.training.train import claimed, train
 
         if self.resume and self.overwrite:
@@ -95,9 +95,9 @@ class TrainingJob:
                 reporter.message(summary(export(run, self.out, dev)))
 
     def _settings(self) -> tuple[Settings, ModelFolder | None]:
-        from twinarc.training.fine_tuning import inherited_settings
-        from twinarc.training.run import Run
-        from twinarc.training.settings import load_settings
+        from twinarc.settings.training import load_settings
+        from twinarc.training.run.folder import Run
+        from twinarc.training.transfer.fine_tuning import inherited_settings
 
         init = base = None
         if self.resume and Run.exists(self.out):

@@ -6,10 +6,10 @@ import sys
 from typing import TYPE_CHECKING
 
 from twinarc.cli.progress import ProgressBar
-from twinarc.cli.tables import table
 from twinarc.extras import TRAINING_MODULES, require
-from twinarc.runtime.card import score_rows, size
-from twinarc.runtime.folder import ModelFolder
+from twinarc.model.card import score_rows, size
+from twinarc.model.folder import ModelFolder
+from twinarc.views.tables import table
 
 if TYPE_CHECKING:
     from twinarc.training.checkpoint import Epoch

@@ -15,8 +15,8 @@ from msgspec import Meta
 
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import TextFile
-from twinarc.nn.settings import Count, Section
-from twinarc.training.settings import Settings, load_settings, updated
+from twinarc.settings.network import Count, Section
+from twinarc.settings.training import Settings, load_settings, updated
 
 
 class Layer(Section, frozen=True, kw_only=True):

@@ -13,19 +13,19 @@ from typing import TypeAlias
 import msgspec
 
 from twinarc.errors import UsageError
+from twinarc.evaluation.assessment import predicted_graphs, predicted_labels, predicted_trees
 from twinarc.experiments.grid import Cell, Grid, data_file
 from twinarc.formats.files import write_text
 from twinarc.formats.graph_files import graph_kind, write_graphs
-from twinarc.runtime.assessment import predicted_graphs, predicted_labels, predicted_trees
-from twinarc.runtime.folder import read_versioned
+from twinarc.model.folder import read_versioned
+from twinarc.model.spec import FORMAT_VERSION
 from twinarc.runtime.parser import Parser
-from twinarc.runtime.spec import FORMAT_VERSION
 from twinarc.scoring import Score
 from twinarc.scoring.bootstrap import Counts, graph_counts, tree_counts
-from twinarc.training.corpus import Corpus, read_corpora, read_splits
-from twinarc.training.locking import sole_use
+from twinarc.settings.training import Settings, flattened
+from twinarc.training.data.corpus import Corpus, read_corpora, read_splits
 from twinarc.training.loop import Reporter
-from twinarc.training.settings import Settings, flattened
+from twinarc.training.run.locking import sole_use
 from twinarc.training.train import train
 
 Rows: TypeAlias = list[tuple[int, int, int]]  # correct, gold and system, for each sentence

@@ -165,6 +165,12 @@ def _wrong_columns(line: str, found: int) -> str:
     return f"{problem} Give each column one cell, with _ where it has no value."
 
 
+def write_conllu(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """A block for each sentence or, where it has ``trees``, for each of those."""
+    for sentence in sentences:
+        yield from map(format_sentence, sentence.alternatives() if sentence.trees else [sentence])
+
+
 def format_sentence(sentence: Sentence) -> str:
     """One sentence block, with the blank line that ends it."""
     empty_rows: dict[int, list[str]] = {}

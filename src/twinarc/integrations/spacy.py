@@ -17,9 +17,9 @@ from spacy.util import minibatch
 from twinarc.api import load
 from twinarc.document import Document, Word
 from twinarc.formats.files import StrPath
-from twinarc.runtime.folder import DEFAULT_MODEL, ModelFolder, bundled_models
+from twinarc.model.folder import DEFAULT_MODEL, ModelFolder, bundled_models
+from twinarc.model.spec import TOKENS
 from twinarc.runtime.parser import Parser
-from twinarc.runtime.spec import TOKENS
 
 _LONGEST_SENTENCE = 500
 _TASKS = {"tags", "lemmas", "tree"}  # a Doc has no place for graphs

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from twinarc.nn.lstm import StackedBiLSTM
-from twinarc.nn.settings import ContextSettings
+from twinarc.settings.network import ContextSettings
 
 
 class Context(nn.Module):

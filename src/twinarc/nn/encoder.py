@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from twinarc.model.pieces import SHAPES, Shape
 from twinarc.nn.packed import Packing, can_pack, packed_states
 from twinarc.nn.parts import Part
-from twinarc.nn.settings import EncoderSettings
-from twinarc.runtime.pieces import SHAPES, Shape
+from twinarc.settings.network import EncoderSettings
 
 
 class LayerMix(nn.Module):

@@ -9,9 +9,9 @@ from twinarc.nn.biaffine import LabelBiaffine
 from twinarc.nn.fusion import Role
 from twinarc.nn.heads import edge_parts, mean_loss
 from twinarc.nn.parts import Part
-from twinarc.nn.settings import GraphSettings
+from twinarc.settings.network import GraphSettings
 from twinarc.tasks.base import NO_TARGET
-from twinarc.tasks.edges import network_names
+from twinarc.tasks.graphs.edges import network_names
 
 _EDGE_PRIOR = -3.0  # few pairs are edges, and a run that starts by knowing it learns sooner
 

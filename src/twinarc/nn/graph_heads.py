@@ -11,11 +11,11 @@ from twinarc.nn.biaffine import MLP
 from twinarc.nn.graph_decoder import GraphDecoder, mean_binary_loss
 from twinarc.nn.heads import Head, LemmaHead, mean_loss
 from twinarc.nn.parts import Part
-from twinarc.nn.settings import GraphSettings, LemmaSettings
+from twinarc.settings.network import GraphSettings, LemmaSettings
 from twinarc.tasks.base import NO_TARGET
-from twinarc.tasks.bilexical import BilexicalTask
-from twinarc.tasks.enhanced import ENHANCED, EnhancedTask
-from twinarc.tasks.ucca import UccaTask
+from twinarc.tasks.graphs.bilexical import BilexicalTask
+from twinarc.tasks.graphs.enhanced import ENHANCED, EnhancedTask
+from twinarc.tasks.graphs.ucca import UccaTask
 
 
 class NodeClassifiers(nn.Module):

@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from twinarc.nn.biaffine import MLP, LabelBiaffine
 from twinarc.nn.context import Context
 from twinarc.nn.parts import Part
-from twinarc.nn.settings import ContextSettings, LemmaSettings, TagSettings, TreeSettings
 from twinarc.nn.stack import PseudoSiameseStack
+from twinarc.settings.network import ContextSettings, LemmaSettings, TagSettings, TreeSettings
 from twinarc.tasks.base import NO_TARGET
-from twinarc.tasks.lemmas import LemmaTask
+from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree import RESERVED_POS, TreeTask
-from twinarc.tasks.tree_scores import ARC_NETWORK, LABEL_NETWORK
+from twinarc.tasks.tree.scores import ARC_NETWORK, LABEL_NETWORK
+from twinarc.tasks.tree.task import RESERVED_POS, TreeTask
 
 
 class Head(nn.Module):

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+from twinarc.model.word_features import RESERVED, ReaderSpec
 from twinarc.nn.lstm import BiLSTM, StackedBiLSTM
 from twinarc.nn.parts import Part
-from twinarc.nn.settings import ReaderSettings
-from twinarc.runtime.word_features import RESERVED, ReaderSpec
+from twinarc.settings.network import ReaderSettings
 
 
 class PiecePooler(nn.Module):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from twinarc.nn.biaffine import MLP, Biaffine, Concat
-from twinarc.nn.settings import TreeSettings
+from twinarc.settings.network import TreeSettings
 
 
 def _head_logits(scores: Tensor, width: int, mask: Tensor | None) -> Tensor:

@@ -9,8 +9,8 @@ import numpy as np
 
 from twinarc.arrays import Array, Backend, Floats, Ints
 from twinarc.document import PREDICTED_CELLS, Sentence, Word
-from twinarc.runtime.pieces import Pieces, Splitter, unpack
-from twinarc.runtime.word_features import ReaderSpec, Tagger
+from twinarc.model.pieces import Pieces, Splitter, unpack
+from twinarc.model.word_features import ReaderSpec, Tagger
 from twinarc.tasks.base import PLAIN, BaseTask, Encoded, Options
 from twinarc.tasks.batching import DEFAULT_BATCH_SIZE, enlargement, equal_length_batches
 

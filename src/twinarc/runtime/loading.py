@@ -5,8 +5,8 @@ from __future__ import annotations
 from twinarc.arrays import Backend
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
+from twinarc.model.folder import ModelFolder
 from twinarc.runtime.annotator import Annotator
-from twinarc.runtime.folder import ModelFolder
 from twinarc.runtime.onnx_backend import OnnxBackend
 from twinarc.runtime.parser import Parser, Tasks
 from twinarc.runtime.segmenter import Segmenter

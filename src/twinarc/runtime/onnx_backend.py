@@ -12,7 +12,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 from twinarc.arrays import Array
-from twinarc.runtime.folder import SPEC_FILE, ModelFolder, damaged
+from twinarc.model.folder import SPEC_FILE, ModelFolder, damaged
 
 _SLOWER = ["SkipLayerNormFusion"]  # on a processor, it takes twice the time of its parts
 

@@ -13,8 +13,12 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.text import Passage
 from twinarc.graph import Graph
+from twinarc.model.pieces import Splitter
+from twinarc.model.spec import ModelSpec
 from twinarc.runtime.annotator import Annotator, chunks
-from twinarc.runtime.framing import (
+from twinarc.runtime.request import MAX_K, MAX_SENTENCE_WORDS, ParseOptions, Request, at_least_one
+from twinarc.runtime.segmenter import Segmenter
+from twinarc.runtime.streams import (
     Parseable,
     Parsed,
     Unparsed,
@@ -24,10 +28,6 @@ from twinarc.runtime.framing import (
     object_items,
     sentences,
 )
-from twinarc.runtime.pieces import Splitter
-from twinarc.runtime.request import MAX_K, MAX_SENTENCE_WORDS, Request, Wishes, at_least_one
-from twinarc.runtime.segmenter import Segmenter
-from twinarc.runtime.spec import ModelSpec
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
 from twinarc.tasks.base import Encoded
@@ -75,7 +75,7 @@ class Parser:
         *,
         input: InputKind = "text",
         tasks: Tasks = None,
-        **options: Unpack[Wishes],
+        **options: Unpack[ParseOptions],
     ) -> Document:
         """Parse a string of the ``input`` kind, lists of words, a ``Document`` or a ``Graph``.
 
@@ -92,7 +92,7 @@ class Parser:
         *,
         input: InputKind = "text",
         tasks: Tasks = None,
-        **options: Unpack[Wishes],
+        **options: Unpack[ParseOptions],
     ) -> Iterator[Document]:
         """Parse many inputs lazily and in order, with batches shared between them."""
         if isinstance(texts, str | Document | Graph):
@@ -107,7 +107,7 @@ class Parser:
         input: InputKind | None = None,
         tasks: Tasks = None,
         encoding: str = "utf-8",
-        **options: Unpack[Wishes],
+        **options: Unpack[ParseOptions],
     ) -> Iterator[Sentence]:
         """Parse files of any size in bounded memory, as ``twinarc parse`` does."""
         opened = [f if isinstance(f, TextFile) else TextFile(f, encoding) for f in files]
@@ -148,7 +148,7 @@ class Parser:
                 raise UsageError(f"this model has no task {name!r}. Choose from: {known}.")
         return tuple(name for name in self.spec.task_names if name in names)
 
-    def _request(self, tasks: Tasks, wishes: Wishes) -> Request:
+    def _request(self, tasks: Tasks, wishes: ParseOptions) -> Request:
         names = self.tasks if tasks is None else self._checked(tasks)
         return Request(self.spec, names, wishes)
 

@@ -9,10 +9,10 @@ from typing import TypedDict
 from twinarc.arrays import Backend
 from twinarc.document import Sentence
 from twinarc.errors import InputError, OnError, UsageError
-from twinarc.runtime.spec import TOKENS, TREE, ModelSpec
+from twinarc.model.spec import TOKENS, TREE, ModelSpec
 from twinarc.tasks.base import BaseTask, Encoded, Options
-from twinarc.tasks.enhanced import ENHANCED
-from twinarc.tasks.given_heads import refuse_unsatisfiable
+from twinarc.tasks.graphs.enhanced import ENHANCED
+from twinarc.tasks.tree.given_heads import refuse_unsatisfiable
 
 # Arc scores grow with the square of the length: the process takes about 600 MB at this many words.
 MAX_SENTENCE_WORDS = 3000
@@ -20,7 +20,7 @@ MAX_K = 1000
 _NUMBER = re.compile(r"[0-9.]+(e-[0-9]+)?")
 
 
-class Wishes(TypedDict, total=False):
+class ParseOptions(TypedDict, total=False):
     """A parser's keyword arguments."""
 
     confidence: bool
@@ -50,8 +50,8 @@ class _OnBorrowedTree(BaseTask, frozen=True):
 
 
 class Request:
-    def __init__(self, spec: ModelSpec, names: tuple[str, ...], wishes: Wishes) -> None:
-        if unknown := wishes.keys() - Wishes.__optional_keys__:
+    def __init__(self, spec: ModelSpec, names: tuple[str, ...], wishes: ParseOptions) -> None:
+        if unknown := wishes.keys() - ParseOptions.__optional_keys__:
             raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
         self.on_error = wishes.get("on_error")
         if self.on_error is not None and not callable(self.on_error):

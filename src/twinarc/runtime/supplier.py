@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from twinarc.document import Sentence
 from twinarc.errors import ModelError
+from twinarc.model.spec import ModelSpec
+from twinarc.model.word_features import PosColumn
 from twinarc.runtime.annotator import Annotator, chunks
 from twinarc.runtime.segmenter import Segmenter
-from twinarc.runtime.spec import ModelSpec
-from twinarc.runtime.word_features import PosColumn
 from twinarc.tasks.tags import TagTask
 
 

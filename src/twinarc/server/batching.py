@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 
 from twinarc.document import Document
 from twinarc.formats.inputs import InputKind
-from twinarc.runtime.framing import Parseable
 from twinarc.runtime.parser import Parser
+from twinarc.runtime.streams import Parseable
 
 BATCH_CHARACTERS = 50_000
 MAX_WAITING, MAX_LONG_WAITING = 256, 8

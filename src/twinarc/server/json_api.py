@@ -15,12 +15,12 @@ import twinarc
 from twinarc.document import Document, Sentence
 from twinarc.errors import UsageError
 from twinarc.formats.json import sentence_object
-from twinarc.runtime.spec import UD
+from twinarc.model.spec import UD
 from twinarc.server import schema
 from twinarc.server.batching import Batcher, Job, PipeArguments
 from twinarc.server.guard import MAX_BODY_BYTES
 from twinarc.server.models import Models
-from twinarc.tasks.enhanced import ENHANCED
+from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views import svg
 
 _DRAWING_COST = 10  # a reply with drawings is about this many times as large

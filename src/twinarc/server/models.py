@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from twinarc.errors import UsageError
+from twinarc.model.spec import Card
 from twinarc.runtime.parser import Parser
-from twinarc.runtime.spec import Card
 
 _TREEBANK = re.compile(r"UD_(\w+)-(\w+)")
 _UDPIPE_RELEASE = re.compile(r"-ud(-[0-9.]+){0,2}$")  # as in english-ewt-ud-2.15-241121

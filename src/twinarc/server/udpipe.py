@@ -14,8 +14,8 @@ from fastapi import APIRouter, Request, Response
 from twinarc.document import Document
 from twinarc.errors import UsageError
 from twinarc.formats.inputs import InputKind
+from twinarc.model.spec import TOKENS
 from twinarc.runtime.parser import Parser
-from twinarc.runtime.spec import TOKENS
 from twinarc.server import forms, schema
 from twinarc.server import udpipe_formats as formats
 from twinarc.server.batching import Batcher, Job, PipeArguments

@@ -115,7 +115,7 @@ def row_runs(rows: int) -> Iterator[slice]:
     return (slice(start, start + _ROWS_PER_RUN) for start in range(0, rows, _ROWS_PER_RUN))
 
 
-def fitting(scores: Array, labels: Sized) -> Array:
+def check_label_count(scores: Array, labels: Sized) -> Array:
     """A network's scores, once they are known to be for these labels."""
     if scores.shape[-1] != len(labels):
         raise ModelError(
@@ -126,7 +126,7 @@ def fitting(scores: Array, labels: Sized) -> Array:
 
 
 def best_labels(scores: Array, labels: Sequence[Any]) -> list[Any]:
-    return [labels[number] for number in fitting(scores, labels).argmax(axis=-1).tolist()]
+    return [labels[number] for number in check_label_count(scores, labels).argmax(axis=-1).tolist()]
 
 
 def log_softmax(scores: Floats) -> Floats:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from twinarc.arrays import Bools, Floats, Ints
-from twinarc.tasks.base import fitting
+from twinarc.tasks.base import check_label_count
 
 _TINY = 1e-12
 _NEWTON_STEPS = 30
@@ -61,7 +61,8 @@ class Correction(Struct, frozen=True):
         if not self.weights:
             return chances
         return _sigmoid(
-            _logit(chances) + (fitting(evidence, self.weights) * self.weights).sum(axis=-1)
+            _logit(chances)
+            + (check_label_count(evidence, self.weights) * self.weights).sum(axis=-1)
         )
 
     @classmethod

@@ -11,6 +11,6 @@ def plain_quotes(text: str) -> str:
     return text if text.isascii() else text.translate(_PLAIN)
 
 
-def levelled(form: str) -> str:
+def lookup_form(form: str) -> str:
     """The spelling under which a form is looked up: NFC, lower case, plain quotes."""
     return plain_quotes(normalize("NFC", form).lower())

@@ -13,11 +13,11 @@ import torch
 from torch import Tensor, nn
 
 from twinarc.errors import UsageError
+from twinarc.settings.training import Settings
 from twinarc.training.checkpoint import Checkpoints, Epoch, Progress
-from twinarc.training.machine import Machine
+from twinarc.training.data.workers import in_workers
+from twinarc.training.hardware.machine import Machine
 from twinarc.training.optimizer import Optimizer, clip_gradients, use_sparse_gradients
-from twinarc.training.settings import Settings
-from twinarc.training.workers import in_workers
 
 Plan = TypeVar("Plan")
 Batch = TypeVar("Batch")

@@ -9,21 +9,21 @@ from functools import partial
 from pathlib import Path
 
 from twinarc.errors import UsageError
-from twinarc.runtime.folder import RUN_FOLDER, SPEC_FILE, ModelFolder
-from twinarc.runtime.spec import TOKENS, UD
-from twinarc.tasks.enhanced import ENHANCED
+from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, ModelFolder
+from twinarc.model.spec import TOKENS, UD
+from twinarc.settings.training import Settings
+from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.tasks.segmentation.targets import Spelled
-from twinarc.training.corpus import Split
-from twinarc.training.labelling import LabelledText
-from twinarc.training.lessons import network_stage
-from twinarc.training.locking import sole_use
+from twinarc.training.data.corpus import Split
+from twinarc.training.data.labelling import LabelledText
+from twinarc.training.data.training_data import TrainingData
+from twinarc.training.hardware.machine import Machine, prepare_machine, subnormals_flushed
 from twinarc.training.loop import Loop, Reporter
-from twinarc.training.machine import Machine, prepare_machine, subnormals_flushed
-from twinarc.training.material import Material
-from twinarc.training.run import NETWORK, SEGMENTER, Run
-from twinarc.training.segmenter_stage import SegmenterStage
-from twinarc.training.settings import Settings
-from twinarc.training.starting import resumed_run, started_run
+from twinarc.training.run.folder import NETWORK, SEGMENTER, Run
+from twinarc.training.run.locking import sole_use
+from twinarc.training.run.starting import resumed_run, started_run
+from twinarc.training.stages.network_setup import network_stage
+from twinarc.training.stages.segmenter import SegmenterStage
 
 
 def train(
@@ -38,18 +38,21 @@ def train(
     labelled: LabelledText | None = None,
 ) -> Run:
     """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
-    machine, material = prepare_machine(settings.machine), Material(data, settings, labelled)
+    machine, training_data = (
+        prepare_machine(settings.machine),
+        TrainingData(data, settings, labelled),
+    )
     with subnormals_flushed(), machine.processes.joined(machine.device), ExitStack() as held:
         if machine.processes.first:
             held.enter_context(claimed(out, init, resume=resume, overwrite=overwrite))
             if resume and Run.exists(out):
-                resumed_run(Run.open(out), material)
+                resumed_run(Run.open(out), training_data)
             else:
-                started_run(out, material, init)
+                started_run(out, training_data, init)
         machine.processes.wait_for_all()
         run = Run.open(out)
         _announce(run, machine, reporter)
-        _train_stages(run, material, machine, reporter)
+        _train_stages(run, training_data, machine, reporter)
     return run
 
 
@@ -101,8 +104,10 @@ def _announce(run: Run, machine: Machine, reporter: Reporter) -> None:
                     reporter.message(f"Adding {len(added)} to {kind}: {' '.join(added):.200}")
 
 
-def _train_stages(run: Run, material: Material, machine: Machine, reporter: Reporter) -> None:
-    settings, tuned = material.settings, bool(run.record.origin)
+def _train_stages(
+    run: Run, training_data: TrainingData, machine: Machine, reporter: Reporter
+) -> None:
+    settings, tuned = training_data.settings, bool(run.record.origin)
     progress = {stage: run.checkpoints(stage).progress() for stage in (SEGMENTER, NETWORK)}
 
     def unfinished(stage: str) -> bool:
@@ -113,11 +118,13 @@ def _train_stages(run: Run, material: Material, machine: Machine, reporter: Repo
 
     machine.processes.wait_for_all()  # until each has read where the run stands
     if (task := run.record.segmentation) and unfinished(SEGMENTER):
-        train = material.sentences[UD]
-        dev = material.data[UD].dev.sample(settings.training.dev_share).sentences
-        text = material.taught(partial(map, Spelled.of)) if settings.segmenter.text_ratio else []
+        train = training_data.sentences[UD]
+        dev = training_data.data[UD].dev.sample(settings.training.dev_share).sentences
+        text = (
+            training_data.taught(partial(map, Spelled.of)) if settings.segmenter.text_ratio else []
+        )
         segmenter = SegmenterStage(run.new_segmenter(task), task, train, dev, settings, text)
         Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter, tuned).run()
     if run.record.tasks and unfinished(NETWORK):
-        network = network_stage(run, material)
+        network = network_stage(run, training_data)
         Loop(network, run.checkpoints(NETWORK), settings, machine, reporter, tuned).run()

@@ -9,7 +9,7 @@ from twinarc.errors import InputError, UsageError
 from twinarc.formats.graph_words import covered_words, graph_sentence, tokens_of
 from twinarc.graph import Graph, Span
 from twinarc.scoring.anchors import Anchors, yields
-from twinarc.tasks.enhanced import ENHANCED
+from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views.diagram import Arc, Diagram, Multiword, Place
 
 TREE = "ud"

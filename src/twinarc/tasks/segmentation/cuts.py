@@ -10,7 +10,7 @@ import numpy as np
 
 from twinarc.arrays import Floats, Ints
 from twinarc.document import Token, Word
-from twinarc.tasks.quotes import levelled
+from twinarc.tasks.quotes import lookup_form
 from twinarc.tasks.segmentation.characters import Characters, Gap
 from twinarc.tasks.segmentation.guards import whole_spans
 from twinarc.tasks.segmentation.multiword import cased_like
@@ -102,7 +102,7 @@ class Cuts:
 
     def _expansion(self, form: str, first: int, last: int) -> list[str] | None:
         """The words of a multiword token: from the lexicon, or cut at the best split point."""
-        characters, key = self._characters, levelled(form)
+        characters, key = self._characters, lookup_form(form)
         if characters.gaps[first:last].any():
             return None
         words = self._task.lexicon.get(key)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from twinarc.document import Token
-from twinarc.tasks.quotes import levelled
+from twinarc.tasks.quotes import lookup_form
 
 _LONGEST_SPLIT = 100  # characters
 
@@ -22,7 +22,7 @@ def learn_lexicon(tokens: Iterable[Token]) -> dict[str, tuple[str, ...]]:
     seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for token in tokens:
         if len(token.words) > 1:
-            seen[levelled(token.form)][tuple(levelled(w.form) for w in token.words)] += 1
+            seen[lookup_form(token.form)][tuple(lookup_form(w.form) for w in token.words)] += 1
     return {form: counts.most_common(1)[0][0] for form, counts in sorted(seen.items())}
 
 

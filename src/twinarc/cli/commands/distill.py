@@ -1,0 +1,97 @@
+"""``twinarc distill``. It loads torch only when it runs."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from twinarc.api import load
+from twinarc.cli.options import Device, Encoding, Overrides, Quiet
+from twinarc.cli.training_job import Config, Init, Out, Overwrite, Preset, Resume, Seed, TrainingJob
+from twinarc.cli.training_report import TrainingReport
+from twinarc.errors import InputError, UsageError
+from twinarc.formats.files import TextFile
+from twinarc.formats.graph_files import graph_kind
+from twinarc.formats.inputs import InputKind
+from twinarc.model.folder import RUN_FOLDER, ModelFolder
+
+if TYPE_CHECKING:
+    from twinarc.settings.training import Settings
+    from twinarc.training.data.labelling import LabelledText
+
+
+def distill(
+    texts: Annotated[
+        list[str], typer.Argument(metavar="TEXT...", help="For the teacher to label.")
+    ],
+    train_file: Annotated[
+        str, typer.Option("--train", metavar="FILE", help="The gold treebank, learned as well.")
+    ],
+    dev_file: Annotated[
+        str, typer.Option("--dev", metavar="FILE", help="Gold data to choose the best epoch.")
+    ],
+    out: Out,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="NAME|DIR", help="The model to learn from.")
+    ] = None,
+    labelled_by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Instead of --teacher: TEXT is CoNLL-U that this parser wrote."
+        ),
+    ] = None,
+    input_kind: Annotated[
+        InputKind | None, typer.Option("--input", help="What the text is, as for parse.")
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Where the teacher's labels are kept, which students may share.  "
+            "[default: training/labels in --out]",
+        ),
+    ] = None,
+    device: Device = "cpu",
+    init: Init = None,
+    preset: Preset = None,
+    config: Config = None,
+    overrides: Overrides = None,
+    seed: Seed = None,
+    resume: Resume = False,
+    overwrite: Overwrite = False,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train a small model on a treebank, and on text that a larger model labels."""
+    if graph_kind(train_file):
+        raise UsageError("distill takes a treebank, not graphs.")
+    if (teacher is None) == (labelled_by is None):
+        raise UsageError("name a --teacher or, for text that is parsed already, --labelled-by.")
+    for path in texts:
+        if not os.path.isfile(path):
+            raise InputError("not a file. The text is read twice, so it cannot be a pipe.", path)
+
+    def label(settings: Settings, reporter: TrainingReport) -> LabelledText:
+        from twinarc.training.data.labelling import LabelledText, Labeller
+
+        files = [TextFile(path, encoding) for path in texts]
+        if teacher is None:
+            labelled = LabelledText.given(files, labelled_by or "another parser")
+        else:
+            threads, models = settings.machine.threads or None, [ModelFolder.open(teacher)]
+            parser = cutter = load(teacher, threads=threads, device=device)
+            if not parser.spec.segmentation:
+                models.append(ModelFolder.open(settings.supplier))
+                cutter = load(settings.supplier, threads=1)
+            folder = labels or out / RUN_FOLDER / "labels"
+            labelled = Labeller(parser, cutter, models, folder, reporter).label(files, input_kind)
+        reporter.message(f"Learning from {labelled.description}.")
+        return labelled
+
+    job = TrainingJob(
+        out, init, preset, config, overrides, seed, resume, overwrite, encoding, quiet
+    )
+    job.run([train_file], [dev_file], label)

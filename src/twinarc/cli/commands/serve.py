@@ -1,0 +1,58 @@
+"""``twinarc serve``."""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated
+
+import typer
+
+from twinarc.api import load
+from twinarc.cli.options import Threads
+from twinarc.errors import UsageError
+from twinarc.extras import require
+from twinarc.model.folder import DEFAULT_MODEL
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
+    ] = 8000,
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="NAME|DIR",
+            help="Repeat it for several; the first is the default.  [default: en]",
+        ),
+    ] = None,
+    threads: Threads = None,
+) -> None:
+    """Serve a web page, a JSON API and UDPipe's REST protocol."""
+    require("serve", "fastapi", "uvicorn", "python_multipart")
+    from twinarc.server.app import create_app
+    from twinarc.server.running import listen, run
+
+    if not host:  # as from an unset variable; a socket would take it to mean every address
+        raise UsageError("--host is empty. Name an address, such as 127.0.0.1.")
+    named = _by_name(models or [DEFAULT_MODEL])
+    with listen(host, port) as listener:
+        parsers = {name: load(model, threads=threads) for name, model in named.items()}
+        run(create_app(parsers), listener)
+
+
+def _by_name(models: list[str]) -> dict[str, str]:
+    """Clients see the last part of a model's path, and nothing of the rest."""
+    named: dict[str, str] = {}
+    for model in models:
+        name = os.path.basename(os.path.abspath(model))
+        if named.setdefault(name, model) != model:
+            raise UsageError(
+                f"{named[name]} and {model} would both be served as {name!r}. "
+                "Rename one folder, or link to it under another name."
+            )
+    return named

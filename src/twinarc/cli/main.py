@@ -1,0 +1,73 @@
+"""The table of commands, and the process around them: signals and exit statuses."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Annotated, NoReturn
+
+import typer
+
+import twinarc
+from twinarc.cli import commands
+from twinarc.errors import TwinarcError, UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+# Each module of commands/ has a function of its own name. The help lists parse first.
+for module in sorted(iter_modules(commands.__path__), key=lambda each: each.name != "parse"):
+    app.command()(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"twinarc {twinarc.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _twinarc(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Parse text into words, lemmas, tags, features, dependency trees and semantic graphs."""
+
+
+def main() -> None:
+    """Exit with 1 for bad input or a bad model, and 2 for a wrong call."""
+    # Otherwise the collector keeps walking every module, and each chunk's thousands of words.
+    gc.freeze()
+    gc.set_threshold(30_000, 2, 2)
+    # As an exception, so that unfinished files are removed on the way out.
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        app(prog_name="twinarc")
+    except SystemExit as stop:
+        if isinstance(stop.code, int) and stop.code > 128:
+            os._exit(stop.code)  # Python would wait for each thread to finish its sentences
+        raise
+    except TwinarcError as error:
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        _fail("twinarc: out of memory. Try fewer --threads, or shorter sentences.", 1)
+    except OSError as error:
+        # Output that could not be written would fail once more when Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _fail(f"{error.filename or 'twinarc'}: {error.strerror or error}", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(status)

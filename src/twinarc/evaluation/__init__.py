@@ -1,0 +1,1 @@
+"""Judging annotation: scoring a model on a file, and reviewing a treebank."""

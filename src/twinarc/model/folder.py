@@ -1,0 +1,186 @@
+"""Finding and opening model folders."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from twinarc.errors import ModelError
+from twinarc.formats.files import StrPath
+from twinarc.model.hub import HubModel
+from twinarc.model.pieces import PieceSpec, Splitter
+from twinarc.model.spec import FORMAT_VERSION, ModelSpec
+
+DEFAULT_MODEL = "en"
+SPEC_FILE = "model.json"
+TOKENIZER_FILE = "tokenizer.json"
+ENCODER_FILE = "encoder.json"  # the transformer's architecture, for fine-tuning and GPUs
+RUN_FOLDER = "training"
+SUPPLIER_FOLDER = "supplier"
+_NETWORK_NAME = re.compile(r"[\w-]+(\.[a-z]+)*")
+_BUNDLED = Path(__file__).parent.parent / "models"
+
+Contents = TypeVar("Contents")
+
+
+class _Versioned(msgspec.Struct):
+    format_version: Annotated[int, msgspec.Meta(ge=1)]
+
+
+def bundled_models() -> list[str]:
+    return sorted(path.parent.name for path in _BUNDLED.glob(f"*/{SPEC_FILE}"))
+
+
+def damaged(path: Path, reason: object) -> ModelError:
+    first_line = str(reason).strip().partition("\n")[0]
+    return ModelError(f"{path}: damaged, or not twinarc's ({first_line}). Copy or export it again.")
+
+
+def read_model_file(path: Path) -> bytes:
+    _refuse_outside(path)
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        message = f"{path}: cannot read it: {error.strerror}. Copy or export the model again."
+        raise ModelError(message) from None
+
+
+def _refuse_outside(path: Path) -> None:
+    """Loading reads nothing outside the folder, but for the Hub's cache, which is all links."""
+    folder, target = (Path(os.path.realpath(each)) for each in (path.parent, path))
+    caches = (each.parents[1] for each in folder.parents[:2] if each.name == "snapshots")
+    in_cache = "blobs" in target.parts and any(map(target.is_relative_to, caches))
+    if not (target.is_relative_to(folder) or in_cache):
+        raise ModelError(f"{path}: a link out of the model's folder. Copy the model with `cp -rL`.")
+    if target.exists() and not target.is_file():
+        raise damaged(path, "it is not a plain file")
+
+
+def read_versioned(path: Path, kind: type[Contents]) -> Contents:
+    """Decode a JSON file that has a ``format_version``."""
+    data = read_model_file(path)
+    try:
+        version = msgspec.json.decode(data, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise ModelError(
+                f"{path}: format version {version} is newer than this twinarc, which reads "
+                f"up to {FORMAT_VERSION}. Upgrade twinarc."
+            )
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise damaged(path, error) from None
+
+
+def load_splitter(folder: Path, spec: PieceSpec | None) -> Splitter | None:
+    if spec is None:
+        return None
+    data = read_model_file(folder / TOKENIZER_FILE)
+    try:
+        return Splitter(data.decode(), spec)
+    except Exception as error:  # tokenizers raises nothing more specific
+        raise damaged(folder / TOKENIZER_FILE, error) from None
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    spec: ModelSpec
+
+    @classmethod
+    def open(cls, model: StrPath) -> ModelFolder:
+        """A bundled model, a folder or a model on the Hub. ``./`` in front means a folder."""
+        if remote := HubModel.named(model):
+            return cls._fetched(remote)
+        path = _BUNDLED / model if model in bundled_models() else Path(os.path.expanduser(model))
+        if not os.path.exists(path / SPEC_FILE):
+            raise ModelError(_not_a_model(path, os.fspath(model)))
+        spec = read_versioned(path / SPEC_FILE, ModelSpec)
+        if not all(map(_NETWORK_NAME.fullmatch, spec.networks)):
+            raise damaged(path / SPEC_FILE, "a network's name is not a plain word")
+        if spec.supplier not in ("", SUPPLIER_FOLDER, *bundled_models()):
+            raise damaged(path / SPEC_FILE, f"its supplier {spec.supplier!r} is not bundled")
+        if spec.supplier == SUPPLIER_FOLDER and (path / SUPPLIER_FOLDER).is_symlink():
+            raise damaged(path / SUPPLIER_FOLDER, "it is a link")
+        if spec.tasks and not (spec.pieces or spec.reader):
+            raise damaged(path / SPEC_FILE, "its tasks have no encoder")
+        return cls(path, spec)
+
+    @classmethod
+    def _fetched(cls, remote: HubModel, prefix: str = "") -> ModelFolder:
+        folder = cls.open(remote.fetch(prefix + SPEC_FILE).parent)
+        for file in folder.files():
+            remote.fetch(prefix + file.name)
+        if folder.spec.supplier == SUPPLIER_FOLDER and not prefix:
+            cls._fetched(remote, f"{SUPPLIER_FOLDER}/")
+        return folder
+
+    def supplier(self) -> StrPath | None:
+        inside = self.spec.supplier == SUPPLIER_FOLDER
+        return self.path / SUPPLIER_FOLDER if inside else self.spec.supplier or None
+
+    def network_file(self, name: str) -> Path:
+        return self.path / f"{name}.onnx"
+
+    def files(self) -> list[Path]:
+        """The model itself, without its card and its run."""
+        encoder = [self.path / TOKENIZER_FILE, self.path / ENCODER_FILE] if self.spec.pieces else []
+        return [self.path / SPEC_FILE, *encoder, *map(self.network_file, self.spec.networks)]
+
+    def checked(self, file: Path) -> bytes:
+        """A file's bytes. One flipped bit in the weights would otherwise pass unnoticed."""
+        data = read_model_file(file)
+        if self.spec.checksums.get(file.name) not in (None, zlib.crc32(data)):
+            raise damaged(file, f"its checksum is not the one in {SPEC_FILE}")
+        # ONNX names another file to read weights from under this key.
+        if file.suffix == ".onnx" and b"location" in data:
+            raise damaged(file, "it keeps weights in another file")
+        return data
+
+    def checksums(self) -> dict[str, int]:
+        """Not of the files with line breaks, which a checkout on Windows may change."""
+        whole = (file for file in self.files() if file.name not in (SPEC_FILE, ENCODER_FILE))
+        return {file.name: zlib.crc32(file.read_bytes()) for file in whole}
+
+    def copy_to(self, target: Path) -> None:
+        """What parsing needs, and the card."""
+        if target.exists() and target.samefile(self.path):
+            return
+        target.mkdir(parents=True, exist_ok=True)
+        if self.spec.supplier == SUPPLIER_FOLDER:
+            self.open(self.path / SUPPLIER_FOLDER).copy_to(target / SUPPLIER_FOLDER)
+        for file in (*self.path.glob("*.md"), *reversed(self.files())):  # model.json last
+            (target / file.name).write_bytes(self.checked(file))
+
+    def splitter(self) -> Splitter | None:
+        if self.spec.pieces:
+            self.checked(self.path / TOKENIZER_FILE)
+        return load_splitter(self.path, self.spec.pieces)
+
+    def labels(self) -> dict[str, Sequence[str]]:
+        found: dict[str, Sequence[str]] = {}
+        for task in self.spec.tasks.values():
+            found |= task.labels()
+        if self.spec.segmentation:
+            found["multiword tokens"] = list(self.spec.segmentation.lexicon)
+        return found
+
+
+def _not_a_model(path: Path, name: str) -> str:
+    if os.path.isdir(path / RUN_FOLDER):
+        return (
+            f"{name}: training has not finished. Continue it with `twinarc train --resume`, or "
+            "use the weights so far with `twinarc export`."
+        )
+    found = os.path.exists(path)
+    problem = f"not a model folder, as it has no {SPEC_FILE}" if found else "no such model"
+    return (
+        f"{name}: {problem}. Name a folder that `twinarc train` wrote, owner/name@main on the "
+        f"Hugging Face Hub, or a bundled model: {', '.join(bundled_models())}."
+    )

@@ -1,0 +1,111 @@
+"""The contents of ``model.json``."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeAlias, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from twinarc.decode import Decoder
+from twinarc.errors import UsageError
+from twinarc.model.pieces import PieceSpec
+from twinarc.model.word_features import ReaderSpec
+from twinarc.tasks.graphs.bilexical import BilexicalTask
+from twinarc.tasks.graphs.enhanced import EnhancedTask
+from twinarc.tasks.graphs.ucca import UccaTask
+from twinarc.tasks.lemmas.task import LemmaTask
+from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.tasks.tags import TagTask
+from twinarc.tasks.tree.task import TreeTask
+
+FORMAT_VERSION = 1
+TOKENS, TREE = "tokens", "tree"
+UD = "ud"  # the name of a treebank among a model's corpora
+
+GraphTask: TypeAlias = BilexicalTask | UccaTask
+Task: TypeAlias = TagTask | LemmaTask | TreeTask | EnhancedTask | GraphTask
+
+
+class DataSet(Struct, frozen=True):
+    file: str
+    sentences: int
+    words: int
+
+
+class Data(Struct, frozen=True):
+    train: DataSet
+    dev: DataSet
+
+
+class Card(Struct, frozen=True):
+    """Where a model comes from and how good it is. An empty string means not stated.
+
+    ``scores`` holds F1 percentages by metric, under names such as ``dev, raw text``.
+    ``origin`` describes the model that this one was fine-tuned from, and ``lessons`` the
+    text that a teacher labelled for it.
+    """
+
+    name: str
+    language: str
+    licence: str
+    treebank: str
+    credits: tuple[str, ...]
+    encoder: str
+    data: dict[str, Data]
+    parameters: int = 0
+    weights: str = ""
+    scores: dict[str, dict[str, float]] = {}
+    settings: dict[str, object] = {}
+    origin: str = ""
+    lessons: str = ""
+
+
+class ModelSpec(Struct, frozen=True):
+    """``tasks`` run on the encoder, in this order. ``networks`` names the ONNX files.
+
+    ``supplier`` is a bundled model's name, the folder inside this one, or empty. ``checksums``
+    has the CRC-32 of each network and of the tokenizer, by file name.
+    """
+
+    format_version: int
+    card: Card
+    networks: tuple[str, ...]
+    pieces: PieceSpec | None
+    reader: ReaderSpec | None
+    tasks: dict[str, Task]
+    segmentation: SegmentationTask | None
+    supplier: str
+    checksums: dict[str, int] = {}
+
+    @property
+    def graph_tasks(self) -> dict[str, GraphTask]:
+        return {name: task for name, task in self.tasks.items() if isinstance(task, GraphTask)}
+
+    @property
+    def task_names(self) -> tuple[str, ...]:
+        return (*([TOKENS] if self.segmentation else []), *self.tasks)
+
+    def corpus_tasks(self, corpus: str) -> dict[str, Task]:
+        """A treebank teaches the UD tasks, and a corpus of graphs the task of its name."""
+        graphs = self.graph_tasks
+        return {n: task for n, task in self.tasks.items() if corpus == (n if n in graphs else UD)}
+
+    @property
+    def tree(self) -> TreeTask | None:
+        task = self.tasks.get(TREE)
+        return task if isinstance(task, TreeTask) else None
+
+    def decoding_with(self, decoder: Decoder) -> ModelSpec:
+        if decoder not in (known := get_args(Decoder)):
+            raise UsageError(f"no decoder {decoder!r}. Choose from: {', '.join(known)}.")
+        if self.tree is None:
+            raise UsageError("this model predicts no tree, so it takes no decoder.")
+        return replace(self, tasks=self.tasks | {TREE: replace(self.tree, decoder=decoder)})
+
+    def needs_given_tags(self, tasks: Iterable[str]) -> bool:
+        """Whether one of these tasks reads UPOS tags that none of them predicts."""
+        chosen = [self.tasks.get(name) for name in tasks]
+        reads = any(isinstance(task, TreeTask) and task.pos_input for task in chosen)
+        return reads and not any(isinstance(t, TagTask) and "upos" in t.columns for t in chosen)

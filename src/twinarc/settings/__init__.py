@@ -1,0 +1,1 @@
+"""All training settings, and the presets."""

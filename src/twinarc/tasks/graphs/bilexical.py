@@ -1,0 +1,160 @@
+"""DM, PAS and PSD: graphs whose nodes are words, each with a lemma, part of speech and frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from twinarc.arrays import Backend, Bools, Ints
+from twinarc.document import Sentence, Word
+from twinarc.formats.graph_words import empty_graph, node_words, word_spans
+from twinarc.graph import Edge, Graph, Node
+from twinarc.tasks.base import (
+    NO_TARGET,
+    BaseTask,
+    Encoded,
+    best_labels,
+    inventory,
+    node_targets,
+    numbered,
+)
+from twinarc.tasks.graphs.edges import (
+    Arc,
+    EdgeDecoder,
+    edge_targets,
+    joined_arcs,
+    parted_arcs,
+    word_edges,
+)
+from twinarc.tasks.lemmas.task import LemmaTask
+
+_ABSENT = "_"
+
+
+class _Gold(NamedTuple):
+    arcs: list[Arc]
+    tops: set[int]
+    nodes: list[Node | None]  # for each word
+    labelled: list[Word]  # each word, with its node's label as its lemma
+
+    @classmethod
+    def of(cls, sentence: Sentence, name: str) -> _Gold:
+        graph = sentence.graphs[name]
+        word = {id: index + 1 for id, index in node_words(graph, word_spans(sentence)[1]).items()}
+        by_word = {word[node.id]: node for node in graph.nodes}
+        nodes = [by_word.get(each.id) for each in sentence.words]
+        return cls(
+            joined_arcs((word[e.target], word[e.source], e.label) for e in graph.edges),
+            {word[top] for top in graph.tops},
+            nodes,
+            [
+                Word(each.id, each.form, node.label if node else None)
+                for each, node in zip(sentence.words, nodes, strict=True)
+            ],
+        )
+
+
+def _value(node: Node | None, key: str) -> str | None:
+    return None if node is None else str(node.properties.get(key, _ABSENT))
+
+
+class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
+    """A word is a node if it is a top or has an edge. ``node_labels`` predicts nodes' lemmas."""
+
+    name: str
+    framework: str
+    edge_labels: tuple[str, ...]
+    properties: dict[str, tuple[str, ...]]
+    node_labels: LemmaTask | None
+
+    @classmethod
+    def learn(cls, name: str, sentences: Sequence[Sentence]) -> BilexicalTask:
+        golds = [_Gold.of(sentence, name) for sentence in sentences]
+        nodes = [node for gold in golds for node in gold.nodes if node]
+        first = sentences[0].graphs[name]
+        edge_labels = inventory(label for gold in golds for _, _, label in gold.arcs)
+        if not edge_labels:
+            raise first.error("has no edges, nor has any other. There is nothing to learn.")
+        keys = inventory(key for node in nodes for key in node.properties)
+        return cls(
+            name,
+            first.framework,
+            edge_labels,
+            {key: inventory(_value(node, key) for node in nodes) for key in keys},
+            LemmaTask.learn([word for gold in golds for word in gold.labelled]),
+        )
+
+    @cached_property
+    def _edge_numbers(self) -> dict[str | None, int]:
+        return numbered(self.edge_labels)
+
+    @cached_property
+    def _property_numbers(self) -> dict[str, dict[str | None, int]]:
+        return {key: numbered(values) for key, values in self.properties.items()}
+
+    def targets(self, sentence: Sentence) -> dict[str, Ints]:
+        gold, words = _Gold.of(sentence, self.name), sentence.words
+        targets = {
+            "edges": edge_targets(
+                gold.arcs, len(words), self._edge_numbers, root=False, loops=False
+            ),
+            "tops": node_targets(word.id in gold.tops for word in words),
+        }
+        for index, (key, numbers) in enumerate(self._property_numbers.items()):
+            values = (numbers.get(_value(node, key), NO_TARGET) for node in gold.nodes)
+            targets[f"property{index}"] = node_targets(values)
+        return targets | (self.node_labels.word_targets(gold.labelled) if self.node_labels else {})
+
+    def masks(self, forms: Sequence[str]) -> dict[str, Bools]:
+        return self.node_labels.masks(forms) if self.node_labels else {}
+
+    def annotate(self, encoded: Encoded, backend: Backend) -> None:
+        choose = partial(word_edges, loops=False)
+        decoder = EdgeDecoder.named(self.name, self.edge_labels, choose, rooted=False)
+        for sentence, arcs, candidates in zip(
+            encoded.sentences,
+            decoder.predict(encoded, backend),
+            encoded.by_sentence(self._candidates(encoded, backend)),
+            strict=True,
+        ):
+            sentence.graphs[self.name] = self._graph(sentence, arcs, candidates)
+
+    def _candidates(self, encoded: Encoded, backend: Backend) -> list[tuple[Node, float]]:
+        """The node that each word would be, and its score as a top."""
+        found: list[tuple[Node, float]] = []
+        for words, vectors in encoded.word_runs():
+            scores = backend.run(f"{self.name}.nodes", {"vectors": vectors})
+            nodes = [Node(word.id - 1) for word in words]
+            for index, (key, values) in enumerate(self.properties.items()):
+                chosen = best_labels(scores[f"property{index}"], values)
+                for node, value in zip(nodes, chosen, strict=True):
+                    node.properties |= {} if value == _ABSENT else {key: value}
+            if self.node_labels:
+                scripts = backend.run(f"{self.name}.lemmas", {"vectors": vectors})["scripts"]
+                for node, label in zip(nodes, self.node_labels.lemmas(words, scripts), strict=True):
+                    node.label = label
+            found += zip(nodes, scores["tops"][:, 0].tolist(), strict=True)
+        return found
+
+    def _graph(
+        self, sentence: Sentence, arcs: list[Arc], candidates: Sequence[tuple[Node, float]]
+    ) -> Graph:
+        graph, spans = empty_graph(sentence, self.framework)
+        tops = np.array([score for _, score in candidates])
+        graph.tops = np.flatnonzero(tops > 0).tolist() or [int(tops.argmax())]
+        graph.edges = [Edge(head - 1, word - 1, label) for word, head, label in parted_arcs(arcs)]
+        for index in sorted(graph.linked()):
+            node = candidates[index][0]
+            node.anchors = [spans[index]]
+            graph.nodes.append(node)
+        return graph
+
+    def labels(self) -> dict[str, Sequence[str]]:
+        found = {"edges": self.edge_labels, **self.properties}
+        return {f"{self.name} {kind}": labels for kind, labels in found.items()}
+
+    def metrics(self) -> Sequence[str]:
+        return ["LF"]

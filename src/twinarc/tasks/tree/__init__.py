@@ -1,0 +1,1 @@
+"""The basic dependency tree."""

@@ -1,0 +1,100 @@
+"""Trees under constraints, their alternatives, and how sure the model is of each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from twinarc.arrays import Floats, Ints
+from twinarc.decode import Decoder, best_trees, ranked_trees, tree_marginals, tree_scores
+from twinarc.document import Tree, Word
+from twinarc.tasks.base import Options, check_label_count
+from twinarc.tasks.calibration import Calibration, Ranked
+from twinarc.tasks.tree.given_heads import agreeing
+from twinarc.tasks.tree.scores import TreeScores, same_universal
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """``summed`` turns log A into what the decoder sums."""
+
+    relations: tuple[str, ...]
+    decoder: Decoder
+    summed: Callable[[Floats], Floats]
+    calibration: Calibration
+    options: Options
+
+    def rank(self, scores: TreeScores) -> Ranked:
+        arcs, calibration = scores.arcs, self.calibration
+        if self.options.keep:
+            arcs = np.stack(list(map(agreeing, arcs, scores.sentences)))
+        owners, heads = self._trees(np.where(np.isneginf(arcs), -np.inf, self.summed(arcs)))
+        labels, rows = scores.labels(owners, heads, calibration.label_temperature)
+        relations = check_label_count(labels, self.relations).argmax(axis=1)
+        label_chances = (np.exp(labels) * same_universal(self.relations)[relations]).sum(axis=1)
+
+        tempered = arcs.astype(np.float64) / calibration.arc_temperature
+        chosen = owners[:, None], np.arange(1, arcs.shape[1]), heads
+        tree_chances: Floats = np.ones(len(heads))
+        head_chances: Floats = np.ones(heads.shape)
+        if self.options.confidence or self.options.k_best:
+            marginals, log_totals = tree_marginals(tempered)
+            tree_chances = np.exp(tempered[chosen].sum(axis=1) - log_totals[owners]).clip(max=1)
+            head_chances = marginals[chosen]
+        return Ranked(
+            owners, heads, relations[rows], tree_chances, head_chances, label_chances[rows]
+        )
+
+    def _trees(self, summed: Floats) -> tuple[Ints, Ints]:
+        best = best_trees(summed, self.decoder)
+        owners: list[int] = []
+        trees: list[Ints] = []
+        for index, total in enumerate(tree_scores(summed, best)):
+            found = [best[index]]
+            if total == -np.inf or self.options.k_best:
+                # Given heads may cross, and then no projective tree has them.
+                decoder = self.decoder if total > -np.inf else "chu-liu-edmonds"
+                found = list(islice(ranked_trees(summed[index], decoder), self.options.k_best or 1))
+            owners += [index] * len(found)
+            trees += found
+        return np.array(owners), np.stack(trees)
+
+    def annotate(self, scores: TreeScores) -> None:
+        ranked, keep = self.rank(scores), self.options.keep
+        for index, sentence in enumerate(scores.sentences):
+            own = Ranked(*(array[ranked.owners == index] for array in ranked))
+            given = [word.deprel if keep else None for word in sentence.words]
+            deprels = (
+                tuple(kept or self.relations[n] for kept, n in zip(given, row, strict=True))
+                for row in own.relations.tolist()
+            )
+            columns = [own.tree_chances.tolist(), map(tuple, own.heads.tolist()), deprels]
+            if self.options.confidence:
+                words, whole = self._confidences(own, sentence.words)
+                columns += [map(tuple, words.round(3).tolist()), whole.round(3).tolist()]
+            trees = [Tree(rank, *row) for rank, row in enumerate(zip(*columns, strict=True), 1)]
+            sentence.adopt(trees[0])
+            sentence.trees = tuple(trees) if self.options.k_best else ()
+
+    def _confidences(self, ranked: Ranked, words: list[Word]) -> tuple[Floats, Floats]:
+        """For one sentence's trees, each word's and the whole's. What was given counts as right."""
+        fitted, keep = self.calibration, self.options.keep
+        known_heads = np.array([keep and word.head is not None for word in words])
+        known_labels = np.array([keep and bool(word.deprel) for word in words]) | (
+            ranked.heads == 0
+        )
+        ranked = ranked._replace(label_chances=np.where(known_labels, 1, ranked.label_chances))
+        evidence = ranked.word_evidence(len(self.relations))
+        heads = np.where(known_heads, 1, fitted.head(ranked.head_chances, evidence))
+        each = heads * np.where(known_labels, 1, fitted.label(ranked.label_chances, evidence))
+        if keep:  # an arc that is merely left in place is no surer than it was
+            earlier = np.array(
+                [1 if word.confidence is None else word.confidence for word in words]
+            )
+            each = np.where(known_heads & known_labels, earlier, each)
+        whole = fitted.sentence(ranked.sentence_chances, ranked.sentence_evidence())
+        # The chance that all are right lies within these bounds, whatever their dependence.
+        return each, whole.clip(1 - (1 - each).sum(axis=1), each.min(axis=1))

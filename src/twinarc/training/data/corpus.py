@@ -1,0 +1,186 @@
+"""The data of a training run: a treebank, files of graphs, or any mix of them."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import NamedTuple, TypeVar, get_args
+
+from twinarc.document import Sentence
+from twinarc.errors import InputError, UsageError
+from twinarc.formats.files import StrPath, TextFile
+from twinarc.formats.graph_files import graph_kind, read_graphs
+from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tokens
+from twinarc.formats.treebanks import read_treebank
+from twinarc.graph import UCCA, Graph
+from twinarc.model.spec import UD, ModelSpec
+from twinarc.runtime.request import refuse_too_long
+from twinarc.runtime.segmenter import Segmenter
+from twinarc.settings.training import TaskName
+from twinarc.tasks.tree.given_heads import refuse_cycles
+
+Item = TypeVar("Item")
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
+_JUDGED = {
+    "UPOS": "upos",
+    "XPOS": "xpos",
+    "UFeats": "feats",
+    "Lemmas": "lemma",
+    "UAS": "head",
+    "LAS": "deprel",
+    "ELAS": "deps",
+}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """One file's sentences, or its graphs of one framework. A treebank's name is ``ud``."""
+
+    name: str
+    file: str
+    encoding: str
+    sentences: list[Sentence] = field(default_factory=list)
+    graphs: list[Graph] = field(default_factory=list)
+
+    @property
+    def framework(self) -> str:
+        return self.graphs[0].framework if self.graphs else UD
+
+    def digest(self) -> str:
+        """Equal for equal annotation, however the file was saved."""
+        parts = [sentence.to_conllu() for sentence in self.sentences]
+        parts += [repr((g.input, g.tops, g.nodes, g.edges, g.tokens)) for g in self.graphs]
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+    def sample(self, share: float) -> Corpus:
+        """Evenly spread, so that every genre keeps its part and every seed gets the same."""
+
+        def spread(items: list[Item]) -> list[Item]:
+            count = math.ceil(share * len(items))
+            return [items[index * len(items) // count] for index in range(count)]
+
+        return replace(self, sentences=spread(self.sentences), graphs=spread(self.graphs))
+
+    def metrics(self, spec: ModelSpec) -> list[str]:
+        """Those of the model's tasks that this corpus has the annotation to judge."""
+        words = [word for sentence in self.sentences for word in sentence.words]
+        return [
+            metric
+            for task in spec.corpus_tasks(self.name).values()
+            for metric in task.metrics()
+            if metric not in _JUDGED or any(getattr(word, _JUDGED[metric]) for word in words)
+        ]
+
+    def training_sentences(self, segmenter: Segmenter | None) -> list[Sentence]:
+        """Each graph on its words: its anchors, and the segmenter's words between them."""
+        if not self.graphs:
+            return self.sentences
+        inputs = graph_inputs(self.graphs)
+        found = segmenter.sentences(inputs) if segmenter else inputs
+        sentences = []
+        for graph, sentence in zip(self.graphs, found, strict=True):
+            if not isinstance(sentence, Sentence):
+                raise graph.error("has no tokens, and the supplier cannot find any. Name another.")
+            sentences.append(sentence if has_tokens(graph) else anchored_sentence(graph, sentence))
+            sentences[-1].graphs[self.name] = graph
+        return sentences
+
+
+class Split(NamedTuple):
+    train: Corpus
+    dev: Corpus
+
+
+def read_corpora(argument: StrPath, encoding: str = "utf-8") -> list[Corpus]:
+    """Read ``FILE`` or ``NAME=FILE``. An MRP file gives a corpus for each of its frameworks."""
+    path = os.fspath(argument)
+    name, equals, rest = path.partition("=")
+    if equals and not os.path.exists(path) and "/" not in name:
+        return _read(TextFile(os.path.expanduser(rest), encoding), name)
+    return _read(TextFile(path, encoding), None)
+
+
+def _read(file: TextFile, name: str | None) -> list[Corpus]:
+    if graph_kind(file.path) is None:
+        if name not in (None, UD):
+            raise UsageError(f"a treebank takes no name: give {file.name} without {name}=.")
+        return [Corpus(UD, file.name, file.encoding, sentences=_treebank(file))]
+    by_framework: dict[str, list[Graph]] = {}
+    for graph in read_graphs(file):
+        by_framework.setdefault(graph.framework, []).append(graph)
+    if name is not None and len(by_framework) > 1:
+        if name not in by_framework:
+            raise UsageError(f"{file.name} has {', '.join(by_framework)}: name one, or none.")
+        by_framework = {name: by_framework[name]}
+    for graph, *_ in by_framework.values():
+        if not graph.framework:
+            raise graph.error("names no framework, so it has nothing to learn from.")
+        if graph.flavor != 0 and graph.framework != UCCA:
+            raise graph.error(
+                f"is {graph.framework}, and twinarc learns only UCCA and graphs over words. "
+                "FRAMEWORK=FILE takes one framework from a file."
+            )
+    return [
+        Corpus(_checked(name or framework), file.name, file.encoding, graphs=graphs)
+        for framework, graphs in by_framework.items()
+    ]
+
+
+def _checked(name: str) -> str:
+    if not _NAME.fullmatch(name) or name in (UD, *get_args(TaskName)):
+        raise UsageError(
+            f"{name!r} cannot name a graph. Write NAME=FILE with a name of lower-case letters, "
+            "digits, - and _ that is not already a task's."
+        )
+    return name
+
+
+def _treebank(file: TextFile) -> list[Sentence]:
+    sentences = list(read_treebank(file))
+    if not sentences:
+        raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
+    for sentence in sentences:
+        refuse_too_long(sentence)
+        refuse_cycles(sentence)
+    for earlier, sentence in pairwise(sentences):
+        if earlier.comment("rank") and sentence.comment("rank") and earlier.text == sentence.text:
+            message = "a second tree of one sentence, as from --k-best. Keep only the right one."
+            raise InputError(message, file.name, sentence.line)
+    return sentences
+
+
+def read_named(arguments: Sequence[StrPath], encoding: str = "utf-8") -> dict[str, Corpus]:
+    named: dict[str, Corpus] = {}
+    for corpus in _all(arguments, encoding):
+        if named.setdefault(corpus.name, corpus) is not corpus:
+            advice = "Join the treebanks into one file"
+            if corpus.graphs:
+                advice = "Write NAME=FILE to give each its own decoder, or join the files"
+            files = f"{named[corpus.name].file} and {corpus.file}"
+            raise UsageError(f"{files} are both {corpus.name}. {advice}.")
+    return named
+
+
+def _all(arguments: Sequence[StrPath], encoding: str) -> Iterator[Corpus]:
+    return (corpus for argument in arguments for corpus in read_corpora(argument, encoding))
+
+
+def read_splits(
+    train: Sequence[StrPath], dev: Sequence[StrPath], encoding: str = "utf-8"
+) -> dict[str, Split]:
+    """Pair training and dev data by name."""
+    trains, devs = read_named(train, encoding), read_named(dev, encoding)
+    described = [{c.name: c.framework for c in each.values()} for each in (trains, devs)]
+    if described[0] != described[1]:
+        ours, theirs = (
+            ", ".join(name if name == kind else f"{name} ({kind})" for name, kind in each.items())
+            for each in described
+        )
+        raise UsageError(f"--train has {ours}, but --dev has {theirs}. Give each its dev file.")
+    return {name: Split(corpus, devs[name]) for name, corpus in trains.items()}

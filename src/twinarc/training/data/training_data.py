@@ -1,0 +1,82 @@
+"""A run's corpora made ready: on their words, with the supplier's tokens and tags."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from twinarc.document import Sentence
+from twinarc.formats.treebanks import read_treebank
+from twinarc.model.spec import TOKENS, UD
+from twinarc.runtime.loading import load_supplier
+from twinarc.runtime.supplier import Supplier
+from twinarc.settings.training import Settings
+from twinarc.training.data.corpus import Split
+from twinarc.training.data.labelling import LabelledText, shards
+from twinarc.training.data.workers import in_workers
+
+Item = TypeVar("Item")
+
+
+class TrainingData:
+    def __init__(
+        self, data: Mapping[str, Split], settings: Settings, labelled: LabelledText | None = None
+    ) -> None:
+        self.labelled = labelled
+        self.data = data
+        self.settings = settings
+        self.learns_tokens = UD in data and TOKENS in settings.tasks
+
+    @cached_property
+    def supplier(self) -> Supplier | None:
+        """Graphs need one for tokens, and a reader for POS tags."""
+        needed = self.settings.reader.pos_width or any(name != UD for name in self.data)
+        return load_supplier(self.settings.supplier) if needed else None
+
+    @cached_property
+    def sentences(self) -> dict[str, list[Sentence]]:
+        segmenter = self.supplier.segmenter if self.supplier else None
+        share = self.settings.training.share
+        return {
+            name: split.train.sample(share).training_sentences(segmenter)
+            for name, split in self.data.items()
+        }
+
+    def taught(self, prepare: Callable[[list[Sentence]], Iterable[Item]]) -> list[Item]:
+        """What ``prepare`` makes of the model-labelled text, which it gets a shard at a time."""
+        files = self.labelled.files if self.labelled else []
+
+        def work(index: int) -> list[Item]:
+            return [
+                item for shard in shards(read_treebank(files[index])) for item in prepare(shard)
+            ]
+
+        found = in_workers(work, len(files), self.settings.machine.workers)
+        return [item for items in found for item in items]
+
+    @cached_property
+    def trusts_given_pos(self) -> bool:
+        """Whether the reader gets an input's own tags, in training and ever after.
+
+        Not if a corpus tags only some words, nor if the model learns to predict those tags.
+        """
+        column = self.settings.reader.pos_column
+        coverage = [
+            {bool(getattr(word, column)) for sentence in sentences for word in sentence.words}
+            for sentences in self.sentences.values()
+        ]
+        predicts_tags = UD in self.data and "tags" in self.settings.tasks
+        return {True} in coverage and {True, False} not in coverage and not predicts_tags
+
+    @cached_property
+    def tags(self) -> dict[str, list[list[str | None]]]:
+        """What the reader gets as POS."""
+        if not self.settings.reader.pos_width:
+            return {}
+        return {name: self.supplied_tags(sentences) for name, sentences in self.sentences.items()}
+
+    def supplied_tags(self, sentences: Sequence[Sentence]) -> list[list[str | None]]:
+        assert self.supplier is not None
+        column = self.settings.reader.pos_column
+        return self.supplier.tags(sentences, column, trust_given=self.trusts_given_pos)

@@ -1,0 +1,1 @@
+"""From a run to a model folder: ONNX, quantising and calibrating."""

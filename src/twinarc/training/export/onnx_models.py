@@ -1,0 +1,105 @@
+"""From a run's kept weights to a model folder that parses without torch."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from twinarc.evaluation.assessment import assess, assess_graphs
+from twinarc.formats.graph_words import has_tokens
+from twinarc.model.card import CARD_FILE, model_card
+from twinarc.model.folder import (
+    ENCODER_FILE,
+    SPEC_FILE,
+    SUPPLIER_FOLDER,
+    TOKENIZER_FILE,
+    ModelFolder,
+    bundled_models,
+)
+from twinarc.model.spec import TREE, UD
+from twinarc.runtime.loading import load_parser
+from twinarc.runtime.parser import Parser
+from twinarc.scoring import GRAPH_METRICS, Score
+from twinarc.training.data.corpus import Corpus
+from twinarc.training.export.calibrating import calibrated
+from twinarc.training.export.quantize import quantize
+from twinarc.training.onnx_graph import to_onnx
+from twinarc.training.run.folder import NETWORK, Run
+
+
+def export(
+    run: Run, out: Path, scored_on: Mapping[str, Sequence[Corpus]], *, int8: bool = True
+) -> ModelFolder:
+    """Write the model into ``out``, with its scores on ``dev`` or ``test`` corpora on its card.
+
+    ``model.json`` goes last, so the folder is a whole model or none.
+    """
+    parts = run.trained_parts()
+    spec = run.model_spec(parts, weights="int8" if int8 else "float32")
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".export-", dir=out) as temporary:
+        if spec.supplier and spec.supplier not in bundled_models():
+            ModelFolder.open(spec.supplier).copy_to(Path(temporary, SUPPLIER_FOLDER))
+            spec = msgspec.structs.replace(spec, supplier=SUPPLIER_FOLDER)
+        staged = ModelFolder(Path(temporary), spec)
+        for name, part in parts.items():
+            model = to_onnx(part)
+            if int8:
+                quantize(model, dither=run.tunes_int8())
+            staged.network_file(name).write_bytes(model.SerializeToString())
+        for name in (TOKENIZER_FILE, ENCODER_FILE) if spec.pieces else ():
+            shutil.copyfile(run.folder / name, staged.path / name)
+
+        spec.checksums.update(staged.checksums())
+
+        parser = load_parser(staged)
+        for corpus in scored_on.get("dev", ()):
+            if spec.tree and corpus.name == UD:
+                tree = calibrated(parser, spec.tree, corpus.sentences)
+                spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
+        for split, corpora in scored_on.items():
+            for corpus in corpora:
+                for title, scores in _scores(parser, split, corpus):
+                    spec.card.scores[title] = _rounded({k: s.f1 for k, s in scores.items()})
+        kept = run.checkpoints(NETWORK).progress().kept
+        share = run.record.settings.training.dev_share
+        sample = "dev" if share == 1 else f"dev ({100 * share:g}%)"
+        for key, score in _rounded(kept.scores if kept else {}).items():
+            corpus_name, _, metric = key.rpartition(" ")
+            title = f"{corpus_name} {sample}, before export".strip()
+            spec.card.scores.setdefault(title, {})[metric] = score
+        (staged.path / SPEC_FILE).write_bytes(msgspec.json.encode(spec))
+        (staged.path / CARD_FILE).write_text(model_card(staged), "utf-8")
+
+        (out / SPEC_FILE).unlink(missing_ok=True)
+        for file in sorted(staged.path.rglob("*"), key=lambda f: f == staged.path / SPEC_FILE):
+            if file.is_file():
+                target = out / file.relative_to(staged.path)
+                target.parent.mkdir(exist_ok=True)
+                file.replace(target)
+    return ModelFolder(out, spec)
+
+
+def _scores(parser: Parser, split: str, corpus: Corpus) -> Iterator[tuple[str, dict[str, Score]]]:
+    """The metrics of the model's own tasks, from each kind of input that it can parse."""
+    spec = parser.spec
+    if corpus.graphs:
+        scores = assess_graphs(parser, corpus.name, corpus.graphs)
+        way = "gold words" if has_tokens(corpus.graphs[0]) else "raw text"
+        yield f"{corpus.name} {split}, {way}", {m: scores[m] for m in GRAPH_METRICS if m in scores}
+        return
+    metrics = corpus.metrics(spec)
+    ways = {"gold words": metrics} if metrics else {}
+    if spec.segmentation and not spec.needs_given_tags(parser.tasks):
+        ways["raw text"] = ["Tokens", "Sentences", "Words", *metrics]
+    for way, wanted in ways.items():
+        scores = assess(parser, corpus.sentences, raw=way == "raw text")
+        yield f"{split}, {way}", {metric: scores[metric] for metric in wanted if metric in scores}
+
+
+def _rounded(scores: Mapping[str, float]) -> dict[str, float]:
+    return {metric: round(score, 2) for metric, score in scores.items()}

@@ -1,0 +1,1 @@
+"""The processors and processes that a run uses."""

@@ -1,0 +1,1 @@
+"""A training run's folder: starting, resuming and locking it."""

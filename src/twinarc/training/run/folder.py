@@ -1,0 +1,233 @@
+"""A training run: the record in ``DIR/training`` from which it resumes and is exported."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import torch
+
+from twinarc.decode import Decoder
+from twinarc.errors import ModelError
+from twinarc.formats.files import replacing
+from twinarc.model.folder import (
+    ENCODER_FILE,
+    RUN_FOLDER,
+    SPEC_FILE,
+    ModelFolder,
+    load_splitter,
+    read_versioned,
+)
+from twinarc.model.pieces import PieceSpec, Splitter
+from twinarc.model.spec import FORMAT_VERSION, Card, Data, ModelSpec, Task
+from twinarc.model.word_features import ReaderSpec
+from twinarc.nn.building import build_network, build_segmenter
+from twinarc.nn.network import Network
+from twinarc.nn.parts import Part, TorchBackend
+from twinarc.nn.pretrained import blank_transformer, load_transformer
+from twinarc.nn.recovery import inherit, rebuilt_network
+from twinarc.nn.segmenter import SegmenterNetwork
+from twinarc.runtime.loading import load_supplier
+from twinarc.runtime.parser import Parser
+from twinarc.settings.training import Settings, flattened
+from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.training.checkpoint import Checkpoints, load_tensors
+from twinarc.training.hardware.machine import prepare_machine
+from twinarc.training.transfer.fine_tuning import keeps_segmenter
+from twinarc.training.transfer.new_labels import Donors, copy_donors
+
+_RECORD_FILE = "run.json"
+VECTORS_FILE = "vectors.safetensors"
+RESHAPED_FILE = "reshaped.safetensors"
+BASE_FOLDER = "base"
+SEGMENTER, NETWORK = "segmenter", "network"
+
+
+class Source(msgspec.Struct, frozen=True):
+    """A file that the run read."""
+
+    path: str
+    encoding: str
+    digest: str
+
+
+class Record(msgspec.Struct, frozen=True):
+    """``train``, ``dev`` and ``data`` go by corpus. ``supplier`` is empty if none is needed.
+
+    ``origin`` describes the model that the run fine-tunes, and ``lessons`` the text that a
+    teacher labelled for it, if any.
+    """
+
+    format_version: int
+    settings: Settings
+    train: dict[str, Source]
+    dev: dict[str, Source]
+    data: dict[str, Data]
+    pieces: PieceSpec | None
+    reader: ReaderSpec | None
+    tasks: dict[str, Task]
+    segmentation: SegmentationTask | None
+    supplier: str
+    origin: str = ""
+    lessons: str = ""
+    lessons_digest: str = ""
+    donors: Donors = {}
+
+
+@dataclass(frozen=True)
+class Run:
+    out: Path
+    record: Record
+
+    @staticmethod
+    def exists(out: Path) -> bool:
+        return (out / RUN_FOLDER / _RECORD_FILE).exists()
+
+    @classmethod
+    def open(cls, out: Path) -> Run:
+        if not cls.exists(out):
+            raise ModelError(
+                f"{out}: no training run here, as there is no {RUN_FOLDER}/{_RECORD_FILE}. "
+                "Name the folder that `twinarc train` had as --out."
+            )
+        return cls(out, read_versioned(out / RUN_FOLDER / _RECORD_FILE, Record))
+
+    @classmethod
+    def create(cls, out: Path, record: Record, files: Mapping[str, bytes]) -> Run:
+        """Start afresh, discarding any earlier run and model in the folder, and nothing else."""
+        run = cls(out, record)
+        stages = [run.checkpoints(stage) for stage in (SEGMENTER, NETWORK)]
+        earlier = [run.folder / _RECORD_FILE, out / SPEC_FILE]
+        earlier += [run.folder / VECTORS_FILE, run.folder / RESHAPED_FILE]
+        for path in (*earlier, *(file for s in stages for file in (s.weights, s.state))):
+            path.unlink(missing_ok=True)
+        run.folder.mkdir(parents=True, exist_ok=True)
+        for name, data in files.items():
+            (run.folder / name).parent.mkdir(exist_ok=True)
+            (run.folder / name).write_bytes(data)
+        run.save()
+        return run
+
+    @property
+    def folder(self) -> Path:
+        return self.out / RUN_FOLDER
+
+    def save(self) -> None:
+        with replacing(self.folder / _RECORD_FILE) as temporary:
+            temporary.write_bytes(msgspec.json.encode(self.record))
+
+    def checkpoints(self, stage: str) -> Checkpoints:
+        return Checkpoints(self.folder, stage)
+
+    def seconds(self) -> float:
+        """Time spent training, over all resumptions."""
+        return sum(self.checkpoints(stage).progress().seconds for stage in (SEGMENTER, NETWORK))
+
+    def is_exported(self) -> bool:
+        """Whether the folder's model was written after the last change to the run."""
+        model = self.out / SPEC_FILE
+        files = (self.folder / _RECORD_FILE, *self.folder.glob("*.safetensors"))
+        return model.exists() and all(f.stat().st_mtime < model.stat().st_mtime for f in files)
+
+    def splitter(self) -> Splitter | None:
+        return load_splitter(self.folder, self.record.pieces)
+
+    def base(self) -> ModelFolder | None:
+        """The run's own copy of the model that it fine-tunes."""
+        return ModelFolder.open(self.folder / BASE_FOLDER) if self.record.origin else None
+
+    def tunes_int8(self) -> bool:
+        """Whether its weights began on int8's levels, and may hardly have left them."""
+        base = None if self.record.settings.training.reshape else self.base()
+        return base is not None and base.spec.card.weights == "int8"
+
+    def new_network(self) -> Network:
+        record, settings = self.record, self.record.settings
+        torch.manual_seed(settings.seed)  # a checkpoint may lack some of the transformer's weights
+        if base := self.base():
+            if settings.training.reshape:
+                transformer = blank_transformer(self.folder / ENCODER_FILE)
+                network = build_network(transformer, record.tasks, None, None, settings)
+                network.load_state_dict(load_tensors(self.folder / RESHAPED_FILE))
+            else:
+                network = rebuilt_network(base, record.tasks, settings)
+            copy_donors(network, record.donors)
+            return network
+        transformer = load_transformer(settings.encoder) if settings.encoder.name else None
+        vectors = None
+        if settings.reader.vectors:
+            vectors = load_tensors(self.folder / VECTORS_FILE)["vectors"]
+        return build_network(transformer, record.tasks, record.reader, vectors, settings)
+
+    def new_segmenter(self, task: SegmentationTask) -> SegmenterNetwork:
+        segmenter = build_segmenter(task, self.record.settings)
+        if (base := self.base()) and keeps_segmenter(base, self.record.settings):
+            inherit(segmenter.parts(), base)
+        return segmenter
+
+    def trained_parts(self) -> dict[str, Part]:
+        """The networks with their kept weights, ready to run or export."""
+        modules: dict[str, Network | SegmenterNetwork] = {}
+        if self.record.segmentation:
+            modules[SEGMENTER] = self.new_segmenter(self.record.segmentation)
+        if self.record.tasks:
+            modules[NETWORK] = self.new_network()
+        parts: dict[str, Part] = {}
+        for stage, module in modules.items():
+            if not self.checkpoints(stage).weights.exists():
+                raise ModelError(
+                    f"{self.out}: the {stage} has not finished an epoch yet. Continue with "
+                    "`twinarc train --resume`."
+                )
+            self.checkpoints(stage).load_weights(module)
+            parts |= module.eval().parts()
+        return parts
+
+    def parser(self, decoder: Decoder) -> Parser:
+        """The kept weights on torch, as they are before export."""
+        parts, device = self.trained_parts(), prepare_machine(self.record.settings.machine).device
+        for part in parts.values():
+            part.module.to(device)
+        spec = self.model_spec(parts)
+        return Parser(
+            spec.decoding_with(decoder) if spec.tree else spec,
+            self.splitter(),
+            TorchBackend(parts),
+            supplier=load_supplier(spec.supplier) if spec.supplier else None,
+            threads=1,
+        )
+
+    def model_spec(self, parts: Mapping[str, Part], *, weights: str = "float32") -> ModelSpec:
+        """A model of these parts, with no scores yet."""
+        record, stated = self.record, self.record.settings.card
+        parameters = {p for part in parts.values() for p in part.module.parameters()}
+        card = Card(
+            name=stated.name or self.out.resolve().name,
+            language=stated.language,
+            licence=stated.licence,
+            treebank=stated.treebank,
+            credits=stated.credits,
+            encoder=record.settings.encoder.name if record.pieces else "",
+            data=record.data,
+            parameters=sum(parameter.numel() for parameter in parameters),
+            weights=weights,
+            origin=record.origin,
+            lessons=record.lessons,
+            settings={
+                key: value
+                for key, value in flattened(record.settings).items()
+                if not key.startswith(("machine.", "card."))
+            },
+        )
+        return ModelSpec(
+            FORMAT_VERSION,
+            card,
+            tuple(parts),
+            record.pieces,
+            record.reader,
+            record.tasks,
+            record.segmentation if SEGMENTER in parts else None,
+            record.supplier,
+        )

@@ -1,0 +1,194 @@
+"""Writing the record of a new run, and checking that of one to be resumed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+from safetensors.numpy import save
+
+from twinarc.document import Sentence
+from twinarc.errors import InputError, UsageError
+from twinarc.formats.files import TextFile
+from twinarc.formats.graph_words import tokens_of
+from twinarc.model.folder import (
+    ENCODER_FILE,
+    TOKENIZER_FILE,
+    ModelFolder,
+    bundled_models,
+    load_splitter,
+)
+from twinarc.model.pieces import PieceSpec
+from twinarc.model.spec import FORMAT_VERSION, UD, Card, Data, DataSet, Task
+from twinarc.model.word_features import ReaderSpec
+from twinarc.nn.pretrained import architecture, load_tokenizer, load_transformer
+from twinarc.settings.training import flattened
+from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.training.data.corpus import Corpus
+from twinarc.training.data.inventories import learn_tasks, reader_spec, word_counts
+from twinarc.training.data.training_data import TrainingData
+from twinarc.training.data.word_vectors import read_vectors
+from twinarc.training.run.folder import (
+    BASE_FOLDER,
+    RESHAPED_FILE,
+    VECTORS_FILE,
+    Record,
+    Run,
+    Source,
+)
+from twinarc.training.transfer.fine_tuning import (
+    check_shape,
+    extended_segmentation,
+    extended_tasks,
+    keeps_segmenter,
+)
+from twinarc.training.transfer.new_labels import find_donors
+from twinarc.training.transfer.reshaping import reshaped_network
+
+
+def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None = None) -> Run:
+    settings, labelled = training_data.settings, training_data.labelled
+    files: dict[str, bytes] = {}
+    tasks = learn_tasks(training_data.sentences, settings)
+    segmentation = pieces = reader = None
+    if training_data.learns_tokens:
+        segmentation = SegmentationTask.learn(
+            training_data.sentences[UD],
+            reach=sum(settings.segmenter.dilations),
+            features=settings.segmenter.features,
+            break_reach=sum(settings.segmenter.break_dilations),
+        )
+    elif not tasks:
+        message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
+        raise InputError(message, training_data.data[UD].train.file)
+    if base:
+        check_shape(base, settings)
+        tasks = extended_tasks(base.spec, tasks, list(training_data.data), settings)
+        if tasks and not base.spec.tasks:
+            raise UsageError(f"{base.spec.card.name} has only a segmenter, and no encoder to tune.")
+        if keeps_segmenter(base, settings):
+            segmentation = segmentation and extended_segmentation(base.spec, segmentation)
+        pieces, reader = (base.spec.pieces, base.spec.reader) if tasks else (None, None)
+        own = {file.name: base.checked(file) for file in base.files()}
+        files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
+        files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
+        if settings.training.reshape and pieces:
+            pieces = msgspec.structs.replace(
+                pieces, pieces_per_word=settings.encoder.pieces_per_word
+            )
+            files |= _reshaped(base, tasks, pieces, training_data)
+    elif tasks:
+        reader, files = _reader(training_data)
+        if settings.encoder.name:
+            transformer = load_transformer(settings.encoder)
+            tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
+            files[TOKENIZER_FILE] = tokenizer_json.encode()
+            files[ENCODER_FILE] = architecture(transformer)
+
+    supplier = ""
+    if training_data.supplier:
+        bundled = settings.supplier in bundled_models()
+        found = ModelFolder.open(settings.supplier).path.resolve()
+        supplier = settings.supplier if bundled else str(found)
+    data = {
+        name: Data(_summary(train, training_data.sentences[name]), _summary(dev, dev.sentences))
+        for name, (train, dev) in training_data.data.items()
+    }
+    train_files, dev_files = _sources(training_data)
+    record = Record(
+        FORMAT_VERSION,
+        settings,
+        train_files,
+        dev_files,
+        data,
+        pieces,
+        reader,
+        tasks,
+        segmentation,
+        supplier,
+        _origin(base.spec.card) if base else "",
+        labelled.description if labelled else "",
+        labelled.digest if labelled else "",
+        find_donors(base, tasks, training_data.sentences.get(UD, [])) if base else {},
+    )
+    return Run.create(out, record, files)
+
+
+def _reshaped(
+    base: ModelFolder, tasks: Mapping[str, Task], pieces: PieceSpec, training_data: TrainingData
+) -> dict[str, bytes]:
+    sentences = [sentence for corpus in training_data.sentences.values() for sentence in corpus]
+    splitter = load_splitter(base.path, pieces)
+    network = reshaped_network(base, tasks, training_data.settings, splitter, sentences)
+    assert network.encoder is not None
+    return {
+        ENCODER_FILE: architecture(network.encoder.transformer),
+        RESHAPED_FILE: save({name: w.numpy() for name, w in network.state_dict().items()}),
+    }
+
+
+def _origin(card: Card) -> str:
+    data = card.treebank or ", ".join(each.train.file for each in card.data.values())
+    data += f" and {card.lessons}" * bool(card.lessons)
+    return f"{card.name}, trained on {data}" + f", from {card.origin}" * bool(card.origin)
+
+
+def _reader(training_data: TrainingData) -> tuple[ReaderSpec | None, dict[str, bytes]]:
+    settings, counts, files = training_data.settings, word_counts(training_data.sentences), {}
+    # Words seen once teach the unknown word.
+    words = [word for word, count in counts.most_common() if count > 1]
+    if settings.reader.vectors:
+        file = TextFile(Path(settings.reader.vectors).expanduser())
+        words, table = read_vectors(file, counts, settings.reader.vectors_kept)
+        files[VECTORS_FILE] = save({"vectors": table})
+    pos = [tag for corpus in training_data.tags.values() for tags in corpus for tag in tags]
+    return reader_spec(settings, words, pos, trusts_given_pos=training_data.trusts_given_pos), files
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().resolve())
+
+
+def _summary(corpus: Corpus, sentences: Sequence[Sentence]) -> DataSet:
+    lengths = [len(s.words) for s in sentences] or [len(tokens_of(g)) for g in corpus.graphs]
+    return DataSet(Path(corpus.file).name, len(lengths), sum(lengths))
+
+
+def _sources(training_data: TrainingData) -> list[dict[str, Source]]:
+    """The training files, then the dev files."""
+    return [
+        {c.name: Source(_absolute(c.file), c.encoding, c.digest()) for c in corpora}
+        for corpora in zip(*training_data.data.values(), strict=True)
+    ]
+
+
+def resumed_run(run: Run, training_data: TrainingData) -> Run:
+    record, before = run.record, flattened(run.record.settings)
+    for key, value in flattened(training_data.settings).items():
+        if value != before[key] and not key.startswith(("machine.", "card.")):
+            raise UsageError(
+                f"the run in {run.out} has {key}={before[key]!r}, so it cannot resume with "
+                f"{value!r}. Keep its settings, or train into another folder."
+            )
+    if list(record.train) != list(training_data.data):
+        raise UsageError(f"the run in {run.out} trains {', '.join(record.train)}, in that order.")
+    if record.lessons_digest != (training_data.labelled.digest if training_data.labelled else ""):
+        raise UsageError(
+            f"the run in {run.out} learns from {record.lessons or 'no teacher'}. Resume it with "
+            "the command that began it, or train into another folder."
+        )
+    train, dev = _sources(training_data)
+    for old, new in ((record.train, train), (record.dev, dev)):
+        for name, source in new.items():
+            if source.digest != old[name].digest:
+                raise InputError(
+                    f"not the data that the run in {run.out} began with. Resume with that, or "
+                    "train into another folder.",
+                    source.path,
+                )
+    changed = msgspec.structs.replace(record, settings=training_data.settings, train=train, dev=dev)
+    run = Run(run.out, changed)
+    if changed != record:
+        run.save()
+    return run

@@ -1,0 +1,1 @@
+"""The stages of a run: the network, and the segmenter."""

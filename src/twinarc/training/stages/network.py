@@ -1,0 +1,77 @@
+"""The stage that trains the encoder and its task heads together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from torch import Tensor, nn
+
+from twinarc.nn.network import Network
+from twinarc.settings.training import Settings
+from twinarc.training.data.batches import Collated, Example, Examples
+
+Plan: TypeAlias = tuple[Examples, list[Example]]
+
+
+class NetworkStage:
+    """Each step updates the shared encoder and the heads of one corpus."""
+
+    def __init__(
+        self,
+        network: Network,
+        corpora: Sequence[Examples],
+        dev_scores: Callable[[], dict[str, float]],
+        settings: Settings,
+    ) -> None:
+        self.module: nn.Module = network
+        self.epochs = settings.training.epochs
+        self._network = network
+        self._corpora = corpora
+        self._dev_scores = dev_scores
+        self._settings = settings
+
+    def rates(self) -> list[tuple[nn.Module, float]]:
+        network, training = self._network, self._settings.training
+        fresh = [part for part in (network.pooler, network.reader, network.heads) if part]
+        if network.encoder is None:
+            return [(nn.ModuleList(fresh), training.rate)]
+        return [
+            (network.encoder.transformer, training.encoder_rate),
+            (nn.ModuleList([network.encoder.shapes, network.encoder.mix, *fresh]), training.rate),
+        ]
+
+    def components(self) -> list[nn.Module]:
+        network = self._network
+        shared = [part for part in (network.encoder, network.pooler, network.reader) if part]
+        return [*shared, *(part for head in network.heads.values() for part in head.children())]
+
+    def plan(self, random: np.random.Generator) -> list[Plan]:
+        """As many steps as all corpora have batches, each drawn by √(its corpus's sentences)."""
+        training = self._settings.training
+        first_passes = [corpus.plan(training, random) for corpus in self._corpora]
+
+        def endless(corpus: Examples, batches: list[list[Example]]) -> Iterator[Plan]:
+            while True:
+                yield from ((corpus, batch) for batch in batches)
+                batches = corpus.plan(training, random)
+
+        streams = list(map(endless, self._corpora, first_passes))
+        weights = np.sqrt([len(corpus) for corpus in self._corpora])
+        steps = max(sum(map(len, first_passes)), training.fewest_batches)
+        drawn = random.choice(len(streams), steps, p=weights / weights.sum())
+        return [next(streams[index]) for index in drawn]
+
+    def batch(self, plan: Plan, random: np.random.Generator) -> Collated:
+        corpus, examples = plan
+        return corpus.collate(examples, self._settings, random)
+
+    def loss(self, batch: Collated) -> tuple[Tensor, int]:
+        device, words = next(self._network.parameters()).device, batch.words
+        divisors = {"words": words, "sentences": len(batch.mask), "none": 1}
+        scale = words / divisors[self._settings.training.loss_divisor]
+        return self._network(batch.on(device)) * scale, words
+
+    def dev_scores(self) -> dict[str, float]:
+        return self._dev_scores()

@@ -1,0 +1,68 @@
+"""What a run's network learns from, and how it is judged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from twinarc.arrays import Ints
+from twinarc.document import Sentence
+from twinarc.errors import UsageError
+from twinarc.evaluation.assessment import assess, assess_graphs
+from twinarc.model.spec import UD
+from twinarc.nn.parts import TorchBackend
+from twinarc.runtime.parser import Parser
+from twinarc.tasks.batching import GPU_BATCH_SIZE
+from twinarc.training.data.batches import Example, Examples, examples_of
+from twinarc.training.data.corpus import Corpus
+from twinarc.training.data.training_data import TrainingData
+from twinarc.training.hardware.machine import chosen_device
+from twinarc.training.run.folder import Run
+from twinarc.training.stages.network import NetworkStage
+
+
+def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
+    network, splitter, reader = run.new_network(), run.splitter(), run.record.reader
+    spec, training = run.model_spec(network.parts()), training_data.settings.training
+    backend = TorchBackend(network.parts())
+    batch_size = (
+        None if chosen_device(training_data.settings.machine).type == "cpu" else GPU_BATCH_SIZE
+    )
+    parser = Parser(
+        spec, splitter, backend, supplier=training_data.supplier, threads=1, batch_size=batch_size
+    )
+    names = [name for name in training_data.data if spec.corpus_tasks(name)]
+    devs = [training_data.data[name].dev.sample(training.dev_share) for name in names]
+
+    def prepared(name: str, sentences: Sequence[Sentence], *, gold: bool) -> Iterator[Example]:
+        features: list[dict[str, Ints]] = [{} for _ in sentences]
+        if reader is not None:
+            tagger = (lambda _: training_data.tags[name]) if gold else training_data.supplied_tags
+            features = reader.features(sentences, tagger)
+        found = examples_of(sentences, features, splitter, spec.corpus_tasks(name))
+        return (example for example in found if len(example.forms) >= training.fewest_words)
+
+    def corpus(name: str) -> Examples:
+        examples = list(prepared(name, training_data.sentences[name], gold=True))
+        if not examples:
+            raise UsageError(f"no sentence of {name} has training.fewest_words words.")
+        if training_data.labelled and name == UD:
+            examples *= training.gold_repeats
+            examples += training_data.taught(partial(prepared, name, gold=False))
+        return Examples(examples, splitter, spec.corpus_tasks(name))
+
+    def dev_scores() -> dict[str, float]:
+        return {key: score for dev in devs for key, score in _scores(parser, dev).items()}
+
+    return NetworkStage(
+        network, [corpus(name) for name in names], dev_scores, training_data.settings
+    )
+
+
+def _scores(parser: Parser, dev: Corpus) -> dict[str, float]:
+    """A graph's metric is named after its corpus, as in ``dm LF``."""
+    if dev.graphs:
+        scores, prefix = assess_graphs(parser, dev.name, dev.graphs, mrp=False), f"{dev.name} "
+    else:
+        scores, prefix = assess(parser, dev.sentences, raw=False), ""
+    return {prefix + name: scores[name].f1 for name in dev.metrics(parser.spec) if name in scores}

@@ -1,0 +1,130 @@
+"""The stage that trains the segmenter, on text rebuilt from the treebank's tokens."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from twinarc.arrays import Ints
+from twinarc.document import Sentence
+from twinarc.formats.files import string_blocks
+from twinarc.formats.text import read_paragraphs, running_text
+from twinarc.nn.parts import TorchBackend
+from twinarc.nn.segmenter import SegmenterNetwork
+from twinarc.runtime.segmenter import Segmenter
+from twinarc.scoring import evaluate
+from twinarc.settings.training import Settings
+from twinarc.tasks.segmentation.features import SPELLING_FEATURES, UNKNOWN, token_inputs
+from twinarc.tasks.segmentation.targets import Spelled, segmentation_targets
+from twinarc.tasks.segmentation.task import Decision, SegmentationTask
+
+Passages: TypeAlias = list[list[tuple[Spelled, str]]]
+
+# Passages are redrawn each epoch: many treebanks mark no paragraphs, and users' text may not.
+_EXTRA_BREAKS = 0.05
+_DROPPED_BREAKS = 0.2
+_SENTENCES_PER_DRAW = 20  # in a row, so that each has its real neighbours
+
+
+class SegmenterBatch(NamedTuple):
+    """A batch. ``lasts`` has the last character of each token."""
+
+    characters: dict[str, Ints]
+    tokens: dict[str, Ints]
+    lasts: Ints
+    targets: Ints
+
+
+class SegmenterStage:
+    """``text`` has model-labelled sentences, of which each epoch draws a new sample."""
+
+    def __init__(
+        self,
+        network: SegmenterNetwork,
+        task: SegmentationTask,
+        train: Sequence[Sentence],
+        dev: Sequence[Sentence],
+        settings: Settings,
+        text: Sequence[Spelled] = (),
+    ) -> None:
+        self._network = network
+        self.module: nn.Module = self._network
+        self.epochs = settings.segmenter.epochs if settings.training.epochs else 0
+        self._task = task
+        self._train = [Spelled.of(sentence) for sentence in train]
+        self._text = text
+        self._dev = dev
+        self._settings = settings.segmenter
+        spaced = [token.space_after for sentence in train for token in sentence.tokens]
+        self._unspaced_script = sum(spaced) < len(spaced) / 2
+
+    def rates(self) -> list[tuple[nn.Module, float]]:
+        return [(self._network, self._settings.rate)]
+
+    def components(self) -> list[nn.Module]:
+        return [self._network]
+
+    def plan(self, random: np.random.Generator) -> list[Passages]:
+        passages = self._passages(self._train, random)
+        if self._text:
+            passages += self._passages(self._hasty_sample(random), random)
+        batches: list[Passages] = []
+        size = self._settings.batch_characters
+        for index in random.permutation(len(passages)):
+            if size >= self._settings.batch_characters:
+                batches.append([])
+                size = 0
+            batches[-1].append(passages[index])
+            size += sum(len(sentence.text) for sentence, _ in passages[index])
+        return batches
+
+    def _hasty_sample(self, random: np.random.Generator) -> list[Spelled]:
+        """A model finds the breaks that are well marked, so some lose their marks."""
+        firsts = random.permutation(np.arange(0, len(self._text), _SENTENCES_PER_DRAW))
+        draws = round(self._settings.text_ratio * len(self._train) / _SENTENCES_PER_DRAW)
+        sample = [s for i in firsts[:draws] for s in self._text[i : i + _SENTENCES_PER_DRAW]]
+        for spoil in (Spelled.without_stop, Spelled.without_capital):
+            for index in np.flatnonzero(random.random(len(sample)) < self._settings.text_dropout):
+                sample[index] = spoil(sample[index])
+        return sample
+
+    def _passages(self, sentences: Sequence[Spelled], random: np.random.Generator) -> Passages:
+        passages: Passages = []
+        size = 0
+        for sentence, chance in zip(sentences, random.random(len(sentences)), strict=True):
+            breaks = 1 - _DROPPED_BREAKS if sentence.starts_paragraph else _EXTRA_BREAKS
+            if not passages or chance < breaks or size >= self._settings.batch_characters:
+                passages.append([])
+                size = 0
+            # Where words have no spaces between them, sentences come both ways.
+            spaced = random.random() < 0.5 if self._unspaced_script else sentence.space_after
+            passages[-1].append((sentence, " " if spaced else ""))
+            size += len(sentence.text)
+        return passages
+
+    def batch(self, plan: Passages, random: np.random.Generator) -> SegmenterBatch:
+        characters, targets = segmentation_targets(plan)
+        inputs = self._task.inputs(characters)
+        # Hide features for a whole word at a time, as they are missing for an unseen word.
+        spelling = inputs["features"][:, SPELLING_FEATURES]
+        hidden = random.random(len(self._task.features) + 1) < self._settings.feature_dropout
+        spelling[hidden[spelling]] = UNKNOWN
+        lasts = np.flatnonzero(targets[:, Decision.TOKEN])
+        return SegmenterBatch(inputs, token_inputs(inputs, lasts), lasts, targets)
+
+    def loss(self, batch: SegmenterBatch) -> tuple[Tensor, int]:
+        tensor = partial(torch.as_tensor, device=self._network.decisions.weight.device)
+        characters, tokens = ({k: tensor(v) for k, v in own.items()} for own in batch[:2])
+        logits = self._network.logits(characters, tokens, tensor(batch.lasts))
+        return self._network.loss(logits, tensor(batch.targets)), len(batch.lasts)
+
+    def dev_scores(self) -> dict[str, float]:
+        segmenter = Segmenter(self._task, TorchBackend(self._network.parts()))
+        passages = read_paragraphs(string_blocks(running_text(self._dev)))
+        scores = evaluate(self._dev, segmenter.sentences(passages))
+        return {name: scores[name].f1 for name in ("Tokens", "Sentences", "Words")}

@@ -1,0 +1,135 @@
+"""What a run takes over from the model that it starts from: settings, labels and vocabulary."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from twinarc.errors import UsageError
+from twinarc.model.folder import ModelFolder
+from twinarc.model.spec import TREE, UD, ModelSpec, Task
+from twinarc.settings.training import Settings, flattened, stored_settings, updated
+from twinarc.tasks.calibration import Calibration
+from twinarc.tasks.graphs.enhanced import ENHANCED
+from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.tasks.tree.task import TreeTask
+
+# A few hundred sentences need short, gentle training, in small batches.
+_DEFAULTS = {
+    "training.reshape": False,
+    "training.epochs": 8,
+    "training.max_steps": 0,
+    "training.share": 1.0,
+    "training.dev_share": 1.0,
+    "training.batch_pieces": 400,
+    "training.batch_sentences": 0,
+    "training.fewest_batches": 8,
+    "training.encoder_rate": 5e-5,
+    "training.rate": 1e-3,
+    "training.warmup_steps": 20,
+    "segmenter.epochs": 4,
+    "segmenter.rate": 1e-3,
+}
+_FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "machine.", "card.")
+_FREE_ENDINGS = (
+    *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
+    *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective"),
+)
+_RESHAPED = (
+    *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),
+    *("encoder.mixed_layers", "encoder.pieces_per_word"),
+    *("tree.", "lemmas.", "graph.edge_width", "graph.label_width", "segmenter."),
+)
+
+
+def inherited_settings(base: ModelFolder) -> Settings:
+    """The model's own, with a fine-tuning schedule. Its licence and credits carry over."""
+    card, own = base.spec.card, stored_settings(base)
+    changes = {
+        **_DEFAULTS,
+        "training.encoder_rate": min(own.training.encoder_rate, _DEFAULTS["training.encoder_rate"]),
+        "training.rate": min(own.training.rate, _DEFAULTS["training.rate"]),
+        "tasks": [name for name in own.tasks if name in base.spec.task_names] or own.tasks,
+        "supplier": str(base.supplier() or own.supplier),
+        "card": {"language": card.language, "licence": card.licence, "credits": card.credits},
+    }
+    return updated(own, changes)
+
+
+def _shape_changes(base: ModelFolder, settings: Settings) -> dict[str, tuple[Any, Any]]:
+    """The old and new value of each setting that shapes weights of the model's."""
+    before = flattened(stored_settings(base))
+    has_graphs = base.spec.graph_tasks or ENHANCED in base.spec.tasks
+    unused = () if has_graphs else ("graph.edge_width", "graph.label_width")
+    return {
+        key: (before[key], value)
+        for key, value in flattened(settings).items()
+        if value != before[key]
+        and not (key.startswith(_FREE_SECTIONS) or key.endswith(_FREE_ENDINGS) or key in unused)
+    }
+
+
+def check_shape(base: ModelFolder, settings: Settings) -> None:
+    for key, (old, new) in _shape_changes(base, settings).items():
+        reshaped = key.startswith(_RESHAPED)
+        if not (reshaped and settings.training.reshape):
+            raise UsageError(
+                f"{base.spec.card.name} has {key}={old!r}, which shapes its weights, so "
+                f"--init cannot change it to {new!r}{' without training.reshape' * reshaped}."
+            )
+
+
+def keeps_segmenter(base: ModelFolder, settings: Settings) -> bool:
+    return not any(key.startswith("segmenter.") for key in _shape_changes(base, settings))
+
+
+def extended_tasks(
+    base: ModelSpec, learned: Mapping[str, Task], corpora: list[str], settings: Settings
+) -> dict[str, Task]:
+    """Old labels keep their numbers. A corpus that is not trained on loses its tasks."""
+    tasks = {
+        name: task
+        for corpus in corpora
+        for name, task in base.corpus_tasks(corpus).items()
+        if corpus != UD or name in settings.tasks
+    }
+    for name, task in learned.items():
+        old = tasks.get(name, task)
+        if getattr(old, "framework", UD) != getattr(task, "framework", UD):
+            raise UsageError(f"the model's {name} is another framework. Write NAME=FILE.")
+        tasks[name] = _merged(old, task)
+    if base.tree and isinstance(tree := tasks.get(TREE), TreeTask):
+        calibration = tree.calibration.widened(len(tree.relations) - len(base.tree.relations))
+        tasks[TREE] = msgspec.structs.replace(tree, calibration=calibration)
+    # Tags run before the tree that may read them, and lemmas before the enhanced labels.
+    order = ["tags", "lemmas", "tree", ENHANCED, *tasks]
+    return dict(sorted(tasks.items(), key=lambda item: order.index(item[0])))
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if old is None or new is None:
+        return old or new
+    if isinstance(old, tuple):
+        return tuple(dict.fromkeys((*old, *new)))
+    if isinstance(old, dict):
+        return {key: _merged(old.get(key), new.get(key)) for key in old | new}
+    if isinstance(old, Calibration):
+        return old
+    if isinstance(old, msgspec.Struct):
+        # Only outputs grow: an input that is new to the model stays unknown.
+        fields = (field for field in old.__struct_fields__ if field != "pos_input")
+        changes = {field: _merged(getattr(old, field), getattr(new, field)) for field in fields}
+        return msgspec.structs.replace(old, **changes)
+    return new
+
+
+def extended_segmentation(base: ModelSpec, learned: SegmentationTask) -> SegmentationTask:
+    if base.segmentation is None:
+        return learned
+    return msgspec.structs.replace(
+        base.segmentation,
+        spaces_in_words=base.segmentation.spaces_in_words or learned.spaces_in_words,
+        lexicon=base.segmentation.lexicon | learned.lexicon,
+    )

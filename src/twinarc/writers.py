@@ -1,0 +1,19 @@
+"""The writers behind the output methods of ``Document`` and ``Sentence``."""
+
+from twinarc.document import WRITERS, Sentence
+from twinarc.formats.conllu import write_conllu
+from twinarc.formats.json import write_json
+from twinarc.formats.mrp import write_mrp
+from twinarc.formats.sdp import write_sdp
+from twinarc.formats.ucca_xml import write_ucca_xml
+
+
+def _write_html(sentences: list[Sentence]) -> list[str]:
+    from twinarc.views import notebook_html  # slow to import, and only notebooks need it
+
+    return [notebook_html(sentences)]
+
+
+def register_writers() -> None:
+    WRITERS.update(conllu=write_conllu, json=write_json, html=_write_html)
+    WRITERS.update({"mrp": write_mrp, "sdp": write_sdp, "ucca-xml": write_ucca_xml})

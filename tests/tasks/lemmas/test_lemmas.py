@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from twinarc import Word
+from twinarc.tasks.lemmas.edit_scripts import edit_script
+from twinarc.tasks.lemmas.task import LemmaTask
+
+
+@pytest.mark.parametrize(
+    ("form", "lemma", "unseen", "expected"),
+    [
+        ("ponies", "pony", "Ferries", "ferry"),
+        ("Americans", "American", "Kenyans", "Kenyan"),
+        ("gemacht", "machen", "gesagt", "sagen"),
+        ("was", "be", "WAS", "be"),
+        ("PARIS", "Paris", "oslo", "Oslo"),
+        ("ponies", "pony", "dogs", None),
+        ("dogs", "dog", "s", None),
+    ],
+)
+def test_scripts_carry_over_to_words_that_they_fit(form, lemma, unseen, expected):
+    assert edit_script(form, lemma).apply(unseen) == expected
+
+
+def test_the_candidates_are_the_scripts_that_apply():
+    pairs = [
+        ("ponies", "pony"),
+        ("dogs", "dog"),
+        ("gemacht", "machen"),
+        ("'re", "be"),
+        ("ca", "can"),
+    ]
+    task = LemmaTask.learn([Word(1, form, lemma) for form, lemma in pairs])
+    forms = ["Ferries", "s", "ies", "get", "gesagt", "’re", "they're", "x" * 50]
+    expected = [[script.apply(form) is not None for script in task.scripts] for form in forms]
+    assert task.applicable(forms).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("form", "lead", "expected"),
+    [
+        ("chased", 3, "chase"),
+        ("chased", 5, "chas"),  # the network is too sure
+        ("blogged", 3, "blogg"),  # neither is known
+        ("bared", 3, "bar"),  # both are
+    ],
+)
+def test_an_unknown_lemma_gives_way_to_a_known_one_that_scores_nearly_as_well(form, lead, expected):
+    pairs = [("walked", "walk"), ("chase", "chase"), ("bar", "bar"), ("bared", "bare")]
+    words = [Word(1, *pair) for pair in [*pairs, ("Blogge", "Blogge")]]
+    task = LemmaTask.learn(words).knowing(words)
+    odds = {edit_script("walked", "walk"): lead, edit_script("bared", "bare"): 0}
+    scores = np.array([[odds.get(script, -20) for script in task.scripts]], np.float32)
+    assert task.known == ("bar", "bare", "chase", "walk")
+    assert task.lemmas([Word(1, form)], scores) == [expected]
+
+
+@pytest.mark.parametrize(("form", "expected"), [("moped", "moped"), ("me", "me"), ("’s", "'s")])
+def test_a_word_is_not_cut_down_to_a_known_lemma_of_a_letter_or_two(form, expected):
+    pairs = [("stopped", "stop"), ("mo", "mo"), ("’s", "'s"), ("me", "i")]
+    words = [Word(1, *pair) for pair in pairs]
+    task = LemmaTask.learn(words).knowing(words)
+    scores = np.array([[1] + [0] * (len(task.scripts) - 1)], np.float32)
+    assert task.lemmas([Word(1, form)], scores) == [expected]
+
+
+def test_clitics_compounds_and_abbreviations_are_known_and_addresses_are_not():
+    plain = ["'s", "e-mail", "ext.", "l’"]
+    words = [Word(1, lemma, lemma) for lemma in [*plain, "example.org", "a@b", "b2", "'"]]
+    assert LemmaTask.learn(words).knowing(words).known == tuple(plain)
+
+
+cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())
+
+
+@given(cells, cells)
+@example("bAß", "BA")
+def test_a_word_s_own_script_gives_its_lemma_and_is_a_candidate(form, lemma):
+    script = edit_script(form, lemma)
+    task = LemmaTask.learn([Word(1, form, lemma)])
+    assert script.apply(form) == lemma
+    assert task.applicable([form])[0, task.scripts.index(script)]
