@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from twinarc.arrays import Backend
 from twinarc.decode import Decoder
@@ -39,8 +38,6 @@ def load(
     ``"cuda"`` or ``"cuda:N"``, which needs torch.
     """
     folder = ModelFolder.open(model)
-    if decoder is not None:
-        folder = replace(folder, spec=folder.spec.decoding_with(decoder))
     backend = None
     if device != "cpu":
         backend = _gpu_backend(folder, device)
@@ -51,6 +48,7 @@ def load(
         folder,
         backend=backend,
         supplier=supplier,
+        decoder=decoder,
         tasks=tasks,
         threads=threads,
         batch_size=batch_size,

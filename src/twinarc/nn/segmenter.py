@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from twinarc.nn.parts import Part
-from twinarc.settings.network import SegmenterSettings
+from twinarc.settings.segmenter import SegmenterSettings
 from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.segmentation.features import FEATURES
 from twinarc.tasks.segmentation.task import Decision

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from twinarc.arrays import Backend
+from twinarc.decode import Decoder
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
 from twinarc.model.folder import ModelFolder
@@ -18,13 +19,14 @@ def load_parser(
     *,
     backend: Backend | None = None,
     supplier: StrPath | None = None,
+    decoder: Decoder | None = None,
     tasks: Tasks = None,
     threads: int | None = None,
     batch_size: int | None = None,
 ) -> Parser:
     chosen = supplier or folder.supplier()
     return Parser(
-        folder.spec,
+        folder.spec.decoding_with(decoder) if decoder is not None else folder.spec,
         folder.splitter(),
         backend or OnnxBackend(folder),
         supplier=load_supplier(chosen, named_by_user=bool(supplier)) if chosen else None,

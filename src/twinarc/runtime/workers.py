@@ -21,6 +21,7 @@ from twinarc.formats.json import sentence_object
 from twinarc.formats.mrp import write_mrp
 from twinarc.formats.text import NEW_PARAGRAPH
 from twinarc.model.folder import ENCODER_FILE, ModelFolder
+from twinarc.runtime.loading import load_parser
 from twinarc.runtime.outputs import Output, write_parsed
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import ParseOptions
@@ -97,8 +98,8 @@ class Worker:
         job = self._job
         if job.fingerprint() != self._fingerprint:
             raise ModelError(f"{job.model}: a worker has another version of it, or of twinarc.")
-        return twinarc.load(
-            job.model,
+        return load_parser(
+            ModelFolder.open(job.model),
             supplier=job.supplier,
             decoder=job.decoder,
             batch_size=job.batch_size,

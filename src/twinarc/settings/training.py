@@ -24,10 +24,10 @@ from twinarc.settings.network import (
     Positive,
     ReaderSettings,
     Section,
-    SegmenterSettings,
     TagSettings,
     TreeSettings,
 )
+from twinarc.settings.segmenter import SegmenterSettings
 
 _PRESETS = files("twinarc.settings") / "presets"
 Portion = Annotated[float, Meta(gt=0, le=1)]
