@@ -10,11 +10,12 @@ import numpy as np
 from twinarc.arrays import Backend, Floats
 from twinarc.document import Sentence, Word
 from twinarc.errors import UsageError
+from twinarc.relations import universal
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import Request
 from twinarc.tasks.base import Encoded, Options, log_softmax
 from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree.scores import TreeScores, universal
+from twinarc.tasks.tree.scores import TreeScores
 from twinarc.tasks.tree.task import TreeTask
 
 _IMPOSSIBLE = -40.0  # the log-probability of a label that the model has never seen, or forbids

@@ -7,17 +7,17 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
-from unicodedata import normalize
 
 import msgspec
 import numpy as np
 from tokenizers import Tokenizer
 
 from twinarc.arrays import Ints
-from twinarc.tasks.quotes import plain_quotes
+from twinarc.tasks.quotes import plain_letters, plain_quotes
 
 _CACHED_FORMS = 1 << 15
 _CHARACTERS_READ = 96  # of one word; WordPiece gives up on anything over 100
+_LONGEST_FORM = 1000  # normalising a longer run of combining marks would take seconds
 
 
 class Shape(IntEnum):
@@ -96,7 +96,9 @@ class Splitter:
         return [first * SHAPES + shape, *(p * SHAPES + shape + _CONTINUATION for p in rest)]
 
     def __call__(self, forms: Sequence[str]) -> Pieces:
-        words = [self._cached_codes(normalize("NFC", f)[:_CHARACTERS_READ]) for f in forms]
+        words = [
+            self._cached_codes(plain_letters(f[:_LONGEST_FORM])[:_CHARACTERS_READ]) for f in forms
+        ]
         codes = [code for word in words for code in word]
         return Pieces(self._windows(codes), [*map(len, words), 1])
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from unicodedata import category
 
 from twinarc.document import Word
+from twinarc.relations import universal
 from twinarc.tasks.graphs.edges import Arc
 
 _MARKERS = {"[case]": "case", "[mark]": "mark", "[cc]": "cc"}
@@ -22,7 +23,7 @@ class Markers:
         self._children: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._first_conjunct: dict[int, int] = {}
         for dependent, head, label in sorted(arc for arc in arcs if arc[2].startswith(_READ)):
-            relation = label.partition(":")[0]
+            relation = universal(label)
             self._children[head, relation].append(dependent)
             if relation == "conj":
                 self._first_conjunct[dependent] = head

@@ -10,13 +10,10 @@ import numpy as np
 
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence
+from twinarc.relations import universal
 from twinarc.tasks.base import log_softmax, row_runs
 
 ARC_NETWORK, LABEL_NETWORK = "arcs", "labels"
-
-
-def universal(relation: str) -> str:
-    return relation.partition(":")[0]
 
 
 @cache

@@ -10,10 +10,11 @@ import numpy as np
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.decode import tree_marginals
 from twinarc.document import Document, Sentence
+from twinarc.relations import universal
 from twinarc.runtime.parser import Parser
 from twinarc.tasks.base import NO_TARGET, Encoded, Options
 from twinarc.tasks.calibration import Calibration, Correction
-from twinarc.tasks.tree.scores import TreeScores, universal
+from twinarc.tasks.tree.scores import TreeScores
 from twinarc.tasks.tree.task import TreeTask
 
 _TEMPERATURES = [round(2 ** (quarter / 4), 2) for quarter in range(1, 13)]
