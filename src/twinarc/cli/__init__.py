@@ -1,5 +1,5 @@
 """The ``twinarc`` command."""
 
-from twinarc.cli.main import app, main
+from twinarc.cli.main import app, main, run
 
-__all__ = ["app", "main"]
+__all__ = ["app", "main", "run"]

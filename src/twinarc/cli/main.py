@@ -6,9 +6,10 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
@@ -43,31 +44,48 @@ def _twinarc(
     """Parse text into words, lemmas, tags, features, dependency trees and semantic graphs."""
 
 
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status, leaving the process as it was.
+
+    The status is 1 for bad input or a bad model, 2 for a wrong call, and 128 + N after signal N.
+    """
+    try:
+        app(arguments, prog_name="twinarc")
+    except SystemExit as stop:
+        return _fail(stop.code, 1) if isinstance(stop.code, str) else stop.code or 0
+    except KeyboardInterrupt:  # typer catches it only once the command is running
+        return 128 + signal.SIGINT
+    except TwinarcError as error:
+        return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        return _fail("twinarc: out of memory. Try fewer --threads, or shorter sentences.", 1)
+    except OSError as error:
+        return _fail(f"{error.filename or 'twinarc'}: {error.strerror or error}", 1)
+    return 0
+
+
 def main() -> None:
-    """Exit with 1 for bad input or a bad model, and 2 for a wrong call."""
+    """The entry point: set the process up for a command, run it, and exit."""
     # Otherwise the collector keeps walking every module, and each chunk's thousands of words.
     gc.freeze()
     gc.set_threshold(30_000, 2, 2)
-    # As an exception, so that unfinished files are removed on the way out.
+    # As exceptions, so that unfinished files are removed on the way out.
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda received, _: sys.exit(128 + received))
-    try:
-        app(prog_name="twinarc")
-    except SystemExit as stop:
-        if isinstance(stop.code, int) and stop.code > 128:
-            os._exit(stop.code)  # Python would wait for each thread to finish its sentences
-        raise
-    except TwinarcError as error:
-        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
-    except MemoryError:
-        _fail("twinarc: out of memory. Try fewer --threads, or shorter sentences.", 1)
-    except OSError as error:
-        # Output that could not be written would fail once more when Python exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        _fail(f"{error.filename or 'twinarc'}: {error.strerror or error}", 1)
-
-
-def _fail(message: str, status: int) -> NoReturn:
-    print(message, file=sys.stderr)
+    if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:  # as twinarc.startup leaves it
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    status = run()
+    if status > 128:
+        os._exit(status)  # Python would wait for each thread to finish its sentences
+    if status:
+        try:
+            sys.stdout.flush()
+        except OSError:  # output that cannot be written would fail once more when Python exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    print(message, file=sys.stderr)
+    return status
