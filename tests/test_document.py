@@ -1,7 +1,7 @@
 import json
 import pickle
 
-from twinarc import Document
+from twinarc import Document, Sentence, Token, Tree, Word
 
 from support import rows, sentences_of
 
@@ -44,3 +44,66 @@ def test_json():
     assert (first["words"][3]["head"], first["words"][3]["lemma"]) == (0, None)
     assert (first["empty_nodes"][0]["id"], first["empty_nodes"][0]["deps"]) == ("4.1", "4:conj")
     assert json.loads(Document([]).to_json()) == {"sentences": []}
+
+
+def spanned():
+    """The sentence "Don't go du jour", at offset 10 of its input."""
+    cuts = [("Don't", "Do n't", 10), ("go", "go", 16), ("du", "de le", 19), ("jour", "jour", 22)]
+    ids = iter(range(1, 7))
+    return Sentence(
+        [
+            Token(form, [Word(next(ids), part) for part in parts.split()], (at, at + len(form)))
+            for form, parts, at in cuts
+        ]
+    )
+
+
+def test_words_know_their_token_and_span():
+    sentence = spanned()
+    assert [word.token.form for word in sentence.words] == "Don't Don't go du du jour".split()
+    spans = [word.span for word in sentence.words]
+    assert spans == [(10, 12), (12, 15), (16, 18), (19, 21), (19, 21), (22, 26)]
+    assert sentence.span == (10, 26)
+    copy = sentence.copy()
+    assert copy.words[1].token is copy.tokens[0]
+
+
+def test_there_are_no_spans_without_a_text():
+    (sentence,) = sentences_of(CONLLU)
+    assert (sentence.span, sentence.words[0].span) == (None, None)
+    assert (Word(1, "alone").token, Word(1, "alone").span, Sentence([]).span) == (None,) * 3
+
+
+def test_records_carry_the_document_until_the_next_one():
+    text = f"# newdoc id = d1\n{CONLLU}{CONLLU}# newdoc\n{CONLLU}"
+    records = Document([*sentences_of(text), spanned()]).to_records()
+    assert [record["document"] for record in records] == ["d1"] * 8 + [None] * 10
+    assert records[3] == {
+        "document": "d1",
+        "sentence": "s1",
+        "start": None,
+        "end": None,
+        "id": 4,
+        "form": "turns",
+        "head": 0,
+        "deprel": "root",
+        **dict.fromkeys(["lemma", "upos", "xpos", "feats", "deps", "misc"]),
+    }
+    assert [records[13][key] for key in ("form", "start", "end")] == ["n't", 12, 15]
+
+
+def test_a_tree_brings_its_enhanced_graph_if_it_has_one():
+    (sentence,) = sentences_of(rows("1 a _ _ _ _ 0 root 0:root", "2 b _ _ _ _ 1 obj 1:obj"))
+    sentence.adopt(Tree(2, 0.1, (2, 0), ("nsubj", "root")))
+    assert [word.deps for word in sentence.words] == ["0:root", "1:obj"]
+    sentence.adopt(Tree(2, 0.1, (2, 0), ("nsubj", "root"), deps=("2:nsubj", "0:root")))
+    assert [word.deps for word in sentence.words] == ["2:nsubj", "0:root"]
+
+
+def test_a_copy_has_notices_of_its_own():
+    sentence = spanned()
+    sentence.notices.append("first")
+    copy = sentence.copy()
+    copy.notices.append("second")
+    assert (sentence.notices, copy.notices) == (["first"], ["first", "second"])
+    assert copy == sentence

@@ -6,15 +6,17 @@ A cell that CoNLL-U writes as ``_`` is ``None`` here.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 from twinarc.errors import InputError, UsageError
-from twinarc.graph import Graph
+from twinarc.graph import Graph, Span
 
 PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
+RECORD_COLUMNS = ("document", "sentence", "start", "end", "id", "form", *PREDICTED_CELLS, "misc")
 _ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
 _PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
 _CONFIDENCE = "Confidence="
@@ -40,6 +42,22 @@ class Word:
     misc: str | None = None
     line: int | None = field(default=None, repr=False, compare=False)
     sentence: Sentence | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def token(self) -> Token | None:
+        """The token that this word is or is part of; ``None`` outside a sentence."""
+        tokens = self.sentence.tokens if self.sentence else []
+        # Multiword tokens only ever move a word's token to the left of its id.
+        for index in reversed(range(min(self.id, len(tokens)))):
+            if tokens[index].words[0].id <= self.id:
+                return tokens[index]
+        return None
+
+    @property
+    def span(self) -> Span | None:
+        """``(start, end)`` in the input; see ``Token.word_spans``."""
+        token = self.token
+        return token.word_spans[self.id - token.words[0].id] if token else None
 
     @property
     def features(self) -> dict[str, str]:
@@ -109,8 +127,23 @@ class Token:
 
     form: str
     words: list[Word]
-    span: tuple[int, int] | None = None
+    span: Span | None = None
     cells: tuple[str, ...] = ("_",) * 8
+
+    @property
+    def word_spans(self) -> list[Span | None]:
+        """Each word's span: its own letters where the words spell the token, as in ``didn't``.
+
+        Otherwise each has the whole token's, as French ``du`` has no place where ``de`` ends.
+        """
+        if self.span is None or len(self.words) == 1 or not self._is_spelled_by_words():
+            return [self.span] * len(self.words)
+        cuts = accumulate((len(word.form) for word in self.words), initial=self.span[0])
+        return list(pairwise(cuts))
+
+    def _is_spelled_by_words(self) -> bool:
+        spelled = "".join(word.form for word in self.words)
+        return len(spelled) == len(self.form) and spelled.lower() == self.form.lower()
 
     @property
     def misc(self) -> str | None:
@@ -143,6 +176,7 @@ class Tree:
     """One of a sentence's best trees. ``probability`` is that of its heads, among all trees.
 
     ``confidences`` has each word's and ``confidence`` the sentence's, if they were asked for.
+    ``deps`` has each word's DEPS cell, if an enhanced graph was built on this tree.
     """
 
     rank: int
@@ -151,6 +185,7 @@ class Tree:
     deprels: tuple[str, ...]
     confidences: tuple[float, ...] = ()
     confidence: float | None = None
+    deps: tuple[str | None, ...] = ()
 
 
 @dataclass(slots=True)
@@ -161,6 +196,7 @@ class Sentence:
     for them. ``surface`` is the sentence as it stood in the input, with the offset where it
     starts. ``from_raw_text`` marks forms that twinarc cut out of running text, which the CoNLL-U
     writer normalises to NFC. ``source`` and ``line`` say where the sentence was read.
+    ``notices`` holds what the parser has to tell the user about this sentence.
     """
 
     tokens: list[Token]
@@ -172,6 +208,7 @@ class Sentence:
     source: str | None = field(default=None, repr=False, compare=False)
     line: int | None = field(default=None, repr=False, compare=False)
     trees: tuple[Tree, ...] = field(default=(), repr=False)
+    notices: list[str] = field(default_factory=list, repr=False, compare=False)
     words: list[Word] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -214,6 +251,12 @@ class Sentence:
         return self.comment("text") or spell(self.tokens)
 
     @property
+    def span(self) -> Span | None:
+        """``(start, end)`` in the input, from the first token to the last."""
+        first, last = (self.tokens[0].span, self.tokens[-1].span) if self.tokens else (None, None)
+        return (first[0], last[1]) if first and last else None
+
+    @property
     def starts_paragraph(self) -> bool:
         return any(map(_opens_paragraph, self.comments))
 
@@ -230,12 +273,16 @@ class Sentence:
             comments=list(self.comments),
             empty_nodes=list(self.empty_nodes),
             graphs=deepcopy(self.graphs) if self.graphs else {},
+            notices=list(self.notices),
         )
 
     def adopt(self, tree: Tree) -> None:
         """Write one of ``trees`` onto the words."""
         for word, head, deprel in zip(self.words, tree.heads, tree.deprels, strict=True):
             word.head, word.deprel = head, deprel
+        if tree.deps:
+            for word, deps in zip(self.words, tree.deps, strict=True):
+                word.deps = deps
         if tree.confidences:
             self.confidence = tree.confidence
             for word, confidence in zip(self.words, tree.confidences, strict=True):
@@ -294,6 +341,10 @@ class Document:
         """The text that ``twinarc parse --output json`` prints."""
         return "".join(WRITERS["json"](self.sentences))
 
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict for each word, with the keys ``RECORD_COLUMNS``, for pandas or Polars."""
+        return [dict(zip(RECORD_COLUMNS, row, strict=True)) for row in word_rows(self.sentences)]
+
     def graphs(self, framework: str | None = None) -> list[Graph]:
         """One graph for each sentence. The name is needed only where there are several."""
         return [sentence.graph(framework) for sentence in self.sentences]
@@ -314,6 +365,28 @@ class Document:
 def spell(tokens: Iterable[Token]) -> str:
     """The tokens' forms, with a space wherever one follows."""
     return "".join(t.form + " " if t.space_after else t.form for t in tokens).removesuffix(" ")
+
+
+def in_documents(
+    sentences: Iterable[Sentence], document: str | None = None
+) -> Iterator[tuple[str | None, Sentence]]:
+    """Each sentence with its ``# newdoc id``. ``document`` is the id in force at the start."""
+    for sentence in sentences:
+        if any(comment[1:].split()[:1] == ["newdoc"] for comment in sentence.comments):
+            document = sentence.comment("newdoc id")
+        yield document, sentence
+
+
+def word_rows(
+    sentences: Iterable[Sentence], document: str | None = None
+) -> Iterator[tuple[str | int | None, ...]]:
+    """A row of ``RECORD_COLUMNS`` for each word, lazily. ``document`` is as in ``in_documents``."""
+    for document_id, sentence in in_documents(sentences, document):
+        place = document_id, sentence.id
+        for token in sentence.tokens:
+            for w, span in zip(token.words, token.word_spans, strict=True):
+                cells = w.id, w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps
+                yield (*place, *(span or (None, None)), *cells, w.misc)
 
 
 def _opens_paragraph(comment: str) -> bool:
