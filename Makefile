@@ -12,7 +12,7 @@ demo: $(DEMO)/.installed
 	echo "She gave me the book. I didn't read it." | $(DEMO)/twinarc parse
 
 test: $(DEV)/.installed
-	$(DEV)/pytest
+	$(DEV)/pytest -n auto --dist worksteal
 
 lint: $(DEV)/.installed
 	$(DEV)/ruff check .

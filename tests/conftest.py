@@ -1,4 +1,9 @@
+import gc
+import os
+import shutil
+
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import twinarc
@@ -6,20 +11,41 @@ from twinarc.formats.graph_files import write_graphs
 
 pytest.register_assert_rewrite("support")
 
-from support import graphs, sentences_of, toy, twinarc_output  # noqa: E402
+from support import sentences_of, toy, twinarc_output  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=10_000)
 settings.load_profile("seeded")
+gc.set_threshold(30_000, 2, 2)  # as the command does: torch and transformers leave much to walk
 
 
 @pytest.fixture(scope="session")
-def toy_files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("treebank")
-    train, dev = folder / "train.conllu", folder / "dev.conllu"
-    train.write_text(toy.treebank(300, seed=1), "utf-8")
-    dev.write_text(toy.treebank(40, seed=2), "utf-8")
-    return train, dev
+def shared_folder(tmp_path_factory):
+    """Return a folder that ``fill`` fills once for all of xdist's workers. Tests only read it."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def made(name, fill):
+        folder, done = root / name, root / f"{name}.done"
+        with FileLock(root / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                fill(folder)
+                done.touch()
+        return folder
+
+    return made
+
+
+@pytest.fixture(scope="session")
+def toy_files(shared_folder):
+    def write(folder):
+        (folder / "train.conllu").write_text(toy.treebank(300, seed=1), "utf-8")
+        (folder / "dev.conllu").write_text(toy.treebank(40, seed=2), "utf-8")
+
+    folder = shared_folder("toy-treebank", write)
+    return folder / "train.conllu", folder / "dev.conllu"
 
 
 @pytest.fixture(scope="session")
@@ -32,8 +58,8 @@ def renamed(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def toy_encoder(tmp_path_factory):
-    return toy.save_encoder(tmp_path_factory.mktemp("encoder"))
+def toy_encoder(shared_folder):
+    return shared_folder("toy-encoder", toy.save_encoder)
 
 
 @pytest.fixture(scope="session")
@@ -43,11 +69,9 @@ def toy_arguments(toy_files, toy_encoder):
 
 
 @pytest.fixture(scope="session")
-def toy_model(tmp_path_factory, toy_arguments):
+def toy_model(shared_folder, toy_arguments):
     """A model folder, trained by the real command."""
-    out = tmp_path_factory.mktemp("models") / "toy"
-    twinarc_output("train", *toy_arguments, "--out", out)
-    return out
+    return shared_folder("toy", lambda out: twinarc_output("train", *toy_arguments, "--out", out))
 
 
 @pytest.fixture(scope="session")
@@ -61,9 +85,14 @@ def english():
 
 
 @pytest.fixture(scope="session")
-def graph_files(tmp_path_factory):
+def graph_files(shared_folder):
     """A toy treebank with DEPS, toy DM in SDP and toy UCCA in MRP, by file name."""
-    folder = tmp_path_factory.mktemp("graphs")
+    return {path.name: path for path in shared_folder("toy-graphs", _write_graphs).iterdir()}
+
+
+def _write_graphs(folder):
+    from support import graphs  # networkx is slow to import
+
     for split, count, seed in (("train", 200, 1), ("dev", 30, 2)):
         write_graphs(graphs.toy_dm(count, seed), "sdp", f"{folder}/{split}.sdp")
         write_graphs(graphs.toy_ucca(count, seed), "mrp", f"{folder}/{split}.mrp")
@@ -71,13 +100,11 @@ def graph_files(tmp_path_factory):
         for word in treebank.words:
             word.deps = f"{word.head}:{word.deprel}".replace("obl", "obl:of")
         (folder / f"{split}.conllu").write_text(treebank.to_conllu(), "utf-8")
-    return {path.name: path for path in folder.iterdir()}
 
 
 @pytest.fixture(scope="session")
-def graph_model(tmp_path_factory, graph_files, toy_encoder):
+def graph_model(shared_folder, graph_files, toy_encoder):
     """One model for all three, trained by the real command."""
-    out = tmp_path_factory.mktemp("models") / "graphs"
     arguments = [
         f"--{split}={graph_files[f'{split}.{kind}']}"
         for split in ("train", "dev")
@@ -86,8 +113,8 @@ def graph_model(tmp_path_factory, graph_files, toy_encoder):
     sets = toy.overrides(
         toy_encoder, "graph.edge_width=24", "graph.label_width=12", "training.epochs=20"
     )
-    twinarc_output("train", *arguments, *(f"--set={each}" for each in sets), "--out", out)
-    return out
+    arguments += [f"--set={each}" for each in sets]
+    return shared_folder("graphs", lambda out: twinarc_output("train", *arguments, "--out", out))
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -12,8 +13,10 @@ import pytest
 from twinarc.model.folder import ModelFolder
 from twinarc.model.hub import HubModel
 
-from support import twinarc_error, twinarc_output
+import support
 
+twinarc_output = partial(support.twinarc_output, env=os.environ)
+twinarc_error = partial(support.twinarc_error, env=os.environ)
 FIRST, SECOND = "1" * 40, "2" * 40
 ENGLISH = {file.name: file.read_bytes() for file in ModelFolder.open("en").files()}
 

@@ -1,42 +1,21 @@
 """What several test modules use."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from twinarc.formats.conllu import read_conllu
 
+from support.commands import command as command
+from support.commands import run_twinarc as run_twinarc
+from support.commands import twinarc_error as twinarc_error
+from support.commands import twinarc_output as twinarc_output
+
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 SEMANTIC = SHARED / "data/semantic"
 EWT = SHARED / "data/ud/en_ewt"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no ../shared folder")
-
-
-def command(name, *arguments, stdin=b"", **options):
-    """Run a command of the environment that the tests run in."""
-    return subprocess.run(
-        [Path(sys.executable).with_name(name), *map(str, arguments)],
-        input=stdin.encode() if isinstance(stdin, str) else stdin,
-        capture_output=True,
-        timeout=600,
-        **options,
-    )
-
-
-def twinarc_output(*arguments, **options):
-    result = command("twinarc", *arguments, **options)
-    assert result.returncode == 0, result.stderr.decode()
-    return result.stdout.decode()
-
-
-def twinarc_error(*arguments, status=1, **options):
-    result = command("twinarc", *arguments, **options)
-    assert result.returncode == status, result.stderr.decode()
-    assert b"Traceback" not in result.stderr
-    return result.stderr.decode()
 
 
 def sentences_of(conllu):

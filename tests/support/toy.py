@@ -1,14 +1,14 @@
-"""A generated toy treebank and tiny random encoders, so that tests train with no download."""
+"""A generated toy treebank and tiny random encoders, so that tests train with no download.
+
+torch and transformers take seconds to import, so only the functions that need them do.
+"""
 
 import random
 import string
 
-import torch
-import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from twinarc.settings.training import load_settings
-from twinarc.training.data.batches import Examples, examples_of
 
 NOUNS = ["cat", "dog", "bird", "goat", "horse", "farmer", "ice cream"]
 VERBS = ["follow", "pull", "greet", "paint"]
@@ -70,32 +70,26 @@ def treebank(sentences, seed):
     return "".join(_sentence(chance, number) for number in range(sentences))
 
 
-CONFIGS = {
-    "bert": lambda: transformers.BertConfig(**_BERT, max_position_embeddings=40),
-    "roberta": lambda: transformers.RobertaConfig(
-        **_BERT, max_position_embeddings=40, pad_token_id=0
-    ),
-    "xlm-roberta": lambda: transformers.XLMRobertaConfig(
-        **_BERT, max_position_embeddings=40, pad_token_id=0
-    ),
-    "distilbert": lambda: transformers.DistilBertConfig(
-        vocab_size=160, dim=32, n_layers=2, n_heads=2, hidden_dim=64
-    ),
-    "xlnet": lambda: transformers.XLNetConfig(
-        vocab_size=160, d_model=32, n_layer=2, n_head=2, d_inner=64
-    ),
-    "modernbert": lambda: transformers.ModernBertConfig(**_BERT, pad_token_id=0),
-}
 _BERT = {
-    "vocab_size": 160,
     "hidden_size": 32,
     "num_hidden_layers": 2,
     "num_attention_heads": 2,
     "intermediate_size": 64,
 }
+CONFIGS = {
+    "bert": _BERT | {"max_position_embeddings": 40},
+    "roberta": _BERT | {"max_position_embeddings": 40, "pad_token_id": 0},
+    "xlm-roberta": _BERT | {"max_position_embeddings": 40, "pad_token_id": 0},
+    "distilbert": {"dim": 32, "n_layers": 2, "n_heads": 2, "hidden_dim": 64},
+    "xlnet": {"d_model": 32, "n_layer": 2, "n_head": 2, "d_inner": 64},
+    "modernbert": _BERT | {"pad_token_id": 0},
+}
 
 
 def save_encoder(folder, architecture="bert"):
+    import torch
+    import transformers
+
     special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
     letters = list(string.ascii_lowercase)
     pieces = [*special, *letters, *("##" + c for c in letters), *".!'#[]", "the", "of", "##ed"]
@@ -112,7 +106,10 @@ def save_encoder(folder, architecture="bert"):
         tokenizer_object=tokenizer, **dict(zip(names, special, strict=True))
     ).save_pretrained(folder)
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(CONFIGS[architecture]()).save_pretrained(folder)
+    config = transformers.AutoConfig.for_model(
+        architecture, vocab_size=160, **CONFIGS[architecture]
+    )
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
     return folder
 
 
@@ -143,6 +140,8 @@ def settings(encoder, *changes):
 
 
 def examples(run, sentences, task=None):
+    from twinarc.training.data.batches import Examples, examples_of
+
     splitter, tasks = run.splitter(), {task: run.record.tasks[task]} if task else run.record.tasks
     return Examples(examples_of(sentences, [{}] * len(sentences), splitter, tasks), splitter, tasks)
 
