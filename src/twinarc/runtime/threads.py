@@ -1,21 +1,33 @@
-"""Spreading work over threads without losing its order or reading far ahead."""
+"""Counting the usable cores, and an ordered ``map`` over threads."""
 
 from __future__ import annotations
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_CGROUP = Path("/sys/fs/cgroup")
+# Where versions 2 and 1 of Linux's control groups keep a container's quota and its period.
+_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
+
 
 def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The number of cores that this process may use, within its container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for names in _QUOTA_FILES:
+        with suppress(OSError, ValueError):  # no such file, or the quota is "max"
+            quota, period = map(int, " ".join((_CGROUP / n).read_text() for n in names).split())
+            if quota > 0:
+                return min(cores or 1, math.ceil(quota / period))
+    return cores or 1
 
 
 def ordered_map(
