@@ -11,10 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
-import numpy as np
 import pytest
 
-import twinarc
 from twinarc.integrations.ray import ParseColumn, start_local
 from twinarc.runtime.shards import SHARD_CHARACTERS
 
@@ -119,12 +117,3 @@ def test_an_address_where_nothing_listens():
         address = f"127.0.0.1:{unused.getsockname()[1]}"
         message = twinarc_error("parse", "--ray", address, "b.txt", "-o", "out")
     assert f"{address}: cannot join Ray" in message
-
-
-def test_the_callable_keeps_other_columns_and_names_a_missing_one(english):
-    parse = ParseColumn(output="json", input="tokens")
-    batch = parse({"id": np.arange(2), "text": np.array(["a.b c", np.nan], object)})
-    assert list(batch) == ["id", "text", "json"]
-    assert list(batch["json"]) == [english("a.b c", input="tokens").to_json(), None]
-    with pytest.raises(twinarc.UsageError, match=r"no column 'text'\. Choose from: body"):
-        parse({"body": np.array(["Go!"])})

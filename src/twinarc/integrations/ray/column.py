@@ -1,14 +1,10 @@
-"""Ray Data: a parser for ``map_batches``, and a Ray that keeps to this machine."""
+"""``ParseColumn``: a parser for Ray Data's ``map_batches``."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping
-from typing import Any, Literal
-from unittest import mock
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from twinarc.api import load
 from twinarc.decode import Decoder
@@ -17,12 +13,7 @@ from twinarc.formats.files import StrPath
 from twinarc.model.folder import DEFAULT_MODEL
 
 _OUTPUTS = ("conllu", "json", "mrp")
-_LOCAL_ENVIRONMENT = {
-    # On every system this means loopback, and no UDP route to 8.8.8.8 to learn an address.
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # it would pack up the current folder, corpus and all
-}
+Batch: TypeAlias = Any  # a dict of arrays, a pandas.DataFrame or a pyarrow.Table
 
 
 class ParseColumn:
@@ -48,36 +39,25 @@ class ParseColumn:
         self._column, self._output, self._options = column, output, options
         self._parser = load(model, supplier=supplier, decoder=decoder, threads=threads)
 
-    def __call__(self, batch: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-        if self._column not in batch:
-            raise UsageError(f"no column {self._column!r}. Choose from: {', '.join(batch)}.")
-        texts = list(batch[self._column])
-        # A column that came through pandas has NaN for null.
-        rows = [row for row, text in enumerate(texts) if not isinstance(text, float | None)]
+    def __call__(self, batch: Batch) -> Batch:
+        """Takes a batch in any of Ray's formats, NumPy, pandas or Arrow, and keeps that format."""
+        import pandas  # type: ignore[import-untyped, unused-ignore]
+        import pyarrow  # type: ignore[import-untyped, unused-ignore]
+
+        is_arrow = isinstance(batch, pyarrow.Table)
+        names = batch.column_names if is_arrow else list(batch)
+        if self._column not in names:
+            raise UsageError(f"no column {self._column!r}. Choose from: {', '.join(names)}.")
+        texts = batch[self._column].to_pylist() if is_arrow else list(batch[self._column])
+        # A list of words gives an array here, so only True itself is a null.
+        rows = [row for row, text in enumerate(texts) if pandas.isna(text) is not True]
         parses = np.full(len(texts), None, object)
         documents = self._parser.pipe((texts[row] for row in rows), **self._options)
         for row, document in zip(rows, documents, strict=True):
             parses[row] = getattr(document, f"to_{self._output}")()
+        if is_arrow:
+            others = batch.select([name for name in names if name != self._output])
+            return others.append_column(self._output, pyarrow.array(parses, pyarrow.large_string()))
+        if isinstance(batch, pandas.DataFrame):
+            return batch.assign(**{self._output: parses})
         return {**batch, self._output: parses}
-
-
-def start_local(**options: Any) -> None:
-    """``ray.init(**options)`` for a new Ray that listens on loopback and contacts no other host."""
-    os.environ.update(_LOCAL_ENVIRONMENT)
-    os.environ.pop("RAY_ADDRESS", None)  # workers would inherit it
-    import ray.data
-    from ray._private import node, ray_constants
-
-    with (
-        # Ray reads these from the environment on import, which may have come earlier.
-        mock.patch.multiple(
-            ray_constants, ENABLE_RAY_CLUSTER=False, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False
-        ),
-        # Even with the dashboard and statistics off, this server asks three clouds for metadata.
-        mock.patch.object(node.Node, "start_api_server"),
-    ):
-        # On finding a TPU, Ray would ask Google's metadata server about it.
-        resources = options.pop("resources", {}) | {"TPU": 0}
-        ray.init("local", include_dashboard=False, resources=resources, **options)
-    # They query that server.
-    ray.data.DataContext.get_current().issue_detectors_config.detectors = []

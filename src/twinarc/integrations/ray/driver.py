@@ -19,7 +19,7 @@ from twinarc.errors import InputError, OnError, TwinarcError, UsageError, skip_o
 from twinarc.extras import require
 from twinarc.formats.files import STANDARD_STREAM, TextFile
 from twinarc.formats.paths import check_paths
-from twinarc.integrations.ray.column import start_local
+from twinarc.integrations.ray.local import start_local
 from twinarc.model.folder import bundled_models
 from twinarc.runtime.shards import Target, output_paths
 from twinarc.runtime.threads import available_cores
