@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from twinarc.decode.constraints import first_cycle
 from twinarc.document import PREDICTED_CELLS, Document, Sentence
@@ -25,11 +25,11 @@ def assess_labels(parser: Parser, gold: Sequence[Sentence]) -> Score:
 
 
 def predicted_labels(parser: Parser, gold: Sequence[Sentence]) -> list[Sentence]:
-    bare = _bare(parser, gold)
+    bare = unannotated(parser, gold)
     for sentence, answer in zip(bare.sentences, gold, strict=True):
-        for word, head in zip(sentence.words, _possible_heads(answer), strict=True):
+        for word, head in zip(sentence.words, possible_heads(answer), strict=True):
             word.head = head
-    return parser(bare, tasks=_tree_tasks(parser), keep=True).sentences
+    return parser(bare, tasks=treebank_tasks(parser), keep=True).sentences
 
 
 def assess_graphs(
@@ -41,8 +41,8 @@ def assess_graphs(
 def predicted_trees(
     parser: Parser, gold: Sequence[Sentence], *, raw: bool = False, confidence: bool = False
 ) -> list[Sentence]:
-    given = running_text(gold) if raw else _bare(parser, gold)
-    return parser(given, tasks=_tree_tasks(parser), confidence=confidence).sentences
+    given = running_text(gold) if raw else unannotated(parser, gold)
+    return parser(given, tasks=treebank_tasks(parser), confidence=confidence).sentences
 
 
 def predicted_graphs(
@@ -56,25 +56,31 @@ def predicted_graphs(
     return found
 
 
-def _tree_tasks(parser: Parser) -> list[str] | None:
+def treebank_tasks(parser: Parser) -> list[str] | None:
+    """The parser's tasks that fill CoNLL-U cells, or ``None`` if it predicts only graphs."""
     return [name for name in parser.tasks if name not in parser.spec.graph_tasks] or None
 
 
-def _bare(parser: Parser, gold: Sequence[Sentence]) -> Document:
+def unannotated(parser: Parser, sentences: Iterable[Sentence]) -> Document:
+    """Copies with no annotation or confidence, except for POS tags that the model reads."""
     hidden = set(PREDICTED_CELLS)
     if parser.spec.needs_given_tags(parser.tasks):
         hidden.discard("upos")
     if (reader := parser.spec.reader) and reader.pos and reader.trusts_given_pos:
         hidden.discard(reader.pos_column)
-    bare = Document([sentence.copy() for sentence in gold])
+    bare = Document([sentence.copy() for sentence in sentences])
+    for sentence in bare.sentences:
+        for key in ("confidence", "rank", "probability"):
+            sentence.set_comment(key, None)
     for word in bare.words:
+        word.confidence = None
         for cell in hidden:
             setattr(word, cell, None)
     return bare
 
 
-def _possible_heads(sentence: Sentence) -> list[int | None]:
-    """Converted treebanks have the odd second root or cycle, which no tree can keep."""
+def possible_heads(sentence: Sentence) -> list[int | None]:
+    """The heads that a tree can keep. Treebanks have the odd second root or cycle."""
     heads = [None if w.head == 0 and w is not sentence.root else w.head for w in sentence.words]
     while cycle := first_cycle(heads):
         heads[cycle[0] - 1] = None

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from twinarc.document import Sentence
+from twinarc.relations import universal
 from twinarc.scoring.alignment import Layout, align
 from twinarc.scoring.score import Score
 
@@ -96,7 +97,7 @@ def _describe(layout: Layout, gold_index: dict[int, int]) -> list[dict[str, obje
     function_words: list[list[object]] = [[] for _ in layout.words]
     for index, placed in enumerate(layout.words):
         word = placed.word
-        relation = (word.deprel or "_").partition(":")[0]
+        relation = universal(word.deprel or "_")
         features = (word.feats or "").split("|")
         feats = sorted(f for f in features if f.partition("=")[0] in _UNIVERSAL_FEATURES)
         head = None if word.head is None else _ROOT

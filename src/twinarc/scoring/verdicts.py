@@ -10,6 +10,7 @@ from typing import NamedTuple
 from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import tokens_of
 from twinarc.graph import Graph
+from twinarc.relations import universal
 from twinarc.scoring.alignment import Layout, Placed, align
 from twinarc.scoring.anchors import Anchors
 from twinarc.scoring.graphs import paired_graphs
@@ -84,7 +85,7 @@ def _link(word: Word, whole_label: bool) -> Link:
     # Converters write ROOT, which every model learns as root.
     relation = "root" if whole_label and relation == "ROOT" else relation
     length = word.head and abs(word.head - word.id)
-    return Link(relation if whole_label else relation.partition(":")[0], length)
+    return Link(relation if whole_label else universal(relation), length)
 
 
 def _same_head(gold: Placed, system: Placed, pairs: dict[int, int]) -> bool:
