@@ -64,6 +64,7 @@ class Tree(Struct):
     deprels: list[str]
     confidences: list[float]
     confidence: float | None
+    deps: list[str | None]
 
 
 class Graph(Struct):

@@ -1,0 +1,44 @@
+"""``twinarc validate``."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from twinarc.cli.options import AsJson, Encoding, Model
+from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
+from twinarc.formats.paths import check_paths
+from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
+
+
+def validate(
+    treebanks: Annotated[list[str], typer.Argument(metavar="FILE...", help="CoNLL-U or CoNLL-X.")],
+    model: Model = DEFAULT_MODEL,
+    any_labels: Annotated[
+        bool, typer.Option("--any-labels", help="Check only the structure, against no model.")
+    ] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Allow words with no head, relation or tag.")
+    ] = False,
+    as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Check a treebank's structure, and its labels against those of the model's treebank."""
+    from twinarc.evaluation.validation import Validator, treebank_labels
+    from twinarc.views import printable
+
+    files = [TextFile(path, encoding) for path in treebanks]
+    check_paths(files, STANDARD_STREAM)
+    labels = {} if any_labels else treebank_labels(ModelFolder.open(model).spec)
+    validator = Validator(labels, partial=partial)
+    problems = [problem for file in files for problem in validator.problems(file)]
+    if as_json:
+        found = [{"source": p.source, "line": p.line, "message": p.message} for p in problems]
+        write_text([json.dumps(found, indent=1), "\n"])
+    else:
+        write_text(printable(str(problem)) + "\n" for problem in problems)
+    print(f"Sentences read: {validator.sentences:,}. Problems: {len(problems):,}.", file=sys.stderr)
+    raise typer.Exit(1 if problems else 0)
