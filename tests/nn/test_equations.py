@@ -7,6 +7,7 @@ import torch
 from twinarc.nn.encoder import LayerMix
 from twinarc.nn.heads import TreeHead
 from twinarc.settings.network import ContextSettings, TreeSettings
+from twinarc.settings.training import Settings
 from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.tree.task import TreeTask
 
@@ -18,7 +19,12 @@ def tree_head(layers, context=None, *, width=WIDTH, labels=LABELS, **sizes):
     torch.manual_seed(0)
     task = TreeTask(tuple(map(str, range(labels))), pos_input=("A", "B"))
     settings = TreeSettings(layers=layers, **({"arc_width": 6, "label_width": 5} | sizes))
-    return TreeHead(task, width=width, context=context or ContextSettings(), settings=settings)
+    return TreeHead(
+        task,
+        width=width,
+        levels=1,
+        settings=Settings(tree=settings, context=context or ContextSettings()),
+    )
 
 
 def scrambled(module):

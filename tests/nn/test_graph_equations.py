@@ -8,6 +8,7 @@ from twinarc.nn.graph_heads import BilexicalHead
 from twinarc.nn.lstm import BiLSTM
 from twinarc.nn.reader import PiecePooler
 from twinarc.settings.network import GraphSettings
+from twinarc.settings.training import Settings
 from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.graphs.bilexical import BilexicalTask
 from twinarc.tasks.graphs.edges import edge_targets
@@ -34,7 +35,7 @@ def graph_head(levels):
     torch.manual_seed(0)
     task = BilexicalTask("dm", "dm", ("a", "b", "c"), {}, None)
     settings = GraphSettings(edge_width=5, label_width=4, label_weight=0.3, loss_weight=1)
-    head = BilexicalHead(task, width=WIDTH, levels=levels, settings=settings)
+    head = BilexicalHead(task, width=WIDTH, levels=levels, settings=Settings(graph=settings))
     for parameter in head.parameters():
         torch.nn.init.normal_(parameter, std=0.5)
     return head.eval()

@@ -42,12 +42,13 @@ class Doubt:
 def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
     """Every disagreement on the parser's tasks, the strongest first."""
     request = Request(parser.spec, parser.tasks, {})
-    if not request.tasks or not all(isinstance(task, TreeTask | TagTask) for task in request.tasks):
+    tasks = [task for name, task in parser.spec.tasks.items() if name in parser.tasks]
+    if not tasks or not all(isinstance(task, TreeTask | TagTask) for task in tasks):
         raise UsageError("review checks the tasks tree and tags.")
 
     def look(encoded: Encoded, backend: Backend) -> list[Doubt]:
         doubts: list[Doubt] = []
-        for task in request.tasks:
+        for task in tasks:
             if isinstance(task, TreeTask):
                 for scores in task.scores(encoded, backend):
                     doubts += _arc_doubts(task, scores)

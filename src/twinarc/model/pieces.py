@@ -75,6 +75,8 @@ class Pieces(NamedTuple):
 
 
 class Splitter:
+    """Splits a sentence's words into pieces, and frames them in windows."""
+
     def __init__(self, tokenizer_json: str, spec: PieceSpec) -> None:
         self.spec = spec
         self._tokenizer = Tokenizer.from_str(tokenizer_json)
@@ -85,6 +87,9 @@ class Splitter:
         self._prefix = [piece * SHAPES for piece in spec.prefix]
         self._suffix = [spec.root * SHAPES + Shape.ROOT, *(p * SHAPES for p in spec.suffix)]
         self._cached_codes = lru_cache(_CACHED_FORMS)(self._codes)
+
+    def __reduce__(self) -> tuple[type[Splitter], tuple[str, PieceSpec]]:
+        return Splitter, (self._tokenizer.to_str(), self.spec)
 
     def _codes(self, form: str) -> list[int]:
         # Byte-level vocabularies spell a word's start with the space before it.
@@ -115,6 +120,18 @@ class Splitter:
             row = self._prefix + codes[start : start + size] + self._suffix
             windows.append(Window(row, range(first + shift, stop + shift)))
         return windows
+
+
+def node_pieces(sentences: Sequence[Pieces]) -> tuple[Ints, Ints]:
+    """For each node, its first piece among all the kept ones, and how many it has.
+
+    The encoder has each root after its sentence, and the tasks want it before.
+    """
+    counts = np.array([count for sentence in sentences for count in sentence.counts])
+    sizes = np.array([len(sentence.counts) for sentence in sentences])
+    order = np.arange(len(counts)) - 1
+    order[np.cumsum(sizes) - sizes] += sizes
+    return (np.cumsum(counts) - counts)[order], counts[order]
 
 
 def unpack(codes: Ints) -> dict[str, Ints]:

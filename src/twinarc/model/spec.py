@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeAlias, get_args
+from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,20 +12,15 @@ from twinarc.decode import Decoder
 from twinarc.errors import UsageError
 from twinarc.model.pieces import PieceSpec
 from twinarc.model.word_features import ReaderSpec
-from twinarc.tasks.graphs.bilexical import BilexicalTask
-from twinarc.tasks.graphs.enhanced import EnhancedTask
-from twinarc.tasks.graphs.ucca import UccaTask
-from twinarc.tasks.lemmas.task import LemmaTask
+from twinarc.tasks.base import UD as UD
 from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.tasks.table import GraphTask
+from twinarc.tasks.table import Task as Task
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree.task import TreeTask
 
 FORMAT_VERSION = 1
 TOKENS, TREE = "tokens", "tree"
-UD = "ud"  # the name of a treebank among a model's corpora
-
-GraphTask: TypeAlias = BilexicalTask | UccaTask
-Task: TypeAlias = TagTask | LemmaTask | TreeTask | EnhancedTask | GraphTask
 
 
 class DataSet(Struct, frozen=True):
@@ -63,10 +58,10 @@ class Card(Struct, frozen=True):
 
 
 class ModelSpec(Struct, frozen=True):
-    """``tasks`` run on the encoder, in this order. ``networks`` names the ONNX files.
+    """A model's description. ``tasks`` run on the encoder, in this order.
 
-    ``supplier`` is a bundled model's name, the folder inside this one, or empty. ``checksums``
-    has the CRC-32 of each network and of the tokenizer, by file name.
+    ``networks`` names the ONNX files. ``supplier`` is a bundled model's name, the folder inside
+    this one, or empty. ``checksums`` has the CRC-32 of each file, by name.
     """
 
     format_version: int
@@ -87,10 +82,17 @@ class ModelSpec(Struct, frozen=True):
     def task_names(self) -> tuple[str, ...]:
         return (*([TOKENS] if self.segmentation else []), *self.tasks)
 
+    @property
+    def treebank_tasks(self) -> dict[str, Task]:
+        return {n: task for n, task in self.tasks.items() if not isinstance(task, GraphTask)}
+
     def corpus_tasks(self, corpus: str) -> dict[str, Task]:
-        """A treebank teaches the UD tasks, and a corpus of graphs the task of its name."""
-        graphs = self.graph_tasks
-        return {n: task for n, task in self.tasks.items() if corpus == (n if n in graphs else UD)}
+        """The tasks that a corpus teaches."""
+        return {
+            name: task
+            for name, task in self.tasks.items()
+            if corpus in (task.corpora or [name if isinstance(task, GraphTask) else UD])
+        }
 
     @property
     def tree(self) -> TreeTask | None:

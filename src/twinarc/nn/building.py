@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Any
 
 import torch
@@ -11,19 +12,12 @@ from torch import Tensor
 from twinarc.model.spec import Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.nn.encoder import Encoder
-from twinarc.nn.graph_heads import BilexicalHead, EnhancedHead, UccaHead
-from twinarc.nn.heads import Head, LemmaHead, TagHead, TreeHead
+from twinarc.nn.heads import Head
 from twinarc.nn.network import Network
 from twinarc.nn.reader import PiecePooler, Reader
 from twinarc.nn.segmenter import SegmenterNetwork
 from twinarc.settings.training import Settings
-from twinarc.tasks.graphs.bilexical import BilexicalTask
-from twinarc.tasks.graphs.enhanced import EnhancedTask
-from twinarc.tasks.graphs.ucca import UccaTask
-from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.segmentation.task import SegmentationTask
-from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree.task import TreeTask
 
 
 def build_network(
@@ -57,18 +51,7 @@ def build_segmenter(task: SegmentationTask, settings: Settings) -> SegmenterNetw
 
 
 def _head(task: Task, width: int, levels: int, settings: Settings) -> Head:
-    """Only graph decoders tell the levels apart. The others read them as one vector."""
-    match task:
-        case TagTask():
-            return TagHead(task, width=width * levels, settings=settings.tags)
-        case LemmaTask():
-            return LemmaHead(task, width=width * levels, settings=settings.lemmas)
-        case TreeTask():
-            context = settings.context
-            return TreeHead(task, width=width * levels, context=context, settings=settings.tree)
-        case EnhancedTask():
-            return EnhancedHead(task, width=width, levels=levels, settings=settings.graph)
-        case BilexicalTask():
-            return BilexicalHead(task, width=width, levels=levels, settings=settings.graph)
-        case UccaTask():
-            return UccaHead(task, width=width, levels=levels, settings=settings.graph)
+    head: Head = resolve_name(f"twinarc.nn.{task.head}")(
+        task, width=width, levels=levels, settings=settings
+    )
+    return head

@@ -11,7 +11,8 @@ from twinarc.nn.biaffine import MLP
 from twinarc.nn.graph_decoder import GraphDecoder, mean_binary_loss
 from twinarc.nn.heads import Head, LemmaHead, mean_loss
 from twinarc.nn.parts import Part
-from twinarc.settings.network import GraphSettings, LemmaSettings
+from twinarc.settings.network import LemmaSettings
+from twinarc.settings.training import Settings
 from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.graphs.bilexical import BilexicalTask
 from twinarc.tasks.graphs.enhanced import ENHANCED, EnhancedTask
@@ -39,24 +40,27 @@ class NodeClassifiers(nn.Module):
 class BilexicalHead(Head):
     """loss = (1−λ)·edge + λ·label + top + node_weight·(lemma + properties)"""
 
-    def __init__(
-        self, task: BilexicalTask, *, width: int, levels: int, settings: GraphSettings
-    ) -> None:
+    def __init__(self, task: BilexicalTask, *, width: int, levels: int, settings: Settings) -> None:
         super().__init__()
-        self.name, self.settings = task.name, settings
+        self.name, self.settings = task.name, settings.graph
         self.decoder = GraphDecoder(
-            task.name, width=width, levels=levels, labels=len(task.edge_labels), settings=settings
+            task.name,
+            width=width,
+            levels=levels,
+            labels=len(task.edge_labels),
+            settings=settings.graph,
         )
         sizes = {f"property{i}": len(values) for i, values in enumerate(task.properties.values())}
         self.nodes = NodeClassifiers(
-            {"tops": 1, **sizes}, width=width, levels=levels, hidden=settings.edge_width
+            {"tops": 1, **sizes}, width=width, levels=levels, hidden=settings.graph.edge_width
         )
         self.lemmas = None
         if task.node_labels:
             self.lemmas = LemmaHead(
                 task.node_labels,
-                width=width * levels,
-                settings=LemmaSettings(loss_weight=settings.node_weight),
+                width=width,
+                levels=levels,
+                settings=Settings(lemmas=LemmaSettings(loss_weight=settings.graph.node_weight)),
                 network=f"{task.name}.lemmas",
             )
 
@@ -79,13 +83,13 @@ class BilexicalHead(Head):
 class UccaHead(Head):
     """loss = the mean of the arc, label and tag losses + the remote arcs' graph loss"""
 
-    def __init__(self, task: UccaTask, *, width: int, levels: int, settings: GraphSettings) -> None:
+    def __init__(self, task: UccaTask, *, width: int, levels: int, settings: Settings) -> None:
         super().__init__()
-        self.name, self.settings = task.name, settings
+        self.name, self.settings = task.name, settings.graph
 
         def decoder(name: str, labels: tuple[str, ...]) -> GraphDecoder:
             return GraphDecoder(
-                name, width=width, levels=levels, labels=len(labels), settings=settings
+                name, width=width, levels=levels, labels=len(labels), settings=settings.graph
             )
 
         self.primary = decoder(task.name, task.arc_labels)
@@ -93,7 +97,7 @@ class UccaHead(Head):
             decoder(f"{task.name}.remote", task.remote_labels) if task.remote_labels else None
         )
         self.nodes = NodeClassifiers(
-            {"tags": len(task.tags)}, width=width, levels=levels, hidden=settings.edge_width
+            {"tags": len(task.tags)}, width=width, levels=levels, hidden=settings.graph.edge_width
         )
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
@@ -115,13 +119,15 @@ class UccaHead(Head):
 class EnhancedHead(Head):
     """The graph decoder, for the edges that the tree lacks and the labels of all."""
 
-    def __init__(
-        self, task: EnhancedTask, *, width: int, levels: int, settings: GraphSettings
-    ) -> None:
+    def __init__(self, task: EnhancedTask, *, width: int, levels: int, settings: Settings) -> None:
         super().__init__()
-        self.loss_weight = settings.loss_weight
+        self.loss_weight = settings.graph.loss_weight
         self.decoder = GraphDecoder(
-            ENHANCED, width=width, levels=levels, labels=len(task.relations), settings=settings
+            ENHANCED,
+            width=width,
+            levels=levels,
+            labels=len(task.relations),
+            settings=settings.graph,
         )
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:

@@ -11,7 +11,7 @@ from twinarc.nn.biaffine import MLP, LabelBiaffine
 from twinarc.nn.context import Context
 from twinarc.nn.parts import Part
 from twinarc.nn.stack import PseudoSiameseStack
-from twinarc.settings.network import ContextSettings, LemmaSettings, TagSettings, TreeSettings
+from twinarc.settings.training import Settings
 from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.tags import TagTask
@@ -20,6 +20,12 @@ from twinarc.tasks.tree.task import RESERVED_POS, TreeTask
 
 
 class Head(nn.Module):
+    """A task's networks, on ``levels`` layers of ``width``. Only graphs tell those apart."""
+
+    def label_layers(self) -> dict[str, list[nn.Module]]:
+        """By cell, the layers that have a row for each label. The last has the bias."""
+        return {}
+
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
         """For ``[batch, node, width]`` vectors and ``[batch, node]`` targets."""
         raise NotImplementedError
@@ -38,10 +44,10 @@ def mean_loss(log_probabilities: Tensor, targets: Tensor) -> Tensor:
 
 
 class TagHead(Head):
-    def __init__(self, task: TagTask, *, width: int, settings: TagSettings) -> None:
+    def __init__(self, task: TagTask, *, width: int, levels: int, settings: Settings) -> None:
         super().__init__()
-        self.width = width
-        self.loss_weight = settings.loss_weight
+        self.width = width = width * levels
+        self.loss_weight = settings.tags.loss_weight
         self.columns = nn.ModuleDict(
             {column: nn.Linear(width, len(labels)) for column, labels in task.columns.items()}
         )
@@ -56,20 +62,29 @@ class TagHead(Head):
         ]
         return self.loss_weight * torch.stack(losses).mean()
 
+    def label_layers(self) -> dict[str, list[nn.Module]]:
+        return {column: [layer] for column, layer in self.columns.items()}
+
     def parts(self) -> dict[str, Part]:
         return {"tags": Part(self, {"vectors": torch.zeros(5, self.width)}, tuple(self.columns))}
 
 
 class LemmaHead(Head):
     def __init__(
-        self, task: LemmaTask, *, width: int, settings: LemmaSettings, network: str = "lemmas"
+        self,
+        task: LemmaTask,
+        *,
+        width: int,
+        levels: int,
+        settings: Settings,
+        network: str = "lemmas",
     ) -> None:
         super().__init__()
         self.network = network
-        self.width = width
-        self.loss_weight = settings.loss_weight
-        self.hidden = MLP(width, settings.width)
-        self.scripts = nn.Linear(settings.width, len(task.scripts))
+        self.width = width * levels
+        self.loss_weight = settings.lemmas.loss_weight
+        self.hidden = MLP(self.width, settings.lemmas.width)
+        self.scripts = nn.Linear(settings.lemmas.width, len(task.scripts))
 
     def forward(self, vectors: Tensor) -> Tensor:
         scores: Tensor = self.scripts(self.hidden(vectors))
@@ -80,6 +95,9 @@ class LemmaHead(Head):
         scores = self(vectors[mask]).float().masked_fill(~targets["applicable"], -1e4)
         return self.loss_weight * mean_loss(scores.log_softmax(-1), targets["scripts"][mask])
 
+    def label_layers(self) -> dict[str, list[nn.Module]]:
+        return {"lemma": [self.scripts]}
+
     def parts(self) -> dict[str, Part]:
         return {self.network: Part(self, {"vectors": torch.zeros(5, self.width)}, ("scripts",))}
 
@@ -87,18 +105,16 @@ class LemmaHead(Head):
 class TreeHead(Head):
     """loss = −λ·mean log A[i, headᵢ] − (1−λ)·mean log Lᵢ[labelᵢ]"""
 
-    def __init__(
-        self, task: TreeTask, *, width: int, context: ContextSettings, settings: TreeSettings
-    ) -> None:
+    def __init__(self, task: TreeTask, *, width: int, levels: int, settings: Settings) -> None:
         super().__init__()
-        self.width = width
-        self.arc_weight = settings.arc_weight
+        self.width, tree = width * levels, settings.tree
+        self.arc_weight = tree.arc_weight
         pos_tags = RESERVED_POS + len(task.pos_input)
-        self.context = Context(width=width, pos_tags=pos_tags, settings=context)
-        self.stack = PseudoSiameseStack(width=self.context.width, settings=settings)
-        self.as_dependent = MLP(self.context.width, settings.label_width)
-        self.as_head = MLP(self.context.width, settings.label_width)
-        self.labels = LabelBiaffine(label_width=settings.label_width, labels=len(task.relations))
+        self.context = Context(width=self.width, pos_tags=pos_tags, settings=settings.context)
+        self.stack = PseudoSiameseStack(width=self.context.width, settings=tree)
+        self.as_dependent = MLP(self.context.width, tree.label_width)
+        self.as_head = MLP(self.context.width, tree.label_width)
+        self.labels = LabelBiaffine(label_width=tree.label_width, labels=len(task.relations))
 
     def forward(
         self, vectors: Tensor, pos: Tensor | None = None, mask: Tensor | None = None
@@ -115,6 +131,9 @@ class TreeHead(Head):
         label_loss = mean_loss(labels.float().log_softmax(-1), targets["relations"][mask])
         return self.arc_weight * arc_loss + (1 - self.arc_weight) * label_loss
 
+    def label_layers(self) -> dict[str, list[nn.Module]]:
+        return {"deprel": [self.labels.u1, self.labels.u2]}
+
     def parts(self) -> dict[str, Part]:
         inputs = {"vectors": torch.zeros(3, 5, self.width)}
         if self.context.pos is not None:
@@ -125,7 +144,7 @@ class TreeHead(Head):
 def edge_parts(
     scorer: nn.Module, inputs: Mapping[str, Tensor], labels: LabelBiaffine, names: tuple[str, str]
 ) -> dict[str, Part]:
-    """The two networks that ``EdgeDecoder`` runs."""
+    """The two networks that score edges, and the labels of some."""
     roles = ("as_dependent", "as_head")
     arcs = {role: torch.zeros(5, labels.u1.in_features) for role in roles}
     return {

@@ -53,7 +53,7 @@ class Network(nn.Module):
         self.reader = reader
         self.dropout = nn.Dropout(dropout)
         self.heads = nn.ModuleDict({_module_name(name): head for name, head in heads.items()})
-        self._heads = dict(heads)
+        self.task_heads = dict(heads)
 
     def vectors(self, batch: Batch) -> Tensor:
         """``[batch, node, width]``"""
@@ -72,14 +72,14 @@ class Network(nn.Module):
         """The sum of the losses of the batch's tasks."""
         vectors = self.dropout(self.vectors(batch))
         losses = [
-            self._heads[name].loss(vectors, batch.mask, targets)
+            self.task_heads[name].loss(vectors, batch.mask, targets)
             for name, targets in batch.targets.items()
         ]
         return torch.stack(losses).sum()
 
     def parts(self) -> dict[str, Part]:
         parts: dict[str, Part] = {}
-        for module in (self.encoder, self.pooler, self.reader, *self._heads.values()):
+        for module in (self.encoder, self.pooler, self.reader, *self.task_heads.values()):
             parts |= {} if module is None else module.parts()
         return parts
 

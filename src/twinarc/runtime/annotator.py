@@ -8,9 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Floats, Ints
-from twinarc.document import PREDICTED_CELLS, Sentence, Word
-from twinarc.model.pieces import Pieces, Splitter, unpack
+from twinarc.document import Sentence
+from twinarc.model.pieces import Pieces, Splitter, node_pieces, unpack
 from twinarc.model.word_features import ReaderSpec, Tagger
+from twinarc.runtime.pipeline import Pipeline
 from twinarc.tasks.base import PLAIN, BaseTask, Encoded, Options
 from twinarc.tasks.batching import DEFAULT_BATCH_SIZE, enlargement, equal_length_batches
 
@@ -39,7 +40,7 @@ def chunks(
 
 
 class Annotator:
-    """``tagger`` gives the POS tags that a reader looks up."""
+    """Encodes sentences and runs tasks on them. ``tagger`` gives a reader its POS tags."""
 
     def __init__(
         self,
@@ -56,7 +57,7 @@ class Annotator:
     def annotate(
         self,
         sentences: Sequence[Sentence],
-        tasks: Sequence[BaseTask],
+        tasks: Sequence[BaseTask | Pipeline],
         batch_size: int = DEFAULT_BATCH_SIZE,
         options: Options = PLAIN,
     ) -> None:
@@ -64,12 +65,8 @@ class Annotator:
         if not (sentences and tasks):
             return
         encoded = self.encode(sentences, batch_size, options)
-        given = _given_cells(encoded.words) if options.keep else []
         for task in tasks:
             task.annotate(encoded, self.backend)
-            # At once, since the next task may read these cells.
-            for word, cell, value in given:
-                setattr(word, cell, value)
 
     def encode(
         self, sentences: Sequence[Sentence], batch_size: int, options: Options = PLAIN
@@ -99,14 +96,7 @@ class Annotator:
         return kept.array
 
     def _pooled(self, pieces: list[Pieces], states: Floats, batch_size: int) -> Floats:
-        counts = np.array([count for sentence in pieces for count in sentence.counts])
-        starts = np.cumsum(counts) - counts
-        # The encoder has each root after its sentence, and the tasks want it before.
-        sizes = np.array([len(sentence.counts) for sentence in pieces])
-        order = np.arange(len(counts)) - 1
-        order[np.cumsum(sizes) - sizes] += sizes
-        counts, starts = counts[order], starts[order]
-
+        starts, counts = node_pieces(pieces)
         if self._reader and "pooler" in self._reader.networks:
             words = _Rows(len(counts))
             for batch in equal_length_batches(counts.tolist(), batch_size):
@@ -131,11 +121,6 @@ class Annotator:
                 inputs["vectors"] = encoded.vectors[rows]
             levels.put(rows, self.backend.run("reader", inputs)["levels"])
         return levels.array
-
-
-def _given_cells(words: Iterable[Word]) -> list[tuple[Word, str, object]]:
-    cells = ((word, cell, getattr(word, cell)) for word in words for cell in PREDICTED_CELLS)
-    return [(word, cell, value) for word, cell, value in cells if value is not None]
 
 
 class _Rows:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 # Otherwise, from the moment of import, ONNX Runtime sends usage events to Microsoft.
@@ -32,7 +33,7 @@ def open_session(network: str | bytes) -> Any:
 
 
 class OnnxBackend:
-    """Each call runs on its caller's thread alone.
+    """Runs a folder's networks, each call on its caller's thread alone.
 
     Threads that take whole batches scale better than threads that share one, and they leave
     the order of every sum, and so every result, the same.
@@ -40,6 +41,7 @@ class OnnxBackend:
 
     def __init__(self, folder: ModelFolder) -> None:
         self._folder = folder
+        self._absolute = replace(folder, path=folder.path.absolute())
         self._sessions: dict[str, tuple[Any, list[str]]] = {}
         for name in folder.spec.networks:
             path = folder.network_file(name)
@@ -50,6 +52,10 @@ class OnnxBackend:
             except Exception as error:  # ONNX Runtime's errors share no other base
                 raise damaged(path, error) from None
             self._sessions[name] = session, [output.name for output in session.get_outputs()]
+
+    def __reduce__(self) -> tuple[type[OnnxBackend], tuple[ModelFolder]]:
+        """Sessions do not pickle, so a copy opens the folder again."""
+        return OnnxBackend, (self._absolute,)
 
     def run(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         if network not in self._sessions:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from typing import TypedDict
 
-from twinarc.arrays import Backend
 from twinarc.document import Sentence
 from twinarc.errors import InputError, OnError, UsageError
 from twinarc.model.spec import TOKENS, TREE, ModelSpec
-from twinarc.tasks.base import BaseTask, Encoded, Options
-from twinarc.tasks.graphs.enhanced import ENHANCED
+from twinarc.runtime.pipeline import Pipeline
+from twinarc.tasks.base import Options
 from twinarc.tasks.tree.given_heads import refuse_unsatisfiable
 
 # Arc scores grow with the square of the length: the process takes about 600 MB at this many words.
@@ -35,44 +33,27 @@ def at_least_one(name: str, value: int | None) -> int | None:
     return value
 
 
-class _OnBorrowedTree(BaseTask, frozen=True):
-    """DEPS without the task ``tree``: the given tree is completed, and then put back as it was."""
-
-    tree: BaseTask
-    enhanced: BaseTask
-
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        given = [(word, word.head, word.deprel) for word in encoded.words]
-        self.tree.annotate(replace(encoded, options=Options(keep=True)), backend)
-        self.enhanced.annotate(encoded, backend)
-        for word, head, deprel in given:
-            word.head, word.deprel = head, deprel
-
-
 class Request:
-    def __init__(self, spec: ModelSpec, names: tuple[str, ...], wishes: ParseOptions) -> None:
-        if unknown := wishes.keys() - ParseOptions.__optional_keys__:
+    """The checked tasks and options of one call."""
+
+    def __init__(self, spec: ModelSpec, names: tuple[str, ...], asked: ParseOptions) -> None:
+        if unknown := asked.keys() - ParseOptions.__optional_keys__:
             raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
-        self.on_error = wishes.get("on_error")
+        self.on_error = asked.get("on_error")
         if self.on_error is not None and not callable(self.on_error):
             raise UsageError("on_error takes a function, which is called with each InputError.")
         options = Options(
-            wishes.get("confidence", False), wishes.get("k_best"), wishes.get("keep", False)
+            asked.get("confidence", False), asked.get("k_best"), asked.get("keep", False)
         )
         if (at_least_one("k_best", options.k_best) or 0) > MAX_K:
             raise UsageError(f"k_best is {options.k_best:,}, over the limit of {MAX_K:,}.")
         if (options.confidence or options.k_best) and TREE not in names:
             advice = "Add it to the tasks" if TREE in spec.tasks else "This model does not have it"
             raise UsageError(f"confidence and k-best trees need the task 'tree'. {advice}.")
-        borrows_tree = ENHANCED in names and TREE not in names
-        self.tasks: list[BaseTask] = [
-            _OnBorrowedTree(spec.tasks[TREE], spec.tasks[name])
-            if name == ENHANCED and borrows_tree
-            else spec.tasks[name]
-            for name in names
-            if name != TOKENS
-        ]
+        pipeline = Pipeline(spec.tasks, (name for name in names if name != TOKENS))
+        self.tasks = [pipeline] if pipeline.asked else []
         self.options = options
+        borrows_tree = TREE in pipeline.borrowed
         self._needs_tags = spec.needs_given_tags([*names, *[TREE] * borrows_tree])
         self._keeps_heads = borrows_tree or (options.keep and TREE in names)
 

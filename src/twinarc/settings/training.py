@@ -14,6 +14,7 @@ from msgspec import Meta
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.model.folder import SPEC_FILE, ModelFolder, damaged
+from twinarc.model.spec import TOKENS
 from twinarc.settings.network import (
     Amount,
     ContextSettings,
@@ -28,10 +29,11 @@ from twinarc.settings.network import (
     TreeSettings,
 )
 from twinarc.settings.segmenter import SegmenterSettings
+from twinarc.tasks.table import TREEBANK_TASKS
 
 _PRESETS = files("twinarc.settings") / "presets"
 Portion = Annotated[float, Meta(gt=0, le=1)]
-TaskName = Literal["tokens", "tags", "lemmas", "tree", "enhanced"]
+_TASKS = (TOKENS, *TREEBANK_TASKS)
 
 
 class TrainingSettings(Section, frozen=True):
@@ -76,7 +78,7 @@ class CardSettings(Section, frozen=True):
 
 class Settings(Section, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
-    tasks: Annotated[tuple[TaskName, ...], Meta(min_length=1)] = get_args(TaskName)
+    tasks: Annotated[tuple[str, ...], Meta(min_length=1)] = _TASKS
     supplier: Annotated[str, Meta(min_length=1)] = "en"
     encoder: EncoderSettings = EncoderSettings()
     reader: ReaderSettings = ReaderSettings()
@@ -140,6 +142,8 @@ def stored_settings(folder: ModelFolder) -> Settings:
 
 def _check_together(settings: Settings) -> None:
     reader = settings.reader
+    if unknown := [name for name in settings.tasks if name not in _TASKS]:
+        raise UsageError(f"tasks cannot be {unknown}. Choose from: {', '.join(_TASKS)}.")
     if not (settings.encoder.name or reader.word_width or reader.vectors):
         raise UsageError("with no encoder.name, words need reader.word_width or reader.vectors.")
     if "enhanced" in settings.tasks and "tree" not in settings.tasks:

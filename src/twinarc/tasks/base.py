@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -16,6 +16,10 @@ from twinarc.document import Sentence, Word
 from twinarc.errors import ModelError
 from twinarc.tasks.batching import equal_length_batches
 
+if TYPE_CHECKING:
+    from twinarc.settings.training import Settings
+
+UD = "ud"  # the framework of treebanks, and the name of one that is given none
 NO_TARGET = -100  # adds no loss: the root, padding, and what is not annotated
 _ROWS_PER_RUN = 512
 
@@ -70,8 +74,48 @@ class Encoded:
             yield self.words[run], self.vectors[rows[run]]
 
 
-class BaseTask(msgspec.Struct, frozen=True, dict=True, tag_field="kind"):
-    """One thing predicted, with the labels that it has learned. Saved in ``model.json``."""
+@dataclass(frozen=True)
+class TaskData:
+    """What a task learns its labels from. ``tasks`` has those that were learned before it."""
+
+    name: str
+    sentences: Sequence[Sentence]
+    settings: Settings
+    tasks: Mapping[str, BaseTask]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
+
+class BaseTask(msgspec.Struct, frozen=True, dict=True, kw_only=True, tag_field="kind"):
+    """One thing predicted, with the labels that it has learned. Saved in ``model.json``.
+
+    ``head`` names its class in ``twinarc.nn``, and ``cells`` the CoNLL-U cells that it writes.
+    ``corpora`` are those that teach it. With none, a graph's corpus has the graph's name, and any
+    other task's is ``ud``.
+    """
+
+    head: ClassVar[str]
+    cells: ClassVar[tuple[str, ...]] = ()
+    corpora: tuple[str, ...] = ()
+
+    @classmethod
+    def learn(cls, data: TaskData) -> Self | None:
+        """The task with the data's labels, or ``None`` if the data does not annotate it."""
+        raise NotImplementedError
+
+    def extended(self, learned: Self) -> Self:
+        """The task with the labels of ``learned`` added, for fine-tuning."""
+        return merged(self, learned)
+
+    def requires(self) -> tuple[str, ...]:
+        """The names of the tasks whose cells this one reads."""
+        return ()
+
+    def cell_labels(self) -> Mapping[str, tuple[object, ...]]:
+        """By cell, the labels that its head has an output for."""
+        return {}
 
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
         """Gold values for the root and then each word."""
@@ -97,6 +141,21 @@ class BaseTask(msgspec.Struct, frozen=True, dict=True, tag_field="kind"):
         raise NotImplementedError
 
 
+def merged(old: Label, new: Label) -> Label:
+    """Two inventories as one, in which the old labels keep their numbers."""
+    both: Any = new
+    if old is None or new is None:
+        both = old or new
+    elif isinstance(old, tuple):
+        both = tuple(dict.fromkeys((*old, *both)))
+    elif isinstance(old, dict):
+        both = {key: merged(old.get(key), both.get(key)) for key in old | both}
+    elif isinstance(old, msgspec.Struct):
+        fields = {f: merged(getattr(old, f), getattr(new, f)) for f in old.__struct_fields__}
+        both = msgspec.structs.replace(old, **fields)
+    return cast(Label, both)
+
+
 def inventory(values: Iterable[Label | None]) -> tuple[Label, ...]:
     """The distinct values, commonest first."""
     return tuple(value for value, _ in Counter(values).most_common() if value is not None)
@@ -116,7 +175,7 @@ def row_runs(rows: int) -> Iterator[slice]:
 
 
 def check_label_count(scores: Array, labels: Sized) -> Array:
-    """A network's scores, once they are known to be for these labels."""
+    """Return a network's scores, after checking that it has one for each label."""
     if scores.shape[-1] != len(labels):
         raise ModelError(
             f"the model is damaged: its model.json has {len(labels)} labels where a network has "

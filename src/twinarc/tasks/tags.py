@@ -11,6 +11,7 @@ from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
     Encoded,
+    TaskData,
     best_labels,
     inventory,
     node_targets,
@@ -23,10 +24,13 @@ _METRICS = {"upos": "UPOS", "xpos": "XPOS", "feats": "UFeats"}
 class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
     """``columns`` has only those that the treebank fills. Features are one label a word."""
 
+    head = "heads.TagHead"
+    cells = tuple(_METRICS)
     columns: dict[str, tuple[str, ...]]
 
     @classmethod
-    def learn(cls, words: Sequence[Word]) -> TagTask | None:
+    def learn(cls, data: TaskData) -> TagTask | None:
+        words = data.words
         columns = {
             column: inventory(_gold(word, column) for word in words)
             for column in _METRICS
@@ -58,6 +62,9 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
             for column, labels in self.columns.items():
                 for word, label in zip(words, best_labels(scores[column], labels), strict=True):
                     setattr(word, column, None if label == "_" else label)
+
+    def cell_labels(self) -> dict[str, tuple[str, ...]]:
+        return self.columns
 
     def labels(self) -> dict[str, Sequence[str]]:
         return dict(self.columns)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import twinarc
-from twinarc.tasks.base import Encoded
+from twinarc.tasks.base import Encoded, TaskData
 from twinarc.tasks.graphs.enhanced import EnhancedTask, gold_arcs, write_arcs
 
 from support import EWT, needs_shared, rows, sentences_of
@@ -12,6 +12,10 @@ from support import EWT, needs_shared, rows, sentences_of
 def sentence_of(*words):
     lines = (f"{n} {w.split()[0]} _ _ _ _ _ _ {w.split()[1]}" for n, w in enumerate(words, 1))
     return sentences_of(rows(*lines))[0]
+
+
+def learned(sentences):
+    return EnhancedTask.learn(TaskData("enhanced", sentences, None, {"tree": None}))
 
 
 def test_lexical_labels_become_placeholders_and_come_back():
@@ -72,7 +76,7 @@ RELATIVE = [
 
 def test_only_what_the_tree_lacks_is_an_edge_to_learn():
     (sentence,) = sentences_of(rows(*RELATIVE))
-    task = EnhancedTask.learn([sentence])
+    task = learned([sentence])
     assert task.refinements["nsubj"] == ("_", "nsubj")
     assert task.refinements["obl"] == ("obl:[case]",)
     targets = task.targets(sentence)
@@ -83,7 +87,7 @@ def test_only_what_the_tree_lacks_is_an_edge_to_learn():
 @pytest.mark.parametrize("bias", [-5, -1, 0])
 def test_whatever_the_scores_every_word_is_reachable_and_agrees_with_its_tree(bias):
     random, sentences = np.random.default_rng(0), sentences_of(rows(*RELATIVE) * 50)
-    task = EnhancedTask.learn(sentences)
+    task = learned(sentences)
     sentences[0].words[3].deprel = "unheard"
 
     class Noise:
@@ -110,7 +114,7 @@ def test_whatever_the_scores_every_word_is_reachable_and_agrees_with_its_tree(bi
 def test_ewt_s_labels_shrink_and_still_come_back():
     sentences = [s for s in twinarc.read(EWT / "dev.conllu.gz").sentences if not s.empty_nodes]
     literal = {label for s in sentences for word in s.words for _, label in word.enhanced}
-    assert len(EnhancedTask.learn(sentences).relations) < len(literal) / 2
+    assert len(learned(sentences).relations) < len(literal) / 2
     for sentence in sentences:
         given = sentence.to_conllu()
         write_arcs(sentence, gold_arcs(sentence))

@@ -32,7 +32,7 @@ def test_the_candidates_are_the_scripts_that_apply():
         ("'re", "be"),
         ("ca", "can"),
     ]
-    task = LemmaTask.learn([Word(1, form, lemma) for form, lemma in pairs])
+    task = LemmaTask.of_scripts([Word(1, form, lemma) for form, lemma in pairs])
     forms = ["Ferries", "s", "ies", "get", "gesagt", "’re", "they're", "x" * 50]
     expected = [[script.apply(form) is not None for script in task.scripts] for form in forms]
     assert task.applicable(forms).tolist() == expected
@@ -50,7 +50,7 @@ def test_the_candidates_are_the_scripts_that_apply():
 def test_an_unknown_lemma_gives_way_to_a_known_one_that_scores_nearly_as_well(form, lead, expected):
     pairs = [("walked", "walk"), ("chase", "chase"), ("bar", "bar"), ("bared", "bare")]
     words = [Word(1, *pair) for pair in [*pairs, ("Blogge", "Blogge")]]
-    task = LemmaTask.learn(words).knowing(words)
+    task = LemmaTask.of_scripts(words).knowing(words)
     odds = {edit_script("walked", "walk"): lead, edit_script("bared", "bare"): 0}
     scores = np.array([[odds.get(script, -20) for script in task.scripts]], np.float32)
     assert task.known == ("bar", "bare", "chase", "walk")
@@ -61,7 +61,7 @@ def test_an_unknown_lemma_gives_way_to_a_known_one_that_scores_nearly_as_well(fo
 def test_a_word_is_not_cut_down_to_a_known_lemma_of_a_letter_or_two(form, expected):
     pairs = [("stopped", "stop"), ("mo", "mo"), ("’s", "'s"), ("me", "i")]
     words = [Word(1, *pair) for pair in pairs]
-    task = LemmaTask.learn(words).knowing(words)
+    task = LemmaTask.of_scripts(words).knowing(words)
     scores = np.array([[1] + [0] * (len(task.scripts) - 1)], np.float32)
     assert task.lemmas([Word(1, form)], scores) == [expected]
 
@@ -69,7 +69,7 @@ def test_a_word_is_not_cut_down_to_a_known_lemma_of_a_letter_or_two(form, expect
 def test_clitics_compounds_and_abbreviations_are_known_and_addresses_are_not():
     plain = ["'s", "e-mail", "ext.", "l’"]
     words = [Word(1, lemma, lemma) for lemma in [*plain, "example.org", "a@b", "b2", "'"]]
-    assert LemmaTask.learn(words).knowing(words).known == tuple(plain)
+    assert LemmaTask.of_scripts(words).knowing(words).known == tuple(plain)
 
 
 cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())
@@ -79,6 +79,6 @@ cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: 
 @example("bAß", "BA")
 def test_a_word_s_own_script_gives_its_lemma_and_is_a_candidate(form, lemma):
     script = edit_script(form, lemma)
-    task = LemmaTask.learn([Word(1, form, lemma)])
+    task = LemmaTask.of_scripts([Word(1, form, lemma)])
     assert script.apply(form) == lemma
     assert task.applicable([form])[0, task.scripts.index(script)]

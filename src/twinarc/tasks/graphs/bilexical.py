@@ -16,6 +16,7 @@ from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
     Encoded,
+    TaskData,
     best_labels,
     inventory,
     node_targets,
@@ -64,6 +65,7 @@ def _value(node: Node | None, key: str) -> str | None:
 class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
     """A word is a node if it is a top or has an edge. ``node_labels`` predicts nodes' lemmas."""
 
+    head = "graph_heads.BilexicalHead"
     name: str
     framework: str
     edge_labels: tuple[str, ...]
@@ -71,7 +73,8 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
     node_labels: LemmaTask | None
 
     @classmethod
-    def learn(cls, name: str, sentences: Sequence[Sentence]) -> BilexicalTask:
+    def learn(cls, data: TaskData) -> BilexicalTask:
+        name, sentences = data.name, data.sentences
         golds = [_Gold.of(sentence, name) for sentence in sentences]
         nodes = [node for gold in golds for node in gold.nodes if node]
         first = sentences[0].graphs[name]
@@ -84,7 +87,7 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
             first.framework,
             edge_labels,
             {key: inventory(_value(node, key) for node in nodes) for key in keys},
-            LemmaTask.learn([word for gold in golds for word in gold.labelled]),
+            LemmaTask.of_scripts([word for gold in golds for word in gold.labelled]),
         )
 
     @cached_property
@@ -113,7 +116,7 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         choose = partial(word_edges, loops=False)
-        decoder = EdgeDecoder.named(self.name, self.edge_labels, choose, rooted=False)
+        decoder = EdgeDecoder(self.name, self.edge_labels, choose, rooted=False)
         for sentence, arcs, candidates in zip(
             encoded.sentences,
             decoder.predict(encoded, backend),

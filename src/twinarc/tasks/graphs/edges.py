@@ -26,18 +26,10 @@ class EdgeDecoder:
     Where ``rooted``, the first label goes to just the root's edges.
     """
 
-    edge_network: str
-    label_network: str
+    name: str
     labels: Sequence[str]
     choose: Callable[[Floats], Bools]
-    rooted: bool = False
-    pos: Callable[[Sentence], Ints] | None = None
-
-    @classmethod
-    def named(
-        cls, name: str, labels: Sequence[str], choose: Callable[[Floats], Bools], *, rooted: bool
-    ) -> EdgeDecoder:
-        return cls(*network_names(name), labels, choose, rooted)
+    rooted: bool
 
     def predict(self, encoded: Encoded, backend: Backend) -> list[list[Arc]]:
         """Each sentence's edges, sorted by dependent and then head."""
@@ -45,29 +37,31 @@ class EdgeDecoder:
         places: list[tuple[int, int, int]] = []
         dependents: list[Array] = []
         heads: list[Array] = []
-        for batch, scored in scored_batches(encoded, backend, self.edge_network, self.pos):
+        edge_network, label_network = network_names(self.name)
+        for batch, scored in scored_batches(encoded, backend, edge_network):
             which, dependent, head = np.nonzero(self.choose(scored["arcs"]))
             sentences = np.array(batch)[which]
             places += zip(sentences.tolist(), dependent.tolist(), head.tolist(), strict=True)
             dependents.append(scored["as_dependent"][which, dependent])
             heads.append(scored["as_head"][which, head])
-        labels = self._labels(np.concatenate(dependents), np.concatenate(heads), backend)
-        root = self.labels[0]
+        if not places:
+            return found
+        scores = label_scores(backend, label_network, *map(np.concatenate, (dependents, heads)))
+        first, root = int(self.rooted), self.labels[0]
+        labels = best_labels(scores[:, first:], self.labels[first:])
         for (index, word, head_id), label in zip(places, labels, strict=True):
             found[index].append((word, head_id, label if head_id or not self.rooted else root))
         return found
 
-    def _labels(self, dependents: Array, heads: Array, backend: Backend) -> list[str]:
-        first, labels = int(self.rooted), []
-        for run in row_runs(len(heads)):
-            inputs = {"as_dependent": dependents[run], "as_head": heads[run]}
-            scores = backend.run(self.label_network, inputs)["relations"]
-            labels += best_labels(scores[:, first:], self.labels[first:])
-        return labels
+
+def label_scores(backend: Backend, network: str, dependents: Array, heads: Array) -> Floats:
+    """``[edge, label]``, from the vectors of each edge's dependent and head."""
+    runs = ({"as_dependent": dependents[r], "as_head": heads[r]} for r in row_runs(len(heads)))
+    return np.concatenate([backend.run(network, run)["relations"] for run in runs])
 
 
 def scored_batches(
-    encoded: Encoded, backend: Backend, network: str, pos: Callable[[Sentence], Ints] | None
+    encoded: Encoded, backend: Backend, network: str, pos: Callable[[Sentence], Ints] | None = None
 ) -> Iterator[tuple[list[int], Mapping[str, Array]]]:
     """Indices of sentences of one length, and an edge network's output for them."""
     for batch, rows in encoded.batches():

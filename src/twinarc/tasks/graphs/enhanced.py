@@ -18,17 +18,18 @@ from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
     Encoded,
+    TaskData,
     check_label_count,
     inventory,
     node_targets,
     numbered,
-    row_runs,
 )
 from twinarc.tasks.graphs.edges import (
     ROOT,
     Arc,
     edge_targets,
     joined_arcs,
+    label_scores,
     network_names,
     parted_arcs,
     scored_batches,
@@ -95,14 +96,18 @@ def connected(sentence: Sentence, arcs: Sequence[Arc]) -> list[Arc]:
 class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
     """``relations[0]`` is ``DROPPED``. ``refinements`` has what each DEPREL was seen to become."""
 
+    head = "graph_heads.EnhancedHead"
+    cells = ("deps",)
     relations: tuple[str, ...]
     refinements: dict[str, tuple[str, ...]]
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence]) -> EnhancedTask | None:
+    def learn(cls, data: TaskData) -> EnhancedTask | None:
+        if "tree" not in data.tasks:
+            return None
         seen: dict[str, list[str]] = defaultdict(list)
         added: list[str] = []
-        for sentence in sentences:
+        for sentence in data.sentences:
             basic, others = _split(sentence)
             added += [label for _, _, label in others]
             for word, label in zip(sentence.words, basic, strict=True):
@@ -112,6 +117,9 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         if not (labels := tuple(label for label in labels if label != DROPPED)) or not seen:
             return None
         return cls((DROPPED, *labels), {deprel: inventory(each) for deprel, each in seen.items()})
+
+    def requires(self) -> tuple[str, ...]:
+        return ("tree",)
 
     @cached_property
     def _numbers(self) -> dict[str | None, int]:
@@ -153,7 +161,7 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         asked: list[tuple[list[Arc], int, int, int]] = []  # where it goes, word, head, choice
         roles: dict[str, list[Array]] = {"as_dependent": [], "as_head": []}
         choices, settled = self._choices, self._settled
-        for batch, scored in scored_batches(encoded, backend, edge_network, None):
+        for batch, scored in scored_batches(encoded, backend, edge_network):
             places: list[int] = []
             for row, word, head, deprel in _edges([encoded.sentences[i] for i in batch], scored):
                 if head and deprel in choices:
@@ -165,12 +173,11 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
             roles["as_dependent"].append(scored["as_dependent"][rows, words])
             roles["as_head"].append(scored["as_head"][rows, heads])
 
-        inputs = {role: np.concatenate(vectors) for role, vectors in roles.items()}
-        for run in row_runs(len(asked)):
-            scores = backend.run(label_network, {k: v[run] for k, v in inputs.items()})["relations"]
-            barred = self._barred[[edge[3] for edge in asked[run]]]
+        if asked:
+            scores = label_scores(backend, label_network, *map(np.concatenate, roles.values()))
+            barred = self._barred[[edge[3] for edge in asked]]
             best = (check_label_count(scores, self.relations) + barred).argmax(axis=1).tolist()
-            for (arcs, word, head, _), number in zip(asked[run], best, strict=True):
+            for (arcs, word, head, _), number in zip(asked, best, strict=True):
                 arcs.append((word, head, self.relations[number]))
         for sentence, arcs in zip(encoded.sentences, found, strict=True):
             write_arcs(sentence, connected(sentence, arcs))

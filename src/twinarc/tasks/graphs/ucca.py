@@ -14,6 +14,7 @@ from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
     Encoded,
+    TaskData,
     best_labels,
     inventory,
     node_targets,
@@ -38,6 +39,7 @@ def _gold(sentence: Sentence, name: str) -> ucca.WordArcs:
 
 
 class UccaTask(BaseTask, frozen=True, dict=True, tag="ucca"):
+    head = "graph_heads.UccaHead"
     name: str
     tags: tuple[str, ...]
     arc_labels: tuple[str, ...]
@@ -48,7 +50,10 @@ class UccaTask(BaseTask, frozen=True, dict=True, tag="ucca"):
         return UCCA
 
     @classmethod
-    def learn(cls, name: str, sentences: Sequence[Sentence]) -> UccaTask:
+    def learn(cls, data: TaskData) -> UccaTask | None:
+        name, sentences = data.name, data.sentences
+        if sentences[0].graphs[name].framework != UCCA:
+            return None
         golds = [_gold(sentence, name) for sentence in sentences]
         labels = [label for gold in golds for label in gold.labels]
         if not any(head for gold in golds for head in gold.heads):
@@ -80,7 +85,7 @@ class UccaTask(BaseTask, frozen=True, dict=True, tag="ucca"):
         for _, vectors in encoded.word_runs():
             scores = backend.run(f"{self.name}.nodes", {"vectors": vectors})
             tags += best_labels(scores["tags"], self.tags)
-        primary = EdgeDecoder.named(self.name, self.arc_labels, tree_edges, rooted=True)
+        primary = EdgeDecoder(self.name, self.arc_labels, tree_edges, rooted=True)
         trees = primary.predict(encoded, backend)
         remotes = [[] for _ in trees] if not self.remote_labels else self._remotes(encoded, backend)
         for sentence, own_tags, tree, remote in zip(
@@ -96,7 +101,7 @@ class UccaTask(BaseTask, frozen=True, dict=True, tag="ucca"):
 
     def _remotes(self, encoded: Encoded, backend: Backend) -> list[list[tuple[int, int, str]]]:
         choose = partial(word_edges, loops=True)
-        decoder = EdgeDecoder.named(f"{self.name}.remote", self.remote_labels, choose, rooted=False)
+        decoder = EdgeDecoder(f"{self.name}.remote", self.remote_labels, choose, rooted=False)
         return decoder.predict(encoded, backend)
 
     def labels(self) -> dict[str, Sequence[str]]:

@@ -15,6 +15,7 @@ from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
     Encoded,
+    TaskData,
     check_label_count,
     inventory,
     node_targets,
@@ -80,11 +81,18 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
     lemma that is not in ``known`` gives way to one that is, if its script scores nearly as well.
     """
 
+    head = "heads.LemmaHead"
+    cells = ("lemma",)
     scripts: tuple[EditScript, ...]
     known: tuple[str, ...] = ()
 
     @classmethod
-    def learn(cls, words: Sequence[Word]) -> LemmaTask | None:
+    def learn(cls, data: TaskData) -> LemmaTask | None:
+        task = cls.of_scripts(data.words)
+        return task and task.knowing(data.words)
+
+    @classmethod
+    def of_scripts(cls, words: Sequence[Word]) -> LemmaTask | None:
         scripts = inventory(_gold(word.form, word.lemma) for word in words)
         return cls((IDENTITY, *(s for s in scripts if s != IDENTITY))) if scripts else None
 
@@ -152,6 +160,9 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             return normalize("NFC", self.scripts[script].apply(form) or form)
 
         return lru_cache(_CACHED_FORMS)(lemma)
+
+    def cell_labels(self) -> dict[str, tuple[EditScript, ...]]:
+        return {"lemma": self.scripts}
 
     def labels(self) -> dict[str, Sequence[str]]:
         return {"lemma scripts": [str(script) for script in self.scripts]}

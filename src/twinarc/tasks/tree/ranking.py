@@ -19,7 +19,7 @@ from twinarc.tasks.tree.scores import TreeScores, same_universal
 
 @dataclass(frozen=True)
 class Ranker:
-    """``summed`` turns log A into what the decoder sums."""
+    """Decodes trees from their scores. ``summed`` turns log A into what the decoder sums."""
 
     relations: tuple[str, ...]
     decoder: Decoder
@@ -64,16 +64,19 @@ class Ranker:
 
     def annotate(self, scores: TreeScores) -> None:
         ranked, keep = self.rank(scores), self.options.keep
-        for index, sentence in enumerate(scores.sentences):
-            own = Ranked(*(array[ranked.owners == index] for array in ranked))
-            given = [word.deprel if keep else None for word in sentence.words]
-            deprels = (
-                tuple(kept or self.relations[n] for kept, n in zip(given, row, strict=True))
-                for row in own.relations.tolist()
-            )
-            columns = [own.tree_chances.tolist(), map(tuple, own.heads.tolist()), deprels]
+        bounds = np.searchsorted(ranked.owners, np.arange(len(scores.sentences) + 1)).tolist()
+        chances, heads = ranked.tree_chances.tolist(), ranked.heads.tolist()
+        deprels = np.array(self.relations, dtype=object)[ranked.relations]
+        for sentence, start, stop in zip(scores.sentences, bounds, bounds[1:], strict=False):
+            own = slice(start, stop)
+            for place, word in enumerate(sentence.words if keep else ()):
+                if word.deprel:
+                    deprels[own, place] = word.deprel
+            columns = [chances[own], map(tuple, heads[own]), map(tuple, deprels[own])]
             if self.options.confidence:
-                words, whole = self._confidences(own, sentence.words)
+                words, whole = self._confidences(
+                    Ranked._make(a[own] for a in ranked), sentence.words
+                )
                 columns += [map(tuple, words.round(3).tolist()), whole.round(3).tolist()]
             trees = [Tree(rank, *row) for rank, row in enumerate(zip(*columns, strict=True), 1)]
             sentence.adopt(trees[0])

@@ -1,4 +1,4 @@
-"""The tree networks' whole output, for those who want more of it than the best tree."""
+"""The scores of the tree's networks: every arc's, and on demand the labels' of some."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ import numpy as np
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence
 from twinarc.relations import universal
-from twinarc.tasks.base import log_softmax, row_runs
+from twinarc.tasks.base import log_softmax
+from twinarc.tasks.graphs.edges import label_scores
 
 ARC_NETWORK, LABEL_NETWORK = "arcs", "labels"
 
@@ -43,13 +44,7 @@ class TreeScores:
         places = np.ravel_multi_index((owners[:, None], words, heads), self.arcs.shape)
         distinct, rows = np.unique(places, return_inverse=True)
         sentence, dependent, head = np.unravel_index(distinct, self.arcs.shape)
-        runs = (
-            {
-                "as_dependent": self.as_dependent[sentence[run], dependent[run]],
-                "as_head": self.as_head[sentence[run], head[run]],
-            }
-            for run in row_runs(len(distinct))
-        )
-        logits = np.concatenate([self.backend.run(LABEL_NETWORK, run)["relations"] for run in runs])
+        roles = self.as_dependent[sentence, dependent], self.as_head[sentence, head]
+        logits = label_scores(self.backend, LABEL_NETWORK, *roles)
         logits[head > 0, 0] = logits[head == 0, 1:] = -np.inf
         return log_softmax(logits.astype(np.float64) / temperature), rows.reshape(heads.shape)

@@ -7,30 +7,31 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
-from twinarc.arrays import Backend, Bools, Floats, Ints
+from twinarc.arrays import Backend, Floats, Ints
 from twinarc.decode import Decoder
 from twinarc.document import Sentence, Word
+from twinarc.errors import InputError
 from twinarc.tasks.base import (
     NO_TARGET,
-    PLAIN,
     BaseTask,
     Encoded,
     Options,
+    TaskData,
     inventory,
+    merged,
     node_targets,
     numbered,
 )
 from twinarc.tasks.calibration import Calibration
 from twinarc.tasks.graphs.edges import (
     ROOT,
-    EdgeDecoder,
     rooted_inventory,
     scored_batches,
-    tree_edges,
 )
 from twinarc.tasks.tree.ranking import Ranker
-from twinarc.tasks.tree.scores import ARC_NETWORK, LABEL_NETWORK, TreeScores
+from twinarc.tasks.tree.scores import ARC_NETWORK, TreeScores
 
 _ROOT_POS, _UNKNOWN_POS, RESERVED_POS = range(3)
 
@@ -41,11 +42,36 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
     ``objective`` is what the decoder sums: the arcs' log-probabilities or their probabilities.
     """
 
+    head = "heads.TreeHead"
+    cells = ("head", "deprel")
     relations: tuple[str, ...]
     decoder: Decoder = "chu-liu-edmonds"
     objective: Literal["log-probability", "probability"] = "log-probability"
     pos_input: tuple[str, ...] = ()
     calibration: Calibration = Calibration()
+
+    @classmethod
+    def learn(cls, data: TaskData) -> TreeTask | None:
+        words, settings = data.words, data.settings
+        if not any(word.head for word in words):
+            return None
+        pos = inventory(word.upos for word in words) if settings.context.pos_width else ()
+        if settings.context.pos_width and not pos:
+            message = "no word has a UPOS tag to feed the parser. Set context.pos_width=0."
+            raise InputError(message, data.sentences[0].source)
+        # The root's label is spelled as in the treebank, which outside UD may be ROOT.
+        spellings = inventory(word.deprel for word in words if word.head == 0)
+        root = next((label for label in spellings if label.lower() == ROOT), ROOT)
+        relations = rooted_inventory((word.deprel for word in words if word.head), root)
+        return cls(relations, settings.tree.decoder, settings.tree.objective, pos)
+
+    def extended(self, learned: TreeTask) -> TreeTask:
+        """Only outputs grow: a tag that is new to the model stays unknown as an input."""
+        relations = merged(self.relations, learned.relations)
+        calibration = self.calibration.widened(len(relations) - len(self.relations))
+        return replace(
+            learned, relations=relations, pos_input=self.pos_input, calibration=calibration
+        )
 
     @cached_property
     def _numbers(self) -> dict[str | None, int]:
@@ -77,21 +103,9 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         return np.exp(arcs) if self.objective == "probability" else arcs
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        if encoded.options != PLAIN:
-            for scores in self.scores(encoded, backend):
-                self.ranker(encoded.options).annotate(scores)
-            return
-
-        def choose(arcs: Floats) -> Bools:
-            return tree_edges(self.summed(arcs), self.decoder)
-
-        pos = self.pos if self.pos_input else None
-        decoder = EdgeDecoder(ARC_NETWORK, LABEL_NETWORK, self.relations, choose, True, pos)
-        found = decoder.predict(encoded, backend)
-        for sentence, edges in zip(encoded.sentences, found, strict=True):
-            sentence.trees = ()
-            for word, (_, head, label) in zip(sentence.words, edges, strict=True):
-                word.head, word.deprel = head, label
+        ranker = self.ranker(encoded.options)
+        for scores in self.scores(encoded, backend):
+            ranker.annotate(scores)
 
     def ranker(self, options: Options) -> Ranker:
         return Ranker(self.relations, self.decoder, self.summed, self.calibration, options)
@@ -101,15 +115,11 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         for batch, scored in scored_batches(encoded, backend, ARC_NETWORK, pos):
             yield TreeScores([encoded.sentences[i] for i in batch], **scored, backend=backend)
 
+    def cell_labels(self) -> dict[str, tuple[str, ...]]:
+        return {"deprel": self.relations}
+
     def labels(self) -> dict[str, Sequence[str]]:
         return {"deprel": self.relations}
 
     def metrics(self) -> Sequence[str]:
         return ["UAS", "LAS"]
-
-
-def learn_relations(words: Sequence[Word]) -> tuple[str, ...]:
-    """The root's label is spelled as in the treebank, which outside UD may be ``ROOT``."""
-    spellings = inventory(word.deprel for word in words if word.head == 0)
-    root = next((label for label in spellings if label.lower() == ROOT), ROOT)
-    return rooted_inventory((word.deprel for word in words if word.head), root)

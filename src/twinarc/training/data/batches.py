@@ -13,7 +13,7 @@ import torch
 
 from twinarc.arrays import Array, Ints
 from twinarc.document import Sentence
-from twinarc.model.pieces import Pieces, Shape, Splitter, unpack
+from twinarc.model.pieces import Pieces, Shape, Splitter, node_pieces, unpack
 from twinarc.model.spec import Task
 from twinarc.model.word_features import RESERVED, UNKNOWN
 from twinarc.nn.network import Batch, PieceBatch
@@ -110,9 +110,10 @@ class Examples:
     def collate(
         self, examples: Sequence[Example], settings: Settings, random: np.random.Generator
     ) -> Collated:
-        pieces = []
+        sizes = np.array([len(example.forms) + 1 for example in examples])
+        pieces, mask = [], np.arange(sizes.max()) < sizes[:, None]
         if self._splitter:
-            pieces = _piece_arrays(examples, self._splitter.spec.mask, settings, random)
+            pieces = _piece_arrays(examples, mask, self._splitter.spec.mask, settings, random)
         features = {
             name: _padded([e.features[name] for e in examples], UNKNOWN)
             for name in examples[0].features
@@ -130,12 +131,15 @@ class Examples:
             | task.masks(forms)
             for name, task in self._tasks.items()
         }
-        sizes = np.array([len(example.forms) + 1 for example in examples])
-        return Collated(pieces, features, np.arange(sizes.max()) < sizes[:, None], targets)
+        return Collated(pieces, features, mask, targets)
 
 
 def _piece_arrays(
-    examples: Sequence[Example], mask_piece: int, settings: Settings, random: np.random.Generator
+    examples: Sequence[Example],
+    mask: Array,
+    mask_piece: int,
+    settings: Settings,
+    random: np.random.Generator,
 ) -> list[Array]:
     """The fields of ``PieceBatch``, with some pieces hidden."""
     windows = [window for example in examples for window in example.pieces.windows]
@@ -144,14 +148,10 @@ def _piece_arrays(
     hidden = random.random(codes.shape) < settings.encoder.piece_dropout
     pieces = np.where(hidden & (inputs["shapes"] > Shape.ROOT), mask_piece, inputs["pieces"])
     sources = [row * codes.shape[1] + c for row, window in enumerate(windows) for c in window.kept]
-    counts = [example.pieces.counts for example in examples]
-    longest = max(map(len, counts))
-    # The root's piece comes last, and its node first.
-    nodes = [
-        np.repeat(row * longest + np.roll(np.arange(len(own)), -1), own)
-        for row, own in enumerate(counts)
-    ]
-    return [pieces, inputs["shapes"], codes >= 0, np.array(sources), np.concatenate(nodes)]
+    starts, counts = node_pieces([example.pieces for example in examples])
+    order = np.argsort(starts)
+    nodes = np.repeat(np.flatnonzero(mask)[order], counts[order])
+    return [pieces, inputs["shapes"], codes >= 0, np.array(sources), nodes]
 
 
 def _padded(arrays: Sequence[Ints], filler: int) -> Ints:

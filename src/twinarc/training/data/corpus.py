@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import NamedTuple, TypeVar, get_args
+from typing import NamedTuple, TypeVar
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
@@ -18,10 +18,10 @@ from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tokens
 from twinarc.formats.treebanks import read_treebank
 from twinarc.graph import UCCA, Graph
-from twinarc.model.spec import UD, ModelSpec
+from twinarc.model.spec import TOKENS, UD, ModelSpec
 from twinarc.runtime.request import refuse_too_long
 from twinarc.runtime.segmenter import Segmenter
-from twinarc.settings.training import TaskName
+from twinarc.tasks.table import TREEBANK_TASKS
 from twinarc.tasks.tree.given_heads import refuse_cycles
 
 Item = TypeVar("Item")
@@ -40,7 +40,7 @@ _JUDGED = {
 
 @dataclass(frozen=True)
 class Corpus:
-    """One file's sentences, or its graphs of one framework. A treebank's name is ``ud``."""
+    """One file's sentences, or its graphs of one framework. A treebank's default name is ``ud``."""
 
     name: str
     file: str
@@ -108,9 +108,8 @@ def read_corpora(argument: StrPath, encoding: str = "utf-8") -> list[Corpus]:
 
 def _read(file: TextFile, name: str | None) -> list[Corpus]:
     if graph_kind(file.path) is None:
-        if name not in (None, UD):
-            raise UsageError(f"a treebank takes no name: give {file.name} without {name}=.")
-        return [Corpus(UD, file.name, file.encoding, sentences=_treebank(file))]
+        name = UD if name in (None, UD) else _checked(name)
+        return [Corpus(name, file.name, file.encoding, sentences=_treebank(file))]
     by_framework: dict[str, list[Graph]] = {}
     for graph in read_graphs(file):
         by_framework.setdefault(graph.framework, []).append(graph)
@@ -133,10 +132,10 @@ def _read(file: TextFile, name: str | None) -> list[Corpus]:
 
 
 def _checked(name: str) -> str:
-    if not _NAME.fullmatch(name) or name in (UD, *get_args(TaskName)):
+    if not _NAME.fullmatch(name) or name in (UD, TOKENS, *TREEBANK_TASKS):
         raise UsageError(
-            f"{name!r} cannot name a graph. Write NAME=FILE with a name of lower-case letters, "
-            "digits, - and _ that is not already a task's."
+            f"{name!r} cannot name a graph or a treebank. Write NAME=FILE with a name of "
+            "lower-case letters, digits, - and _ that is not already a task's."
         )
     return name
 
@@ -159,11 +158,10 @@ def read_named(arguments: Sequence[StrPath], encoding: str = "utf-8") -> dict[st
     named: dict[str, Corpus] = {}
     for corpus in _all(arguments, encoding):
         if named.setdefault(corpus.name, corpus) is not corpus:
-            advice = "Join the treebanks into one file"
-            if corpus.graphs:
-                advice = "Write NAME=FILE to give each its own decoder, or join the files"
             files = f"{named[corpus.name].file} and {corpus.file}"
-            raise UsageError(f"{files} are both {corpus.name}. {advice}.")
+            raise UsageError(
+                f"{files} are both {corpus.name}. Write NAME=FILE for each, or join them."
+            )
     return named
 
 

@@ -5,53 +5,40 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from twinarc.document import Sentence
-from twinarc.errors import InputError
-from twinarc.graph import UCCA
-from twinarc.model.spec import UD, Task
+from twinarc.model.spec import Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.settings.training import Settings
-from twinarc.tasks.base import inventory
-from twinarc.tasks.graphs.bilexical import BilexicalTask
-from twinarc.tasks.graphs.enhanced import ENHANCED, EnhancedTask
-from twinarc.tasks.graphs.ucca import UccaTask
-from twinarc.tasks.lemmas.task import LemmaTask
+from twinarc.tasks.base import TaskData, inventory
 from twinarc.tasks.quotes import lookup_form
-from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree.task import TreeTask, learn_relations
+from twinarc.tasks.table import GRAPH_TASKS, TREEBANK_TASKS
+from twinarc.training.data.training_data import TrainingData
 
 
-def learn_tasks(corpora: Mapping[str, Sequence[Sentence]], settings: Settings) -> dict[str, Task]:
-    tasks = _treebank_tasks(corpora[UD], settings) if UD in corpora else {}
-    for name, sentences in corpora.items():
-        if name != UD:
-            is_ucca = sentences[0].graphs[name].framework == UCCA
-            tasks[name] = (UccaTask if is_ucca else BilexicalTask).learn(name, sentences)
-    return tasks
-
-
-def _treebank_tasks(sentences: Sequence[Sentence], settings: Settings) -> dict[str, Task]:
-    """The wanted tasks on the encoder, less those that the treebank does not annotate."""
-    words = [word for sentence in sentences for word in sentence.words]
+def learn_tasks(data: TrainingData) -> dict[str, Task]:
+    """The wanted tasks that the treebanks annotate, which they share, and one for each graph."""
     tasks: dict[str, Task] = {}
-    if "tags" in settings.tasks and (tags := TagTask.learn(words)):
-        tasks["tags"] = tags
-    if "lemmas" in settings.tasks and (lemmas := LemmaTask.learn(words)):
-        tasks["lemmas"] = lemmas.knowing(words)
-    if "tree" in settings.tasks and any(word.head for word in words):
-        pos = inventory(word.upos for word in words) if settings.context.pos_width else ()
-        if settings.context.pos_width and not pos:
-            message = "no word has a UPOS tag to feed the parser. Set context.pos_width=0."
-            raise InputError(message, sentences[0].source)
-        relations = learn_relations(words)
-        tasks["tree"] = TreeTask(relations, settings.tree.decoder, settings.tree.objective, pos)
-    if (
-        ENHANCED in settings.tasks
-        and "tree" in tasks
-        and (enhanced := EnhancedTask.learn(sentences))
-    ):
-        tasks[ENHANCED] = enhanced
+    for name, kind in TREEBANK_TASKS.items() if data.treebanks else ():
+        own = TaskData(name, data.treebank_sentences, data.settings, tasks)
+        if name in data.settings.tasks and (task := kind.learn(own)):
+            tasks[name] = task
+    for name in (name for name in data.data if name not in data.treebanks):
+        own = TaskData(name, data.sentences[name], data.settings, tasks)
+        tasks[name] = next(filter(None, (kind.learn(own) for kind in GRAPH_TASKS)))
     return tasks
+
+
+def with_corpora(name: str, task: Task, data: TrainingData) -> Task:
+    """The task, belonging to the treebanks that annotate it, or to its own graphs."""
+
+    def annotates(treebank: str) -> bool:
+        words = (word for sentence in data.sentences[treebank] for word in sentence.words)
+        return any(getattr(word, cell) for word in words for cell in task.cells)
+
+    treebanks = [*filter(annotates, data.treebanks)] or data.treebanks
+    return replace(task, corpora=tuple(treebanks if name in TREEBANK_TASKS else [name]))
 
 
 def word_counts(corpora: Mapping[str, Sequence[Sentence]]) -> Counter[str]:

@@ -16,7 +16,7 @@ from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import TextFile, write_text
 from twinarc.formats.inputs import InputKind, file_kind
 from twinarc.model.folder import ModelFolder, read_versioned
-from twinarc.model.spec import FORMAT_VERSION, TOKENS, UD
+from twinarc.model.spec import FORMAT_VERSION, TOKENS
 from twinarc.runtime.parser import Parser
 from twinarc.training.loop import Reporter
 
@@ -64,7 +64,7 @@ class Labeller:
 
     def label(self, texts: Sequence[TextFile], kind: InputKind | None) -> LabelledText:
         """A text's folder is named after its content and the models', so none goes stale."""
-        if not self.teacher.spec.corpus_tasks(UD):
+        if not self.teacher.spec.treebank_tasks:
             raise UsageError("the teacher predicts no tags, lemmas or trees to learn from.")
         models = _digest(path.read_bytes() for model in self.models for path in model.files())
         files: list[Path] = []
@@ -87,7 +87,7 @@ class Labeller:
         self, text: TextFile, kind: InputKind | None, folder: Path, done: float, share: float
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        tasks, size = list(self.teacher.spec.corpus_tasks(UD)), Path(text.path).stat().st_size
+        tasks, size = list(self.teacher.spec.treebank_tasks), Path(text.path).stat().st_size
         number = words = 0
         for shard in shards(map(_bare, self.cutter.stream(text, input=kind, tasks=TOKENS))):
             count = sum(len(sentence.words) for sentence in shard)

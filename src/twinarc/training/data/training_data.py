@@ -20,18 +20,30 @@ Item = TypeVar("Item")
 
 
 class TrainingData:
+    """A run's corpora by name, and the text that a teacher labelled for its first treebank."""
+
     def __init__(
         self, data: Mapping[str, Split], settings: Settings, labelled: LabelledText | None = None
     ) -> None:
         self.labelled = labelled
         self.data = data
         self.settings = settings
-        self.learns_tokens = UD in data and TOKENS in settings.tasks
+        self.treebanks = [name for name, split in data.items() if split.train.framework == UD]
+        self.learns_tokens = bool(self.treebanks) and TOKENS in settings.tasks
+
+    @cached_property
+    def treebank_sentences(self) -> list[Sentence]:
+        return [sentence for name in self.treebanks for sentence in self.sentences[name]]
+
+    @cached_property
+    def treebank_dev(self) -> list[Sentence]:
+        share = self.settings.training.dev_share
+        return [s for name in self.treebanks for s in self.data[name].dev.sample(share).sentences]
 
     @cached_property
     def supplier(self) -> Supplier | None:
         """Graphs need one for tokens, and a reader for POS tags."""
-        needed = self.settings.reader.pos_width or any(name != UD for name in self.data)
+        needed = self.settings.reader.pos_width or len(self.treebanks) < len(self.data)
         return load_supplier(self.settings.supplier) if needed else None
 
     @cached_property
@@ -66,7 +78,7 @@ class TrainingData:
             {bool(getattr(word, column)) for sentence in sentences for word in sentence.words}
             for sentences in self.sentences.values()
         ]
-        predicts_tags = UD in self.data and "tags" in self.settings.tasks
+        predicts_tags = self.treebanks and "tags" in self.settings.tasks
         return {True} in coverage and {True, False} not in coverage and not predicts_tags
 
     @cached_property

@@ -57,10 +57,10 @@ def export(
         spec.checksums.update(staged.checksums())
 
         parser = load_parser(staged)
-        for corpus in scored_on.get("dev", ()):
-            if spec.tree and corpus.name == UD:
-                tree = calibrated(parser, spec.tree, corpus.sentences)
-                spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
+        dev = [sentence for corpus in scored_on.get("dev", ()) for sentence in corpus.sentences]
+        if spec.tree and dev:
+            tree = calibrated(parser, spec.tree, dev)
+            spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
         for split, corpora in scored_on.items():
             for corpus in corpora:
                 for title, scores in _scores(parser, split, corpus):
@@ -98,7 +98,8 @@ def _scores(parser: Parser, split: str, corpus: Corpus) -> Iterator[tuple[str, d
         ways["raw text"] = ["Tokens", "Sentences", "Words", *metrics]
     for way, wanted in ways.items():
         scores = assess(parser, corpus.sentences, raw=way == "raw text")
-        yield f"{split}, {way}", {metric: scores[metric] for metric in wanted if metric in scores}
+        title = f"{corpus.name} {split}, {way}".removeprefix(f"{UD} ")
+        yield title, {metric: scores[metric] for metric in wanted if metric in scores}
 
 
 def _rounded(scores: Mapping[str, float]) -> dict[str, float]:

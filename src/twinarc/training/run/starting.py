@@ -20,13 +20,13 @@ from twinarc.model.folder import (
     load_splitter,
 )
 from twinarc.model.pieces import PieceSpec
-from twinarc.model.spec import FORMAT_VERSION, UD, Card, Data, DataSet, Task
+from twinarc.model.spec import FORMAT_VERSION, Card, Data, DataSet, Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.nn.pretrained import architecture, load_tokenizer, load_transformer
 from twinarc.settings.training import flattened
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.data.corpus import Corpus
-from twinarc.training.data.inventories import learn_tasks, reader_spec, word_counts
+from twinarc.training.data.inventories import learn_tasks, reader_spec, with_corpora, word_counts
 from twinarc.training.data.training_data import TrainingData
 from twinarc.training.data.word_vectors import read_vectors
 from twinarc.training.run.folder import (
@@ -50,21 +50,21 @@ from twinarc.training.transfer.reshaping import reshaped_network
 def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None = None) -> Run:
     settings, labelled = training_data.settings, training_data.labelled
     files: dict[str, bytes] = {}
-    tasks = learn_tasks(training_data.sentences, settings)
+    tasks = learn_tasks(training_data)
     segmentation = pieces = reader = None
     if training_data.learns_tokens:
         segmentation = SegmentationTask.learn(
-            training_data.sentences[UD],
+            training_data.treebank_sentences,
             reach=sum(settings.segmenter.dilations),
             features=settings.segmenter.features,
             break_reach=sum(settings.segmenter.break_dilations),
         )
     elif not tasks:
         message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
-        raise InputError(message, training_data.data[UD].train.file)
+        raise InputError(message, training_data.data[training_data.treebanks[0]].train.file)
     if base:
         check_shape(base, settings)
-        tasks = extended_tasks(base.spec, tasks, list(training_data.data), settings)
+        tasks = extended_tasks(base.spec, tasks, training_data)
         if tasks and not base.spec.tasks:
             raise UsageError(f"{base.spec.card.name} has only a segmenter, and no encoder to tune.")
         if keeps_segmenter(base, settings):
@@ -104,13 +104,13 @@ def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None
         data,
         pieces,
         reader,
-        tasks,
+        {name: with_corpora(name, task, training_data) for name, task in tasks.items()},
         segmentation,
         supplier,
         _origin(base.spec.card) if base else "",
         labelled.description if labelled else "",
         labelled.digest if labelled else "",
-        find_donors(base, tasks, training_data.sentences.get(UD, [])) if base else {},
+        find_donors(base, tasks, training_data.treebank_sentences) if base else {},
     )
     return Run.create(out, record, files)
 

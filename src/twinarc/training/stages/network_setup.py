@@ -46,7 +46,7 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
         examples = list(prepared(name, training_data.sentences[name], gold=True))
         if not examples:
             raise UsageError(f"no sentence of {name} has training.fewest_words words.")
-        if training_data.labelled and name == UD:
+        if training_data.labelled and [name] == training_data.treebanks[:1]:
             examples *= training.gold_repeats
             examples += training_data.taught(partial(prepared, name, gold=False))
         return Examples(examples, splitter, spec.corpus_tasks(name))
@@ -60,9 +60,10 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
 
 
 def _scores(parser: Parser, dev: Corpus) -> dict[str, float]:
-    """A graph's metric is named after its corpus, as in ``dm LF``."""
+    """Dev scores, each named after its corpus, as in ``dm LF``, unless that is ``ud``."""
+    prefix = "" if dev.name == UD else f"{dev.name} "
     if dev.graphs:
-        scores, prefix = assess_graphs(parser, dev.name, dev.graphs, mrp=False), f"{dev.name} "
+        scores = assess_graphs(parser, dev.name, dev.graphs, mrp=False)
     else:
-        scores, prefix = assess(parser, dev.sentences, raw=False), ""
+        scores = assess(parser, dev.sentences, raw=False)
     return {prefix + name: scores[name].f1 for name in dev.metrics(parser.spec) if name in scores}

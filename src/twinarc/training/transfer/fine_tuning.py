@@ -9,12 +9,12 @@ import msgspec
 
 from twinarc.errors import UsageError
 from twinarc.model.folder import ModelFolder
-from twinarc.model.spec import TREE, UD, ModelSpec, Task
+from twinarc.model.spec import ModelSpec, Task
 from twinarc.settings.training import Settings, flattened, stored_settings, updated
-from twinarc.tasks.calibration import Calibration
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.tasks.segmentation.task import SegmentationTask
-from twinarc.tasks.tree.task import TreeTask
+from twinarc.tasks.table import TREEBANK_TASKS, framework_of
+from twinarc.training.data.training_data import TrainingData
 
 # A few hundred sentences need short, gentle training, in small batches.
 _DEFAULTS = {
@@ -86,43 +86,16 @@ def keeps_segmenter(base: ModelFolder, settings: Settings) -> bool:
 
 
 def extended_tasks(
-    base: ModelSpec, learned: Mapping[str, Task], corpora: list[str], settings: Settings
+    base: ModelSpec, learned: Mapping[str, Task], data: TrainingData
 ) -> dict[str, Task]:
-    """Old labels keep their numbers. A corpus that is not trained on loses its tasks."""
-    tasks = {
-        name: task
-        for corpus in corpora
-        for name, task in base.corpus_tasks(corpus).items()
-        if corpus != UD or name in settings.tasks
-    }
+    """The model's tasks, with the new labels. A graph that is not trained on is left out."""
+    wanted = [*(data.settings.tasks if data.treebanks else ()), *learned]
+    tasks: dict[str, Any] = {name: task for name, task in base.tasks.items() if name in wanted}
     for name, task in learned.items():
-        old = tasks.get(name, task)
-        if getattr(old, "framework", UD) != getattr(task, "framework", UD):
+        if framework_of(tasks.get(name, task)) != framework_of(task):
             raise UsageError(f"the model's {name} is another framework. Write NAME=FILE.")
-        tasks[name] = _merged(old, task)
-    if base.tree and isinstance(tree := tasks.get(TREE), TreeTask):
-        calibration = tree.calibration.widened(len(tree.relations) - len(base.tree.relations))
-        tasks[TREE] = msgspec.structs.replace(tree, calibration=calibration)
-    # Tags run before the tree that may read them, and lemmas before the enhanced labels.
-    order = ["tags", "lemmas", "tree", ENHANCED, *tasks]
-    return dict(sorted(tasks.items(), key=lambda item: order.index(item[0])))
-
-
-def _merged(old: Any, new: Any) -> Any:
-    if old is None or new is None:
-        return old or new
-    if isinstance(old, tuple):
-        return tuple(dict.fromkeys((*old, *new)))
-    if isinstance(old, dict):
-        return {key: _merged(old.get(key), new.get(key)) for key in old | new}
-    if isinstance(old, Calibration):
-        return old
-    if isinstance(old, msgspec.Struct):
-        # Only outputs grow: an input that is new to the model stays unknown.
-        fields = (field for field in old.__struct_fields__ if field != "pos_input")
-        changes = {field: _merged(getattr(old, field), getattr(new, field)) for field in fields}
-        return msgspec.structs.replace(old, **changes)
-    return new
+        tasks[name] = tasks[name].extended(task) if name in tasks else task
+    return {name: tasks[name] for name in (*TREEBANK_TASKS, *tasks) if name in tasks}
 
 
 def extended_segmentation(base: ModelSpec, learned: SegmentationTask) -> SegmentationTask:

@@ -11,18 +11,13 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import torch
-from torch import nn
 
 from twinarc.document import Sentence
 from twinarc.evaluation.assessment import predicted_trees
 from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import Task
-from twinarc.nn.heads import LemmaHead, TagHead, TreeHead
 from twinarc.nn.network import Network
 from twinarc.runtime.loading import load_parser
-from twinarc.tasks.lemmas.task import LemmaTask
-from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree.task import TreeTask
 
 Donors: TypeAlias = dict[str, dict[int, int]]  # by column: each new label's number, to an old one
 
@@ -64,29 +59,14 @@ def find_donors(base: ModelFolder, tasks: Mapping[str, Task], gold: Sequence[Sen
 
 
 def _inventories(tasks: Mapping[str, Task]) -> dict[str, tuple[object, ...]]:
-    found: dict[str, tuple[object, ...]] = {}
-    for task in tasks.values():
-        match task:
-            case TagTask():
-                found |= task.columns
-            case LemmaTask():
-                found["lemma"] = task.scripts
-            case TreeTask():
-                found["deprel"] = task.relations
-    return found
+    return {cell: own for task in tasks.values() for cell, own in task.cell_labels().items()}
 
 
 @torch.no_grad()
 def copy_donors(network: Network, donors: Donors) -> None:
-    layers: dict[str, Sequence[nn.Module]] = {}  # the last has the bias, and a row for each label
-    for head in network.heads.values():
-        match head:
-            case TagHead():
-                layers |= {column: [layer] for column, layer in head.columns.items()}
-            case LemmaHead():
-                layers["lemma"] = [head.scripts]
-            case TreeHead():
-                layers["deprel"] = [head.labels.u1, head.labels.u2]
+    layers = {
+        c: own for head in network.task_heads.values() for c, own in head.label_layers().items()
+    }
     for column, pairs in donors.items():
         bias, new, old = layers[column][-1].get_parameter("bias"), [*pairs], [*pairs.values()]
         bias[new] = bias[old] - _BEHIND

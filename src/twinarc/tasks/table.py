@@ -1,0 +1,26 @@
+"""The table of tasks on the shared encoder, in the order in which they run."""
+
+from __future__ import annotations
+
+from typing import TypeAlias, get_args
+
+from twinarc.tasks.base import UD
+from twinarc.tasks.graphs.bilexical import BilexicalTask
+from twinarc.tasks.graphs.enhanced import EnhancedTask
+from twinarc.tasks.graphs.ucca import UccaTask
+from twinarc.tasks.lemmas.task import LemmaTask
+from twinarc.tasks.tags import TagTask
+from twinarc.tasks.tree.task import TreeTask
+
+TreebankTask: TypeAlias = TagTask | LemmaTask | TreeTask | EnhancedTask
+GraphTask: TypeAlias = UccaTask | BilexicalTask  # the first that can learn a corpus does
+Task: TypeAlias = TreebankTask | GraphTask
+
+TREEBANK_TASKS: dict[str, type[TreebankTask]] = {
+    kind.__struct_config__.tag: kind for kind in get_args(TreebankTask)
+}
+GRAPH_TASKS: tuple[type[GraphTask], ...] = get_args(GraphTask)
+
+
+def framework_of(task: Task) -> str:
+    return task.framework if isinstance(task, GraphTask) else UD
