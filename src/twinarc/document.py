@@ -14,6 +14,7 @@ from typing import Any
 
 from twinarc.errors import InputError, UsageError
 from twinarc.graph import Graph, Span
+from twinarc.phrases import Phrase, Triple, noun_chunks, triples
 
 PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 RECORD_COLUMNS = ("document", "sentence", "start", "end", "id", "form", *PREDICTED_CELLS, "misc")
@@ -136,12 +137,14 @@ class Token:
 
         Otherwise each has the whole token's, as French ``du`` has no place where ``de`` ends.
         """
-        if self.span is None or len(self.words) == 1 or not self._is_spelled_by_words():
+        if self.span is None or len(self.words) == 1 or not self.is_concatenation:
             return [self.span] * len(self.words)
         cuts = accumulate((len(word.form) for word in self.words), initial=self.span[0])
         return list(pairwise(cuts))
 
-    def _is_spelled_by_words(self) -> bool:
+    @property
+    def is_concatenation(self) -> bool:
+        """Whether the words, put together, spell the token."""
         spelled = "".join(word.form for word in self.words)
         return len(spelled) == len(self.form) and spelled.lower() == self.form.lower()
 
@@ -264,6 +267,16 @@ class Sentence:
     def root(self) -> Word | None:
         """The word attached to the root; ``None`` before parsing."""
         return next((word for word in self.words if word.head == 0), None)
+
+    @property
+    def noun_chunks(self) -> list[Phrase]:
+        """Each noun, name or pronoun with its determiners and adjectives, in order."""
+        return noun_chunks(self.words)
+
+    @property
+    def triples(self) -> list[Triple]:
+        """Who did what to whom: a subject, a verb and an object for each clause."""
+        return triples(self.words)
 
     def copy(self) -> Sentence:
         """A sentence that shares nothing changeable with this one."""

@@ -1,0 +1,221 @@
+"""Clauses: each predicate with its arguments, also those that the tree leaves implicit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from twinarc.phrases.negation import is_disjunction, is_negated
+from twinarc.phrases.tree import TreeIndex, has, is_a, key
+
+if TYPE_CHECKING:
+    from twinarc.document import Word
+
+_NOT_PREDICATES = ("amod", "case", "mark", "fixed", "flat", "compound", "goeswith", "reparandum")
+_BY = ("af", "av", "oleh", "bởi")  # in treebanks that often do without obl:agent
+# The subject of these keeps control beside an object: in "Bob promised Ann to go", Bob goes.
+_PROMISE = frozenset(
+    "promise versprechen beloven promettre prometer promettere lova love обещать slíbit".split()
+)
+# In "the day we met" the noun is no argument of the verb, and nothing in the tree says so.
+_CIRCUMSTANCES = frozenset("time day night week month year moment minute place way reason".split())
+
+
+@dataclass(slots=True)
+class Clause:
+    """A predicate and its arguments as the grammar has them: a passive's subject is its patient.
+
+    An argument is the first word of its coordination. ``gap`` is the noun of a relative clause
+    that has found no place yet, and may be the object of an infinitive further down. ``outer``
+    marks the clause "the problem is…" of "the problem is that he left": both have one predicate.
+    """
+
+    predicate: Word
+    copula: Word | None
+    subjects: list[Word]
+    objects: list[Word]
+    agents: list[Word]
+    passive: bool
+    negated: bool
+    gap: list[Word] = field(default_factory=list)
+    outer: bool = False
+
+    @property
+    def is_verbal(self) -> bool:
+        """Whether the predicate is a verb in all but its tag, as Czech participles are."""
+        if self.copula:
+            return False
+        return self.predicate.upos in (None, "VERB", "AUX") or self.passive or bool(self.objects)
+
+
+def find_clauses(tree: TreeIndex) -> list[Clause]:
+    """The clauses of a sentence, in the order of their predicates."""
+    found: dict[int, Clause] = {}
+    outer: list[Clause] = []
+    for word in tree.top_down():
+        above = found.get(word.head or 0)
+        if not _is_predicate(tree, word, above):
+            continue
+        clause = found[word.id] = _own_clause(tree, word)
+        if (copulas := tree.children(word, "cop")) and (subjects := _outer_subjects(tree, word)):
+            outer.append(Clause(word, copulas[0], subjects, [], [], False, False, outer=True))
+            clause.copula = copulas[1] if len(copulas) > 1 else None
+        if is_a(word, "acl") and (noun := tree.parent(word)):
+            _fill_gap(tree, clause, noun)
+        elif above and is_a(word, "conj"):
+            _share(tree, clause, above)
+        elif above and is_a(word, "xcomp", "advcl", "obj"):  # Danish infinitives are objects
+            _control(tree, clause, above)
+    return sorted([*outer, *found.values()], key=lambda clause: clause.predicate.id)
+
+
+def _is_predicate(tree: TreeIndex, word: Word, above: Clause | None) -> bool:
+    if tree.children(word, "cop", "nsubj", "csubj", "obj"):
+        return True
+    if is_a(word, "conj") and above and (above.copula or above.predicate.upos != "VERB"):
+        return True
+    return word.upos == "VERB" and not is_a(word, *_NOT_PREDICATES)
+
+
+def _outer_subjects(tree: TreeIndex, word: Word) -> list[Word]:
+    return tree.children(word, "nsubj:outer", "csubj:outer")
+
+
+def _own_clause(tree: TreeIndex, word: Word) -> Clause:
+    """The clause as far as the predicate's own dependents tell it."""
+    outer = _outer_subjects(tree, word)
+    subjects = [each for each in tree.children(word, "nsubj", "csubj") if each not in outer]
+    objects = [
+        w for w in tree.children(word, "obj", "obl:patient") if w.upos not in ("ADP", "VERB")
+    ]
+    agents = tree.children(word, "obl:agent")
+    passive = _is_passive(tree, word)
+    if passive and not agents:
+        agents = [each for each in tree.children(word, "obl") if _marks_agent(tree, each)]
+    copulas = [] if word.upos == "VERB" else tree.children(word, "cop")
+    return Clause(
+        word,
+        copulas[0] if copulas else None,
+        [_antecedent(tree, each) for each in subjects],
+        [_antecedent(tree, each) for each in objects],
+        [_antecedent(tree, each) for each in agents],
+        passive,
+        is_negated(tree, word),
+    )
+
+
+def _is_passive(tree: TreeIndex, verb: Word) -> bool:
+    if has(verb, "Voice", "Pass") or tree.children(verb, "aux:pass", "expl:pass", "obl:agent"):
+        return True
+    # On a finite verb with no sign of its voice, a passive subject is the parser's mistake.
+    is_plain = has(verb, "VerbForm", "Fin") and "Voice" not in verb.features
+    if is_plain and not tree.children(verb, "expl"):
+        return False
+    return bool(tree.children(verb, "nsubj:pass", "csubj:pass"))
+
+
+def _marks_agent(tree: TreeIndex, oblique: Word) -> bool:
+    if adpositions := tree.children(oblique, "case"):
+        return key(adpositions[0]) in _BY
+    return oblique.deprel == "obl:arg" and has(oblique, "Case", "Ins")
+
+
+def _is_relative(tree: TreeIndex, word: Word) -> bool:
+    """Whether this is a word like "who" or "where". Danish has no feature for it."""
+    if has(word, "PronType", "Rel"):
+        return True
+    clause = tree.parent(word)
+    return (
+        clause is not None
+        and clause.deprel == "acl:relcl"
+        and word.upos in ("PRON", "ADP")
+        and key(word) in ("som", "der", "who", "whom", "which", "that", "che", "que")
+        and is_a(word, "nsubj", "obj")
+    )
+
+
+def _antecedent(tree: TreeIndex, word: Word) -> Word:
+    """The noun that a relative pronoun stands for. Any other word stands for itself."""
+    if not _is_relative(tree, word) or tree.children(word, "acl"):  # "what he ate" has none
+        return word
+    clause = tree.parent(word)
+    while clause and is_a(clause, "xcomp", "ccomp", "conj"):
+        clause = tree.parent(clause)
+    return (tree.parent(clause) if clause and is_a(clause, "acl") else None) or word
+
+
+def _fill_gap(tree: TreeIndex, clause: Clause, noun: Word) -> None:
+    """Give the noun its place in a clause that modifies it and has no relative pronoun."""
+    verb = clause.predicate
+    inside = tree.below(verb, lambda word: not is_a(word, "acl", "advcl", "conj", "parataxis"))
+    if any(_is_relative(tree, word) for word in inside):
+        return
+    if verb.deprel == "acl:relcl":
+        speaker_acts = any(has(w, "Person", "1", "2") for w in _verb_group(tree, verb))
+        if not clause.subjects and not speaker_acts and not tree.children(verb, "expl:subj"):
+            clause.subjects = [noun]
+        elif key(noun) not in _CIRCUMSTANCES:
+            _place_gap(tree, clause, [noun])
+    elif not (
+        clause.subjects or tree.children(verb, "mark", "case") or has(verb, "VerbForm", "Inf")
+    ):
+        clause.subjects = [noun]  # "the man eating the cake", "the cake eaten by Bob"
+        is_past = has(verb, "VerbForm", "Part") and not has(verb, "Tense", "Pres", "Fut")
+        if is_past and verb.id > noun.id and not (clause.objects or "Voice" in verb.features):
+            clause.passive = True
+
+
+def _place_gap(tree: TreeIndex, clause: Clause, nouns: list[Word]) -> None:
+    verb = clause.predicate
+    if any(word.upos == "ADP" for word in tree.children(verb, "obl", "obj")):
+        return  # "the house I live in"
+    if any(word.upos == "VERB" for word in tree.children(verb, "xcomp")):
+        clause.gap = nouns
+    elif not (clause.objects or clause.passive or tree.children(verb, "ccomp")):
+        clause.objects = nouns
+
+
+def _verb_group(tree: TreeIndex, verb: Word) -> list[Word]:
+    return [verb, *tree.children(verb, "aux", "cop")]
+
+
+def _is_finite(tree: TreeIndex, verb: Word) -> bool:
+    return any(has(word, "VerbForm", "Fin") for word in _verb_group(tree, verb))
+
+
+def _share(tree: TreeIndex, clause: Clause, first: Clause) -> None:
+    """Give a later conjunct what it has in common with the first."""
+    word = clause.predicate
+    is_bare = not tree.children(word, "aux", "cop") and not has(word, "VerbForm", "Fin")
+    if is_bare and word.upos != "VERB":
+        clause.copula = first.copula
+    if clause.subjects or tree.children(word, "expl"):
+        return
+    if not has(word, "Mood", "Imp"):
+        clause.subjects = first.subjects
+    if is_bare:
+        clause.passive |= first.passive and word.upos == "VERB"
+        clause.negated |= first.negated and is_disjunction(tree, first.predicate)
+    # What follows both verbs belongs to both, as in "bought and ate the cake".
+    if not clause.objects and word.upos == "VERB":
+        clause.objects = [each for each in first.objects if each.id > word.id]
+    if not clause.agents and clause.passive:
+        clause.agents = [each for each in first.agents if each.id > word.id]
+    elif not first.agents and first.passive and is_bare and word.id == first.predicate.id + 2:
+        first.agents = clause.agents  # "baked and iced by Ann"
+
+
+def _control(tree: TreeIndex, clause: Clause, above: Clause) -> None:
+    """Give an infinitive or participle the subject that it takes from the clause above."""
+    word, verb = clause.predicate, above.predicate
+    if is_a(word, "advcl"):
+        if not (clause.subjects or above.passive or _is_finite(tree, word)):
+            clause.subjects = above.subjects
+        return
+    if not clause.subjects:
+        objects = above.objects or tree.children(verb, "iobj", "obl:arg")
+        objects = [_antecedent(tree, each) for each in objects]
+        clause.subjects = objects if objects and key(verb) not in _PROMISE else above.subjects
+    clause.negated |= above.negated
+    if above.gap:
+        _place_gap(tree, clause, above.gap)

@@ -1,0 +1,65 @@
+"""The questions that the rules for phrases ask of a dependency tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from twinarc.errors import UsageError
+from twinarc.phrases.phrase import Phrase
+from twinarc.relations import universal
+
+if TYPE_CHECKING:
+    from twinarc.document import Word
+
+
+class TreeIndex:
+    """A sentence's words, with the children of each listed once."""
+
+    def __init__(self, words: list[Word]) -> None:
+        if words and all(word.head is None for word in words):
+            raise UsageError("phrases are read off a tree. Parse with the tasks tags and tree.")
+        self.words = words
+        self._children: list[list[Word]] = [[] for _ in range(len(words) + 1)]
+        for word in words:
+            if word.head is not None:
+                self._children[word.head].append(word)
+
+    def parent(self, word: Word) -> Word | None:
+        return self.words[word.head - 1] if word.head else None
+
+    def children(self, word: Word, *relations: str) -> list[Word]:
+        """All children, or those of these relations. ``nsubj`` includes ``nsubj:pass``."""
+        found = self._children[word.id]
+        return [child for child in found if is_a(child, *relations)] if relations else found
+
+    def below(self, word: Word, follow: Callable[[Word], bool] = bool) -> list[Word]:
+        """The word and, parents first, the descendants on paths that ``follow`` accepts."""
+        found = [word]
+        for each in found:
+            # In a file with a cycle, the only word that can be reached twice is the first.
+            found += (c for c in self._children[each.id] if c is not word and follow(c))
+        return found
+
+    def top_down(self) -> Iterator[Word]:
+        """The words that hang from the root, each after its parent."""
+        for root in self._children[0]:
+            yield from self.below(root)
+
+    def phrase(self, root: Word, ids: Iterable[int]) -> Phrase:
+        return Phrase([self.words[id - 1] for id in sorted(set(ids))], root)
+
+
+def is_a(word: Word, *relations: str) -> bool:
+    """Whether the word's relation is one of these, or a subtype of one."""
+    return word.deprel in relations or universal(word.deprel or "") in relations
+
+
+def has(word: Word, feature: str, *values: str) -> bool:
+    """Whether the feature has one of the values, also in a list such as ``PronType=Int,Rel``."""
+    return any(value in values for value in word.features.get(feature, "").split(","))
+
+
+def key(word: Word) -> str:
+    """What the lists of function words are searched for."""
+    return (word.lemma or word.form).lower()

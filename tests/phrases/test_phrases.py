@@ -1,0 +1,306 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import twinarc
+from twinarc import Sentence, Token, Word
+
+from support import EWT, needs_shared, rows, sentences_of
+
+FIN, INF = "VerbForm=Fin", "VerbForm=Inf"
+PART, PASS = "Tense=Past|VerbForm=Part", "Tense=Past|VerbForm=Part|Voice=Pass"
+NEG, REL = "Polarity=Neg", "PronType=Rel"
+
+
+def tree(text):
+    """A sentence from words written as form/UPOS/head/relation, with FEATS as a fifth part."""
+    words = []
+    for number, item in enumerate(text.split(), 1):
+        form, upos, head, deprel, *feats = item.split("/")
+        feats = feats[0] if feats else None
+        words.append(Word(number, form, upos=upos, feats=feats, head=int(head), deprel=deprel))
+    return Sentence([Token(word.form, [word]) for word in words])
+
+
+def said(sentence):
+    return [
+        f"{t.subject or '-'}, {'NOT ' * t.negated}{t.verb or '-'}, {t.object or '-'}"
+        for t in sentence.triples
+    ]
+
+
+CLAUSES = {
+    "negation": (
+        f"Bob/PROPN/4/nsubj did/AUX/4/aux not/PART/4/advmod/{NEG} eat/VERB/0/root cake/NOUN/4/obj",
+        ["Bob, NOT eat, cake"],
+    ),
+    "negation without features": (
+        "Jan/PROPN/2/nsubj eet/VERB/0/root geen/DET/4/det taart/NOUN/2/obj",
+        ["Jan, NOT eet, geen taart"],
+    ),
+    "negation inside the verb": (
+        f"Jan/PROPN/2/nsubj nespí/VERB/0/root/{NEG}",
+        ["Jan, NOT nespí, -"],
+    ),
+    "a negative adjective": (
+        f"Jan/PROPN/3/nsubj je/AUX/3/cop nemocný/ADJ/0/root/{NEG}",
+        ["Jan, je, nemocný"],
+    ),
+    "no longer": (
+        "It/PRON/4/nsubj no/ADV/3/advmod longer/ADV/4/advmod works/VERB/0/root",
+        ["It, NOT works, -"],
+    ),
+    "not only": (
+        "Bob/PROPN/4/nsubj not/PART/4/advmod only/ADV/4/advmod sang/VERB/0/root",
+        ["Bob, sang, -"],
+    ),
+    "ne que": (
+        f"Il/PRON/3/nsubj ne/ADV/3/advmod/{NEG} boit/VERB/0/root que/ADV/3/advmod/{NEG} "
+        "ça/PRON/3/obj",
+        ["Il, boit, ça"],
+    ),
+    "a negated conjunct": (
+        "Bob/PROPN/2/nsubj ate/VERB/0/root cake/NOUN/2/obj not/PART/5/advmod pie/NOUN/3/conj",
+        ["Bob, ate, cake", "Bob, NOT ate, pie"],
+    ),
+    "negation over or": (
+        "Bob/PROPN/3/nsubj never/ADV/3/advmod eat/VERB/0/root or/CCONJ/5/cc drink/VERB/3/conj",
+        ["Bob, NOT eat, -", "Bob, NOT drink, -"],
+    ),
+    "negation stops at but": (
+        "It/PRON/4/nsubj is/AUX/4/cop not/PART/4/advmod cheap/ADJ/0/root but/CCONJ/7/cc "
+        "very/ADV/7/advmod good/ADJ/4/conj",
+        ["It, NOT is, cheap", "It, is, very good"],
+    ),
+    "passive": (
+        "Cake/NOUN/3/nsubj:pass was/AUX/3/aux:pass eaten/VERB/0/root by/ADP/5/case "
+        "Bob/PROPN/3/obl:agent",
+        ["Bob, eaten, Cake"],
+    ),
+    "passive without agent": (
+        "It/PRON/3/nsubj:pass was/AUX/3/aux:pass done/VERB/0/root by/ADP/5/case noon/NOUN/3/obl",
+        ["-, done, It"],
+    ),
+    "passive by feature": (
+        f"Kagen/NOUN/2/nsubj spises/VERB/0/root/{FIN}|Voice=Pass af/ADP/4/case Bo/PROPN/2/obl",
+        ["Bo, spises, Kagen"],
+    ),
+    "passive participle tagged as adjective": (
+        f"Dům/NOUN/3/nsubj:pass byl/AUX/3/aux:pass postaven/ADJ/0/root/{PASS} "
+        "Janem/PROPN/3/obl:arg/Case=Ins",
+        ["Janem, postaven, Dům"],
+    ),
+    "a passive subject on an active verb": (
+        f"Bob/PROPN/2/nsubj:pass left/VERB/0/root/{FIN}",
+        ["Bob, left, -"],
+    ),
+    "coordinated passives": (
+        f"It/PRON/3/nsubj:pass was/AUX/3/aux:pass baked/VERB/0/root and/CCONJ/5/cc "
+        f"iced/VERB/3/conj/{PART} by/ADP/7/case Ann/PROPN/5/obl:agent",
+        ["Ann, baked, It", "Ann, iced, It"],
+    ),
+    "a passive and an active": (
+        "He/PRON/3/nsubj:pass was/AUX/3/aux:pass caught/VERB/0/root and/CCONJ/5/cc "
+        f"confessed/VERB/3/conj/{FIN}",
+        ["-, caught, He", "He, confessed, -"],
+    ),
+    "coordinated arguments": (
+        "Bob/PROPN/4/nsubj and/CCONJ/3/cc Ann/PROPN/1/conj like/VERB/0/root tea/NOUN/4/obj "
+        "and/CCONJ/7/cc jam/NOUN/5/conj",
+        ["Bob, like, tea", "Bob, like, jam", "Ann, like, tea", "Ann, like, jam"],
+    ),
+    "a shared object": (
+        "Bob/PROPN/2/nsubj bought/VERB/0/root and/CCONJ/4/cc ate/VERB/2/conj it/PRON/2/obj",
+        ["Bob, bought, it", "Bob, ate, it"],
+    ),
+    "an unshared object": (
+        "Bob/PROPN/2/nsubj ate/VERB/0/root it/PRON/2/obj and/CCONJ/5/cc left/VERB/2/conj",
+        ["Bob, ate, it", "Bob, left, -"],
+    ),
+    "subject control under negation": (
+        "Bob/PROPN/3/nsubj never/ADV/3/advmod tried/VERB/0/root to/PART/5/mark eat/VERB/3/xcomp "
+        "it/PRON/5/obj",
+        ["Bob, NOT tried, -", "Bob, NOT eat, it"],
+    ),
+    "object control": (
+        "Ann/PROPN/2/nsubj told/VERB/0/root Bob/PROPN/2/iobj to/PART/5/mark go/VERB/2/xcomp",
+        ["Ann, told, Bob", "Bob, go, -"],
+    ),
+    "promise": (
+        "We/PRON/2/nsubj promise/VERB/0/root Bob/PROPN/2/iobj to/PART/5/mark go/VERB/2/xcomp",
+        ["We, promise, Bob", "We, go, -"],
+    ),
+    "control by a passive": (
+        "Bob/PROPN/3/nsubj:pass was/AUX/3/aux:pass told/VERB/0/root to/PART/5/mark go/VERB/3/xcomp",
+        ["-, told, Bob", "Bob, go, -"],
+    ),
+    "purpose": (
+        f"Bob/PROPN/2/nsubj left/VERB/0/root to/PART/4/mark buy/VERB/2/advcl/{INF} tea/NOUN/4/obj",
+        ["Bob, left, -", "Bob, buy, tea"],
+    ),
+    "relative pronoun": (
+        f"Männer/NOUN/0/root die/PRON/4/nsubj/{REL} Tee/NOUN/4/obj trinken/VERB/1/acl",
+        ["Männer, trinken, Tee"],
+    ),
+    "relative clause on one conjunct": (
+        f"men/NOUN/0/root who/PRON/3/nsubj/{REL} left/VERB/1/acl:relcl and/CCONJ/5/cc "
+        "women/NOUN/1/conj",
+        ["men, left, -"],
+    ),
+    "relative clause on a negated predicate": (
+        "I/PRON/4/nsubj am/AUX/4/cop not/PART/4/advmod someone/PRON/0/root "
+        f"who/PRON/6/nsubj/{REL} lies/VERB/4/acl:relcl",
+        ["I, NOT am, someone", "someone, lies, -"],
+    ),
+    "object gap under an infinitive": (
+        "books/NOUN/0/root I/PRON/3/nsubj want/VERB/1/acl:relcl to/PART/5/mark read/VERB/3/xcomp",
+        ["I, want, -", "I, read, books"],
+    ),
+    "object gap with a dropped subject": (
+        "libro/NOUN/0/root que/SCONJ/3/mark compré/VERB/1/acl:relcl/Person=1",
+        ["-, compré, libro"],
+    ),
+    "stranded preposition": (
+        "house/NOUN/0/root I/PRON/3/nsubj live/VERB/1/acl:relcl in/ADP/3/obl",
+        ["I, live, -"],
+    ),
+    "circumstance": ("day/NOUN/0/root we/PRON/3/nsubj met/VERB/1/acl:relcl", ["we, met, -"]),
+    "relative clause before its noun": (
+        "本/NOUN/3/obj を/ADP/1/case 読む/VERB/4/acl 人/NOUN/0/root",
+        ["人, 読む, 本"],
+    ),
+    "reduced passive": (f"cake/NOUN/0/root eaten/VERB/1/acl/{PART}", ["-, eaten, cake"]),
+    "particle": (
+        "Ann/PROPN/2/nsubj picked/VERB/0/root it/PRON/2/obj up/ADP/2/compound:prt",
+        ["Ann, picked up, it"],
+    ),
+    "copula with a preposition": (
+        "It/PRON/4/nsubj is/AUX/4/cop in/ADP/4/case Rome/PROPN/0/root",
+        ["It, is, in Rome"],
+    ),
+    "no copula": ("Он/PRON/2/nsubj врач/NOUN/0/root", ["Он, -, врач"]),
+    "a clause as predicate": (
+        "Trouble/NOUN/5/nsubj:outer is/AUX/5/cop that/SCONJ/5/mark he/PRON/5/nsubj "
+        "left/VERB/0/root",
+        ["Trouble, is, that he left", "he, left, -"],
+    ),
+    "a state as object": (
+        "Soup/NOUN/2/nsubj tasted/VERB/0/root awful/ADJ/2/xcomp",
+        ["Soup, tasted, awful"],
+    ),
+    "a noun's modifiers": (
+        "kings/NOUN/4/nsubj of/ADP/3/case France/PROPN/1/nmod ruled/VERB/0/root",
+        ["kings of France, ruled, -"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CLAUSES)
+def test_triples(name):
+    words, expected = CLAUSES[name]
+    assert said(tree(words)) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (
+            "John/PROPN/4/nmod:poss 's/PART/1/case old/ADJ/4/amod dog/NOUN/0/root of/ADP/6/case "
+            "war/NOUN/4/nmod and/CCONJ/8/cc cat/NOUN/4/conj",
+            ["John 's old dog", "war", "cat"],
+        ),
+        ("Barack/PROPN/0/root Obama/PROPN/1/flat", ["Barack Obama"]),
+        (
+            "une/DET/2/det auto/NOUN/0/root très/ADV/4/advmod rouge/ADJ/2/amod",
+            ["une auto très rouge"],
+        ),
+        (
+            "le/DET/2/det roi/NOUN/0/root de/ADP/4/case Rome/PROPN/2/nmod actuel/ADJ/2/amod",
+            ["le roi", "Rome"],
+        ),
+        (
+            "der/DET/5/det von/ADP/3/case ihm/PRON/4/obl gekaufte/ADJ/5/amod Wagen/NOUN/0/root",
+            ["der von ihm gekaufte Wagen"],
+        ),
+        ("Whose/DET/3/det is/AUX/3/cop it/PRON/0/root", ["it"]),
+        ("the/DET/3/det (/PUNCT/3/punct box/NOUN/0/root )/PUNCT/3/punct", ["the ( box )"]),
+        ("There/PRON/2/expl are/VERB/0/root the/DET/4/det rich/ADJ/2/nsubj", ["the rich"]),
+    ],
+)
+def test_noun_chunks(words, expected):
+    assert [chunk.text for chunk in tree(words).noun_chunks] == expected
+
+
+def test_a_phrase_is_spelled_as_its_tokens_are():
+    (sentence,) = sentences_of(
+        rows(
+            "1 l' _ DET _ _ 2 det _ SpaceAfter=No",
+            "2 os _ NOUN _ _ 6 nsubj",
+            "3-4 du",
+            "3 de _ ADP _ _ 5 case",
+            "4 le _ DET _ _ 5 det",
+            "5 chien _ NOUN _ _ 2 nmod",
+            "6 tombe _ VERB _ _ 0 root",
+        )
+    )
+    assert [chunk.text for chunk in sentence.noun_chunks] == ["l'os", "le chien"]
+    assert said(sentence) == ["l'os du chien, tombe, -"]
+    assert sentence.noun_chunks[0].span is None
+
+
+def test_phrases_of_parsed_text_point_into_it(english):
+    text = "Hello.  The old dog's owner didn't pick the cake up."
+    sentence = english(text).sentences[1]
+    chunks = [(text[slice(*chunk.span)], chunk.root.form) for chunk in sentence.noun_chunks]
+    assert chunks == [("The old dog's owner", "owner"), ("the cake", "cake")]
+    (triple,) = sentence.triples
+    assert [triple.subject, triple.object] == sentence.noun_chunks
+    assert (triple.verb.lemma, triple.negated, triple.passive) == ("pick up", True, False)
+    assert len({*sentence.triples, *sentence.triples}) == 1
+
+
+def test_phrases_need_a_tree():
+    (sentence,) = sentences_of(rows("1 Go"))
+    with pytest.raises(twinarc.UsageError, match="tree"):
+        _ = sentence.triples
+
+
+RELATIONS = (
+    "nsubj nsubj:pass nsubj:outer csubj obj iobj obl obl:agent nmod nmod:poss det amod compound "
+    "conj cc cop aux advmod xcomp ccomp advcl acl acl:relcl case punct"
+).split()
+ANY_WORD = st.tuples(
+    st.sampled_from(["a", "not", "or", '"', "(", "that"]),
+    st.sampled_from(["NOUN", "PRON", "VERB", "ADJ", "ADP"]),
+    st.integers(0, 8),
+    st.sampled_from(RELATIONS),
+    st.sampled_from([FIN, PASS, REL, NEG]),
+)
+
+
+@settings(max_examples=200, deadline=None)
+@given(st.lists(ANY_WORD, min_size=1, max_size=8))
+def test_any_heads_give_chunks_that_do_not_overlap(cells):
+    """Also heads that make a cycle, as a file's may."""
+    items = (f"{f}/{u}/{h % (len(cells) + 1)}/{d}/{feats}" for f, u, h, d, feats in cells)
+    sentence = tree(" ".join(items))
+    ids = [[word.id for word in chunk.words] for chunk in sentence.noun_chunks]
+    assert all(run == list(range(run[0], run[-1] + 1)) for run in ids)
+    flat = [id for run in ids for id in run]
+    assert flat == sorted(set(flat))
+    phrases = [p for t in sentence.triples for p in (t.subject, t.verb, t.object) if p]
+    assert all(phrase.root in phrase.words for phrase in [*phrases, *sentence.noun_chunks])
+
+
+@needs_shared
+def test_chunks_cover_the_arguments_of_ewt():
+    covered = []
+    for sentence in twinarc.read(EWT / "dev.conllu.gz").sentences:
+        chunks = [{word.id for word in chunk.words} for chunk in sentence.noun_chunks]
+        for word in sentence.words:
+            is_argument = word.deprel.split(":")[0] in ("nsubj", "obj", "iobj", "obl")
+            if is_argument and word.upos in ("NOUN", "PROPN", "PRON"):
+                own = (w.id for w in word.children if w.deprel.split(":")[0] in ("det", "amod"))
+                needed = {word.id, *own}
+                covered.append(any(needed <= chunk for chunk in chunks))
+    assert sum(covered) / len(covered) >= 0.99
