@@ -11,7 +11,13 @@ class TwinarcError(Exception):
 
 
 class InputError(TwinarcError, ValueError):
-    """Bad text or annotation. Prints as ``FILE:LINE: message``."""
+    """Bad text or annotation. Prints as ``FILE:LINE: message``.
+
+    ``index`` counts from 0 among the inputs of ``Parser.pipe``, and is ``None`` elsewhere.
+    """
+
+    unit = "sentence"  # what is left out when the error is skipped
+    index: int | None = None
 
     def __init__(self, message: str, source: str | None = None, line: int | None = None) -> None:
         super().__init__(message, source, line)
@@ -21,7 +27,22 @@ class InputError(TwinarcError, ValueError):
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.source, self.line) if part is not None)
+        if self.index is not None:
+            within = f", {'line ' * (self.source is None)}{place}" if place else ""
+            place = f"item {self.index}{within}"
         return f"{place}: {self.message}" if place else self.message
+
+
+class RecordError(InputError):
+    """A bad record of JSONL, CSV or Parquet."""
+
+    unit = "record"
+
+
+class FileError(InputError):
+    """A file in a folder that cannot be read at all."""
+
+    unit = "file"
 
 
 class ModelError(TwinarcError):

@@ -16,11 +16,10 @@ def read(tmp_path, data, name="in.txt", **options):
     [
         (b"one\r\n" * 5000 + b"caf\xe9\n", "in.txt", r":5001: byte 0xE9 is not UTF-8"),
         ("text".encode("utf-16"), "in.txt", r":1: .*--encoding utf-16"),
-        (gzip.compress(b"text"), "in.txt", r":1: .*looks gzipped"),
         (b"plain text", "in.txt.gz", r":1: not a whole gzip file"),
         (gzip.compress(b"text" * 99)[:-12], "in.txt.gz", r"not a whole gzip file"),
     ],
-    ids=["latin-1", "utf-16", "gzip", "not gzip", "cut gzip"],
+    ids=["latin-1", "utf-16", "not gzip", "cut gzip"],
 )
 def test_unreadable_bytes_are_explained(tmp_path, data, name, message):
     with pytest.raises(InputError, match=message):

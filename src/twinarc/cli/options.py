@@ -38,3 +38,10 @@ Device: TypeAlias = Annotated[
     str,
     typer.Option(metavar="NAME", help="cpu, or cuda or cuda:N to parse on a GPU through torch."),
 ]
+TextField: TypeAlias = Annotated[
+    str, typer.Option(metavar="NAME", help="The field with the text, in JSONL, CSV or Parquet.")
+]
+IdField: TypeAlias = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The field with each record's id.  [default: id, if any]"),
+]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError
@@ -15,6 +16,8 @@ from twinarc.formats.files import TextFile
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+Item = TypeVar("Item")
 
 _QUIET_SECONDS = 2  # short jobs show nothing, and never load rich
 _REDRAW_SECONDS = 0.2
@@ -88,39 +91,39 @@ class ProgressBar:
 
 
 def counted(
-    title: str, sentences: Iterable[Sentence], inputs: Sequence[TextFile], *, hidden: bool
-) -> Generator[Sentence, None, None]:
-    """The sentences, under a bar that follows how much of the files has been read."""
+    title: str, items: Iterable[Item], inputs: Sequence[TextFile], *, hidden: bool
+) -> Generator[Item, None, None]:
+    """Pass the items on, under a bar that follows how much of the files has been read."""
     sizes = [os.path.getsize(file.path) for file in inputs if os.path.isfile(file.path)]
     total = sum(sizes) if len(sizes) == len(inputs) else 0
     words = 0
     with ProgressBar(title, hidden=hidden) as bar:
-        for sentence in sentences:
-            yield sentence
-            words += len(sentence.words)
+        for item in items:
+            yield item
+            words += len(item.words) if isinstance(item, Sentence) else 0
             if bar.due:
                 done = sum(file.bytes_read for file in inputs) / total if total else None
                 bar.update(done, words, f"{words:,} words")
 
 
 class Skipped:
-    """Reports and counts the bad sentences of ``--on-error skip``."""
+    """Reports and counts the bad sentences, records and files of ``--on-error skip``."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self._counts: Counter[str] = Counter()
 
     def __call__(self, error: InputError) -> None:
-        self.count += 1
+        self._counts[error.unit] += 1
         over_bar = "\r\x1b[K" * sys.stderr.isatty()
         print(f"{over_bar}{error}", file=sys.stderr, flush=True)
 
-    def report_count(self) -> None:
-        print(f"Skipped {self.count:,} bad sentence{'s' * (self.count != 1)}.", file=sys.stderr)
+    def __str__(self) -> str:
+        counts = self._counts.items() or [(InputError.unit, 0)]
+        return " and ".join(f"{n:,} bad {unit}{'s' * (n != 1)}" for unit, n in counts)
 
-    def survivors(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """If there are none, the fault is the whole file's, and an older output should stay."""
-        sentence = None
-        for sentence in sentences:
-            yield sentence
-        if self.count and sentence is None:
-            raise InputError(f"all {self.count:,} sentences are bad, so nothing was written.")
+    @property
+    def count(self) -> int:
+        return self._counts.total()
+
+    def report_count(self) -> None:
+        print(f"Skipped {self}.", file=sys.stderr)

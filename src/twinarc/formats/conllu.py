@@ -19,12 +19,12 @@ _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]{1,9}")
 
 
 def read_conllu(
-    lines: Iterable[str], source: str | None = None, on_error: OnError = None
+    lines: Iterable[str], source: str | None = None, on_error: OnError = None, first_line: int = 1
 ) -> Iterator[Sentence]:
     """Read sentences lazily. A line that breaks the format raises ``InputError``."""
     block: _Block | None = _Block(source)  # None from a bad line to the end of its sentence
     line = ""
-    for number, given in enumerate(chain(lines, [None]), 1):
+    for number, given in enumerate(chain(lines, [None]), first_line):
         # Files joined with `cat` keep each part's byte-order mark.
         previous, line = line, (given or "").rstrip("\r\n").lstrip("\ufeff ")
         had_rows = block is None or block.has_rows

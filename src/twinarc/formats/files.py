@@ -1,46 +1,71 @@
-"""Opening what users name: files, gzipped files and the standard streams."""
+"""Opening what users name: files, compressed files and the standard streams."""
 
 from __future__ import annotations
 
-import gzip
+import codecs
 import io
 import os
 import re
 import shutil
 import sys
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeAlias, cast
+from typing import BinaryIO, TextIO, TypeAlias
 
-from twinarc.errors import InputError, UsageError
+from twinarc.errors import InputError, TwinarcError, UsageError
 from twinarc.formats.limits import LINE_CHARACTERS
+from twinarc.formats.signatures import HEAD_BYTES, binary_format
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 LINE_BREAKS = ("\n", "\r")
 _BLOCK = 1 << 16
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "Zstandard"}
+_TAR_ENDINGS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
+_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _WIDE = "The file looks like UTF-16: save it as UTF-8, or use --encoding"
 _SIGNATURES = {
     "\udcff\udcfe|\udcfe\udcff|ÿþ|þÿ": f"{_WIDE} utf-16.",
     "([^\0]\0){3}": f"{_WIDE} utf-16-le.",
     "(\0[^\0]){3}": f"{_WIDE} utf-16-be.",
-    "\x1f\udc8b": "The data looks gzipped: unpack it, or give the file a name ending in .gz.",
     "ï»¿": "The file starts with UTF-8's byte-order mark: leave out --encoding, or save it anew.",
 }
 
 
 def extension(path: StrPath) -> str:
-    """The lower-case extension, looking through ``.gz``."""
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix.replace(".tgz", ".tar")
+    """The lower-case extension, looking through that of any compression."""
+    name = Path(os.fspath(path).lower())
+    if name.suffix in _TAR_ENDINGS:
+        return ".tar"
+    return Path(name.stem if compression(name) else name).suffix
+
+
+def compression(path: StrPath) -> str:
+    """The compression that a name asks for: ``.gz``, ``.bz2``, ``.xz``, ``.zst`` or nothing."""
+    suffix = Path(path).suffix.lower()
+    return suffix if suffix in _COMPRESSIONS else _TAR_ENDINGS.get(suffix, "")
 
 
 def is_gzipped(path: StrPath) -> bool:
-    return os.fspath(path).lower().endswith((".gz", ".tgz"))
+    return compression(path) == ".gz"
+
+
+def is_address(path: StrPath) -> bool:
+    """Whether the name is a URL, such as ``s3://bucket/key``."""
+    return bool(_ADDRESS.match(os.fspath(path)))
+
+
+def refuse_address(path: StrPath) -> None:
+    """Otherwise ``s3://bucket`` would be taken for a local folder named ``s3:``."""
+    if is_address(path):
+        raise UsageError(
+            f"{os.fspath(path)} is an address, not a local file. Only parse --ray reads and writes "
+            "object stores. Otherwise, copy the file or use a pipe."
+        )
 
 
 def _blocks(text: TextIO) -> Iterator[str]:
@@ -56,6 +81,15 @@ def _blocks(text: TextIO) -> Iterator[str]:
         block = text.readline(_BLOCK) if following is None else following
 
 
+def _chunks(text: TextIO) -> Iterator[str]:
+    while chunk := text.read(_BLOCK):
+        yield chunk + text.readline(_BLOCK) if chunk[-1] == "\r" else chunk  # keeps "\r\n" whole
+
+
+def _count_lines(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
 def string_blocks(text: str) -> Iterator[str]:
     """The blocks that a file holding this text would give."""
     return _blocks(io.StringIO(text, newline=""))
@@ -64,16 +98,17 @@ def string_blocks(text: str) -> Iterator[str]:
 def whole_lines(blocks: Iterable[str], source: str | None = None) -> Iterator[str]:
     """Join the parts of long lines. Each line keeps its line break."""
     parts: list[str] = []
-    number = 1
+    number, length = 1, 0
     for block in blocks:
         parts.append(block)
+        length += len(block)
+        if length > LINE_CHARACTERS + len(block) - len(block.rstrip("\r\n")):
+            message = f"a line over the limit of {LINE_CHARACTERS:,} characters."
+            raise InputError(f"{message} For running text, use --input text.", source, number)
         if block.endswith(LINE_BREAKS):
             yield "".join(parts)
             parts.clear()
-            number += 1
-        elif len(parts) * _BLOCK > LINE_CHARACTERS + _BLOCK:
-            message = f"a line over the limit of {LINE_CHARACTERS:,} characters."
-            raise InputError(f"{message} For running text, use --input text.", source, number)
+            number, length = number + 1, 0
     if parts:
         yield "".join(parts)
 
@@ -83,12 +118,16 @@ class TextFile:
     """A file, or ``-`` for standard input, that is read once as a stream.
 
     Where ``lenient``, bytes that do not decode come through, for ``undecoded`` to find.
+    ``in_folder`` marks a file that the user did not name, and ``has_content`` one in which more
+    than whitespace has been read.
     """
 
     path: StrPath
     encoding: str = "utf-8"
     lenient: bool = False
+    in_folder: bool = False
     bytes_read: int = field(default=0, init=False)
+    has_content: bool = field(default=False, init=False)
     _line: int = field(default=1, init=False, repr=False)
 
     @property
@@ -97,22 +136,30 @@ class TextFile:
 
     def blocks(self) -> Iterator[str]:
         """The text exactly as given, a line at a time; a very long line comes in parts."""
-        with self._open() as (raw, data):
+        return self._read(_blocks)
+
+    def _read(self, split: Callable[[TextIO], Iterator[str]]) -> Iterator[str]:
+        with self.open() as (raw, data):
             try:
                 text = io.TextIOWrapper(data, self.encoding, "surrogateescape", newline="")
             except LookupError:
                 raise UsageError(f"{self.encoding!r} is not a known text encoding.") from None
             seekable = raw.seekable()
             try:
-                for count, block in enumerate(_blocks(text)):
+                self._refuse_binary(data)
+                for count, block in enumerate(split(text)):
                     if not count and (advice := _other_signature(block)):
                         raise InputError(f"not {self.encoding.upper()}. {advice}", self.name, 1)
                     if not self.lenient and (message := undecoded(block, self.encoding)):
-                        raise InputError(message, self.name, self._line)
+                        before = _UNDECODED.split(block, maxsplit=1)[0]
+                        raise InputError(message, self.name, self._line + _count_lines(before))
                     if seekable and count % 16 == 0:
                         self.bytes_read = raw.tell()
-                    yield block if count else block.removeprefix("\ufeff")
-                    self._line += block.endswith(LINE_BREAKS)
+                    block = block if count else block.removeprefix("\ufeff")
+                    self.has_content = self.has_content or bool(block.strip())
+                    yield block
+                    ends_line = block.endswith(LINE_BREAKS)
+                    self._line += ends_line if split is _blocks else _count_lines(block)
                 self.bytes_read = raw.tell() if seekable else 0
             except UnicodeError as error:
                 message = f"not {self.encoding} text: {error}"
@@ -121,36 +168,59 @@ class TextFile:
                 if not text.closed:  # as it may be when Python exits
                     text.detach()
 
+    def chunks(self) -> Iterator[str]:
+        """The same text as ``blocks``, but faster, in large parts that may end anywhere."""
+        return self._read(_chunks)
+
     def lines(self) -> Iterator[str]:
         return whole_lines(self.blocks(), self.name)
 
     def data(self) -> bytes:
         """All the bytes, unpacked but not decoded."""
-        with self._open() as (_, data):
-            return data.read()
+        with self.open() as (_, stream):
+            data = stream.read()
+        self.has_content = bool(data)
+        return data
+
+    def open_stored(self) -> BinaryIO:
+        """Open the bytes as they are stored. A subclass may find them elsewhere."""
+        refuse_address(self.path)
+        return open(self.path, "rb")
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    def open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
         """The stream as stored, and unpacked."""
-        self._line = 1
+        from xopen import xopen
+
+        self._line, packed = 1, compression(self.path)
+        raw = data = None
         try:
             with ExitStack() as stack:
-                if self.path == STANDARD_STREAM:
-                    raw = sys.stdin.buffer
-                else:
-                    raw = stack.enter_context(open(self.path, "rb"))
-                data = stack.enter_context(gzip.open(raw)) if is_gzipped(self.path) else raw
-                yield raw, cast(BinaryIO, data)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            message = f"not a whole gzip file ({error}). Fetch it again, or rename it."
+                from_stdin = self.path == STANDARD_STREAM
+                raw = sys.stdin.buffer if from_stdin else stack.enter_context(self.open_stored())
+                data = xopen(raw, "rb", threads=0, format=packed[1:] or None)
+                yield raw, data if data is raw else stack.enter_context(data)
+        except (TwinarcError, MemoryError):
+            raise
+        except Exception as error:  # each decompressor has its own
+            if isinstance(error, OSError) and (error.errno or data is raw):
+                raise InputError(f"cannot read it: {error.strerror or error}", self.name) from None
+            if data is raw:
+                raise
+            name = _COMPRESSIONS.get(packed, "compressed")
+            message = f"not a whole {name} file ({error}). Fetch it again, or rename it."
             raise InputError(message, self.name, self._line) from None
-        except OSError as error:
-            raise InputError(f"cannot read it: {error.strerror}", self.name) from None
+
+    def _refuse_binary(self, data: BinaryIO) -> None:
+        wide = codecs.lookup(self.encoding).name.startswith(("utf-16", "utf-32"))
+        head = data.peek(HEAD_BYTES)[:HEAD_BYTES] if hasattr(data, "peek") and not wide else b""
+        if message := binary_format(head, extension(self.path)):
+            raise InputError(message, self.name, 1)
 
 
 def undecoded(text: str, encoding: str) -> str | None:
     """What to say of text in which some bytes did not decode."""
-    if not (found := _UNDECODED.search(text)):
+    if text.isascii() or not (found := _UNDECODED.search(text)):
         return None
     return (
         f"byte 0x{ord(found[0]) - 0xDC00:02X} is not {encoding.upper()}. Save the file as UTF-8, "
@@ -170,6 +240,9 @@ class OpenedFile(TextFile):
     opened: Iterator[str]
 
     def blocks(self) -> Iterator[str]:
+        return self.opened
+
+    def chunks(self) -> Iterator[str]:
         return self.opened
 
     def data(self) -> bytes:
@@ -198,8 +271,9 @@ def open_output(path: StrPath) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
+    refuse_address(path)
     target = Path(path)
-    with ExitStack() as stack:
+    with _naming_failures(path), ExitStack() as stack:
         # A device or a pipe cannot be replaced, only written to.
         if target.is_file() or not target.exists():
             target = stack.enter_context(replacing(target))
@@ -207,18 +281,34 @@ def open_output(path: StrPath) -> Iterator[BinaryIO]:
             stream: BinaryIO = stack.enter_context(target.open("wb"))
         except OSError as error:
             raise InputError(f"cannot write it: {error.strerror}", os.fspath(path)) from None
-        if is_gzipped(path):
-            stream = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, stream, 0)))
+        yield stack.enter_context(compressing(stream, path))
+
+
+@contextmanager
+def compressing(stream: BinaryIO, name: StrPath) -> Iterator[BinaryIO]:
+    """Compress what is written to the stream, if the name asks for that."""
+    if not (packed := compression(name)):
         yield stream
+        return
+    from xopen import xopen
+
+    level = 6 if packed == ".gz" else None  # gzip's own default, where xopen's is 1
+    with xopen(stream, "wb", level, threads=0, format=packed[1:]) as packing:
+        yield packing
+
+
+@contextmanager
+def _naming_failures(path: StrPath) -> Iterator[None]:
+    """Add the file's name to a failed write's error, which has none."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or os.fspath(path)
+        raise
 
 
 def write_text(parts: Iterable[str], path: StrPath = STANDARD_STREAM) -> None:
-    """Always in UTF-8, whatever the locale."""
-    try:
-        with open_output(path) as stream:
-            for part in parts:
-                stream.write(part.encode())
-    except OSError as error:
-        if path != STANDARD_STREAM:
-            error.filename = error.filename or os.fspath(path)  # a failed write names no file
-        raise
+    """Write in UTF-8, whatever the locale."""
+    with open_output(path) as stream:
+        for part in parts:
+            stream.write(part.encode())

@@ -7,7 +7,6 @@ import os
 import re
 import tarfile
 import tempfile
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,7 +14,14 @@ from typing import Literal, TypeAlias
 from urllib.parse import quote
 
 from twinarc.errors import InputError, OnError, UsageError, skip_or_raise
-from twinarc.formats.files import StrPath, TextFile, extension, open_output, write_text
+from twinarc.formats.files import (
+    StrPath,
+    TextFile,
+    extension,
+    open_output,
+    refuse_address,
+    write_text,
+)
 from twinarc.formats.mrp import read_mrp, write_mrp
 from twinarc.formats.sdp import read_sdp, write_sdp
 from twinarc.formats.ucca_xml import read_ucca_xml, write_ucca_xml
@@ -102,21 +108,36 @@ def _xml_files(file: TextFile) -> Iterator[tuple[str, bytes]]:
     if os.path.isdir(file.path):
         paths = sorted(path for path in Path(file.path).rglob("*") if _is_xml(path))
         if not paths:
-            raise InputError(
-                "a folder, and not one of UCCA's XML. Name the files in it.", file.name
-            )
+            raise InputError("a folder with no UCCA passages in it.", file.name)
         yield from ((str(path), TextFile(path).data()) for path in paths)
     elif extension(file.path) != ".tar":
         yield file.name, file.data()
     else:
-        try:
-            with tarfile.open(fileobj=io.BytesIO(file.data())) as archive:
-                for member in sorted(archive, key=lambda member: member.name):
-                    wanted = member.isfile() and _is_xml(Path(member.name))
-                    if wanted and (stream := archive.extractfile(member)):
-                        yield f"{file.name}/{member.name}", stream.read()
-        except (tarfile.TarError, EOFError, zlib.error):
-            raise InputError("not a whole tar archive. Fetch it again.", file.name) from None
+        yield from _archived_xml(file)
+
+
+def _archived_xml(file: TextFile) -> Iterator[tuple[str, bytes]]:
+    try:
+        with tarfile.open(fileobj=io.BytesIO(file.data()), mode="r:") as archive:
+            members = [each for each in archive if each.isfile() and _is_xml(Path(each.name))]
+            if not members:
+                raise InputError(
+                    "a tar archive with no UCCA passages in it. To parse other files, unpack it "
+                    "and name the folder.",
+                    file.name,
+                )
+            for member in sorted(members, key=lambda member: member.name):
+                if stream := archive.extractfile(member):
+                    yield f"{file.name}/{member.name}", stream.read()
+    except tarfile.TarError:
+        raise InputError("not a whole tar archive. Fetch it again.", file.name) from None
+
+
+def holds_passages(folder: StrPath) -> bool:
+    """Whether any XML file in the folder is UCCA's."""
+    files = (TextFile(path) for path in Path(folder).rglob("*") if _is_xml(path) and path.is_file())
+    # Without its zero bytes, the markup of UTF-16 reads as ASCII.
+    return any(b"passageID" in file.data().replace(b"\0", b"") for file in files)
 
 
 def _is_xml(path: Path) -> bool:
@@ -134,6 +155,7 @@ def format_graphs(graphs: Iterable[Graph], kind: GraphOutput) -> Iterator[str]:
 
 def write_graphs(graphs: Iterable[Graph], kind: GraphOutput, out: str) -> None:
     """XML goes one passage to a file if ``out`` is a folder, ends in ``/``, or is a tar file."""
+    refuse_address(out)
     if os.path.isdir(out) or out.endswith(("/", os.sep)) or extension(out) == ".tar":
         if kind != "ucca-xml":
             raise UsageError(f"{out}: only ucca-xml is written to a folder or a tar archive.")

@@ -2,30 +2,46 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from twinarc.document import Sentence
-from twinarc.errors import InputError, OnError, UsageError
+from twinarc.errors import FileError, InputError, OnError, UsageError, skip_or_raise
 from twinarc.formats.conllu import read_conllu
 from twinarc.formats.conllx import read_conllx
-from twinarc.formats.files import OpenedFile, TextFile, whole_lines
+from twinarc.formats.files import OpenedFile, TextFile, extension, string_blocks, whole_lines
 from twinarc.formats.graph_files import graph_kind, stream_graphs
 from twinarc.formats.graph_words import graph_inputs
+from twinarc.formats.markup import MARKUP_KINDS, visible_text
 from twinarc.formats.mrp import read_mrp
+from twinarc.formats.paths import expand_folders
+from twinarc.formats.records import RECORD_KINDS, Fields, Record, read_records
 from twinarc.formats.sdp import read_sdp
+from twinarc.formats.signatures import FORMATS
 from twinarc.formats.text import Passage, read_lines, read_paragraphs, read_tokens
 from twinarc.formats.treebanks import treebank_kind
 from twinarc.formats.ucca_xml import read_ucca_xml
 from twinarc.graph import Graph
 
 InputKind: TypeAlias = Literal[
-    "text", "paragraphs", "lines", "tokens", "conllu", "conllx", "mrp", "sdp", "ucca-xml"
-]
+    "text", "paragraphs", "lines", "tokens", "html", "markdown", "jsonl", "csv", "tsv", "parquet",
+    "conllu", "conllx", "mrp", "sdp", "ucca-xml",
+]  # fmt: skip
 
-PLAIN_KINDS = ("text", "paragraphs", "lines", "tokens")  # the others bring their sentence ids
+PLAIN_KINDS = ("text", "paragraphs", "lines", "tokens")
+RAW_KINDS = (*PLAIN_KINDS, *MARKUP_KINDS, *RECORD_KINDS)  # the others bring their sentence ids
+_BY_EXTENSION: dict[str, InputKind] = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".parquet": "parquet",
+}
 _OPENINGS: dict[InputKind, re.Pattern[str]] = {
     "sdp": re.compile(r"#SDP 201|1(\t[^\t]+){3}\t[+-]\t[+-](\t|\s*$)"),
     "conllu": re.compile(
@@ -33,11 +49,34 @@ _OPENINGS: dict[InputKind, re.Pattern[str]] = {
         r"|1(-\d+)?(\t[^\t]+){9}$"
     ),
     "conllx": re.compile(r"1(\t[^\t]+){5}\t\d+\t[^\t]+$"),
-    "mrp": re.compile(r'\{\s*"id"\s*:.*"input"\s*:'),
+    "mrp": re.compile(r'\{\s*"id"\s*:.*"(input|framework)"\s*:'),
+    "jsonl": re.compile(r'\s*\{\s*"(?!sentences": \[)[^"]*"\s*:.*(\}\s*|[^\r\n])\Z'),
+    "html": re.compile(r"\s*<(!doctype html|(html|head|body|div|p|h[1-6])[\s>])", re.IGNORECASE),
     "ucca-xml": re.compile(r"<root [^>]*passageID=|<passages>"),
 }
+_JSON = re.compile(r'\s*(\[\s*(\{\s*("|$)|$)|\{\s*("[^"]*"\s*:|$))')
 _PREAMBLE = re.compile(r"\s*$|#|<\?xml")
 _MOST_PREAMBLE_LINES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentStart:
+    """Marks where a file, a record or a treebank's ``# newdoc`` starts in a stream of sentences.
+
+    ``fields`` is what JSONL output repeats. ``needs_comments`` is false where the sentences bring
+    their own ids, and ``newdoc`` says whether the first one gets a ``# newdoc id``. ``encoding``
+    is set where the sentences may hold bytes that did not decode.
+    """
+
+    id: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    whole_file: bool = False
+    needs_comments: bool = True
+    newdoc: bool = True
+    encoding: str | None = None
+
+
+Item: TypeAlias = DocumentStart | Sentence | Passage
 
 
 def read_blocks(
@@ -64,6 +103,8 @@ def read_blocks(
         case "ucca-xml":
             data = "".join(blocks).encode(errors="surrogatepass")
             return graph_inputs(read_ucca_xml(data, source, on_error, "utf-8"), on_error)
+    if kind in RECORD_KINDS:
+        raise UsageError(f"{kind} holds many documents. Read it with parser.stream(path).")
     raise UsageError(f"no input kind {kind!r}. Choose from: {', '.join(get_args(InputKind))}.")
 
 
@@ -77,8 +118,9 @@ def _once_each(graphs: Iterable[Graph]) -> Iterator[Graph]:
 
 
 def file_kind(file: TextFile, kind: InputKind | None) -> InputKind:
-    """Without a kind, the extension tells, and any other name means running text."""
-    return kind or graph_kind(file.path) or treebank_kind(file.path) or "text"
+    """The kind that was given, or else the one of the file's extension, or else running text."""
+    annotated = graph_kind(file.path) or treebank_kind(file.path)
+    return kind or annotated or _BY_EXTENSION.get(extension(file.path), "text")
 
 
 def recognised(file: TextFile, given: InputKind | None) -> tuple[TextFile, InputKind]:
@@ -90,19 +132,111 @@ def recognised(file: TextFile, given: InputKind | None) -> tuple[TextFile, Input
     for block in islice(blocks, _MOST_PREAMBLE_LINES):
         read.append(block)
         found = next((name for name, opening in _OPENINGS.items() if opening.match(block)), None)
+        if not found and (problem := _unreadable(block, extension(file.path))):
+            raise InputError(problem, file.name, 1)
         if found or not _PREAMBLE.match(block):
             break
     return OpenedFile(file.path, file.encoding, opened=chain(read, blocks)), found or kind
 
 
+def _unreadable(line: str, extension: str) -> str | None:
+    """Say why a file that opens with this line is not prose, though it is text."""
+    if line.startswith("{\\rtf"):
+        return FORMATS[".rtf"]
+    if line.startswith('{"sentences": ['):
+        return "twinarc's own JSON, not text. To parse sentences again, keep them as CoNLL-U."
+    if _JSON.match(line) or (extension == ".json" and line.strip()):
+        return (
+            "JSON, not text. Write it as JSONL, with a record on each line (for an array: "
+            "jq -c '.[]' FILE > FILE.jsonl), or say --input text."
+        )
+    return None
+
+
 def read_file(
     file: TextFile, given: InputKind | None, on_error: OnError = None
 ) -> Iterator[Sentence | Passage]:
+    """What ``read_documents`` gives, without the documents' starts."""
+    items = read_documents(file, given, on_error)
+    return (item for item in items if not isinstance(item, DocumentStart))
+
+
+def read_files(
+    files: Sequence[TextFile], given: InputKind | None, on_error: OnError, fields: Fields
+) -> Iterator[Item]:
+    """``read_documents`` for several files and folders in turn."""
+    for file in expand_folders(files, given):
+        yield from read_documents(file, given, on_error, fields, among_others=len(files) > 1)
+
+
+def read_documents(
+    file: TextFile,
+    given: InputKind | None,
+    on_error: OnError = None,
+    fields: Fields | None = None,
+    *,
+    among_others: bool = False,
+) -> Iterator[Item]:
+    """Read a file of any kind: each document's start, and then its passages or sentences.
+
+    A file ``among_others`` puts its name into the ids of its documents.
+    """
+    file.lenient = on_error is not None
+    items = _documents(file, given, on_error, fields or Fields(), among_others or file.in_folder)
+    try:
+        opening = list(islice(items, 2))
+    except InputError as error:
+        # A folder may hold anything, but a file that the user named must be readable.
+        skip_or_raise(
+            FileError(*error.args) if file.in_folder and on_error else error,
+            on_error if file.in_folder else None,
+        )
+        return
+    yield from chain(opening, items)
+
+
+def _documents(
+    file: TextFile, given: InputKind | None, on_error: OnError, fields: Fields, named: bool
+) -> Iterator[Item]:
     opened, kind = recognised(file, given)
     if kind != file_kind(file, given):
         message = f"this does not look like text. Say --input {kind}, or --input text."
         raise InputError(message, file.name, 1)
-    if kind == "ucca-xml":
-        yield from graph_inputs(stream_graphs(file, kind, on_error), on_error)
+    name = document_name(file.name)
+    if kind in RECORD_KINDS:
+        yield from record_items(read_records(file, kind, fields, on_error), name if named else None)
+    elif kind in MARKUP_KINDS:
+        text = visible_text(_whole_text(file), kind)
+        yield DocumentStart(name, {"text": text}, whole_file=True, newdoc=named)
+        yield from read_paragraphs(string_blocks(text), file.name)
     else:
-        yield from read_blocks(opened.blocks(), kind, file.name, on_error)
+        encoding = file.encoding if file.lenient else None
+        yield DocumentStart(name, {}, True, kind in PLAIN_KINDS, named, encoding)
+        if kind == "ucca-xml":
+            yield from graph_inputs(stream_graphs(file, kind, on_error), on_error)
+        else:
+            yield from read_blocks(opened.blocks(), kind, file.name, on_error)
+
+
+def record_items(records: Iterable[Record], file_name: str | None = None) -> Iterator[Item]:
+    """Each record's start and passages. ``file_name`` goes before an id that is only a number."""
+    for record in records:
+        id = f"{file_name}:{record.id}" if file_name and not record.has_own_id else record.id
+        yield DocumentStart(id, record.fields)
+        yield from read_paragraphs(string_blocks(without_mark(record.text)), record.source)
+
+
+def without_mark(text: str) -> str:
+    """Blank out a byte-order mark, which is not a word but still counts in offsets."""
+    return " " + text[1:] if text[:1] == "\ufeff" else text
+
+
+def document_name(file_name: str) -> str:
+    """A file's name as text, which it need not be on disk."""
+    return os.fsencode(file_name).decode(errors="replace")
+
+
+def _whole_text(file: TextFile) -> str:
+    """Markup cannot be skipped a sentence at a time, so any byte that does not decode stops it."""
+    file.lenient = False
+    return "".join(file.blocks())

@@ -13,9 +13,18 @@ _WORD_KEYS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", 
 
 
 def write_json(sentences: Iterable[Sentence]) -> Iterator[str]:
+    return join_json(map(format_json, sentences))
+
+
+def format_json(sentence: Sentence) -> str:
+    return json.dumps(sentence_object(sentence), ensure_ascii=False)
+
+
+def join_json(objects: Iterable[str]) -> Iterator[str]:
+    """The whole object, from the ``format_json`` of each sentence."""
     opening = separator = '{"sentences": [\n'
-    for sentence in sentences:
-        yield separator + json.dumps(sentence_object(sentence), ensure_ascii=False)
+    for text in objects:
+        yield separator + text
         separator = ",\n"
     yield '{"sentences": []}\n' if separator == opening else "\n]}\n"
 

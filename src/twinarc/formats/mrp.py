@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import undecoded
-from twinarc.formats.limits import NESTING
+from twinarc.formats.limits import NESTING, is_too_deep
 from twinarc.graph import Edge, Graph, Node
 
 _Value = str | bool | int | float
@@ -77,7 +77,7 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
         message = f"not JSON ({error}). MRP has one whole graph on each line."
         raise InputError(message, source, number) from None
     metadata = {key: value for key, value in whole.items() if key not in _OWN_KEYS}
-    if _is_too_deep(whole):
+    if is_too_deep(whole):
         raise InputError(_TOO_DEEP, source, number)
     graph = Graph(str(read.id), read.framework, read.input, read.tops or [], metadata=metadata)
     graph.source, graph.line = source, number
@@ -99,18 +99,6 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
                 graph.skipped[f"the key {key!r} of {part}"] += 1
     _check(graph)
     return graph
-
-
-def _is_too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(NESTING):
-        inner = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [
-            x for each in inner for x in cast(Iterable[object], each) if isinstance(x, dict | list)
-        ]
-        if not level:
-            return False
-    return True
 
 
 def _check(graph: Graph) -> None:

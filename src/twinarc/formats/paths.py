@@ -1,19 +1,50 @@
-"""Checks on the files that a command names, made before any long work."""
+"""The files that a command names: listing folders, and checks made before any long work."""
 
 from __future__ import annotations
 
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from twinarc.errors import InputError, UsageError
-from twinarc.formats.files import STANDARD_STREAM, TextFile
+from twinarc.formats.files import STANDARD_STREAM, TextFile, refuse_address
+from twinarc.formats.graph_files import holds_passages
+
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+
+
+def expand_folders(files: Iterable[TextFile], kind: str | None = None) -> list[TextFile]:
+    """Replace each folder with the files in it and below it. A folder of UCCA stays whole."""
+    found = []
+    for file in files:
+        is_folder = file.path != STANDARD_STREAM and os.path.isdir(file.path)
+        if not is_folder or kind == "ucca-xml" or (kind is None and holds_passages(file.path)):
+            found.append(file)
+        elif paths := list(_visible_files(Path(file.path))):
+            found += [TextFile(path, file.encoding, file.lenient, in_folder=True) for path in paths]
+        else:
+            raise InputError("a folder with no files in it.", file.name)
+    return found
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    """In order of name. Links to folders are not followed, since they may form a loop."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$")) or path.name.lower() in _SYSTEM_FILES:
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _visible_files(path)
+        elif path.is_file() or not path.exists():  # a broken link is reported when it is read
+            yield path
 
 
 def check_paths(inputs: Iterable[TextFile], out: str) -> None:
+    """Refuse an input that is missing, and an output that would replace an input."""
+    refuse_address(out)
     for file in inputs:
+        refuse_address(file.path)
         from_stdin = file.path == STANDARD_STREAM
         if not from_stdin and not os.path.exists(file.path):
             advice = "Name a file, or send text to standard input."

@@ -1,29 +1,68 @@
-"""Which format ``parse`` writes, which of a model's tasks that needs, and the writing."""
+"""Choosing the format that ``parse`` writes and the tasks that it needs, and writing it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Literal, TypeAlias, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError, OnError, UsageError, skip_or_raise
-from twinarc.formats.conllx import format_conllx
-from twinarc.formats.files import extension, write_text
+from twinarc.formats.files import TextFile, extension
 from twinarc.formats.graph_files import GraphOutput, format_graphs, output_kind, write_graphs
-from twinarc.formats.json import write_json
-from twinarc.formats.treebanks import treebank_kind
+from twinarc.formats.inputs import DocumentStart
+from twinarc.formats.sentence_writers import (
+    SENTENCE_OUTPUTS,
+    SentenceOutput,
+    sentence_output,
+    write_sentences,
+)
+from twinarc.formats.signatures import FORMATS
+from twinarc.formats.word_tables import require_parquet
 from twinarc.graph import UCCA, Graph
 from twinarc.model.spec import UD
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import ParseOptions
 from twinarc.tasks.graphs.enhanced import ENHANCED
 
-Output: TypeAlias = Literal["conllu", "conllx", "json", "mrp", "sdp", "sdp2014", "ucca-xml"]
+Output: TypeAlias = Literal[SentenceOutput, GraphOutput]
+Written = TypeVar("Written", bound=DocumentStart | Sentence)
+
+_JSON = ("json", "jsonl")  # these hold everything
+_TABLES = ("csv", "parquet")
 
 
-def default_output(out: str, parser: Parser, framework: str | None) -> Output:
-    if by_name := "json" if extension(out) == ".json" else treebank_kind(out):
-        return cast(Output, by_name)
+class OutputPlan(NamedTuple):
+    """The format to write, the graph to write in it if any, and the tasks that this needs."""
+
+    output: Output
+    graph: str | None
+    tasks: list[str]
+
+
+def plan_output(
+    parser: Parser, out: str, output: Output | None, framework: str | None, options: ParseOptions
+) -> OutputPlan:
+    """Choose what to write into the file ``out``, and refuse what the format cannot hold."""
+    output = output or _default_output(out, parser, framework)
+    if output not in ("conllu", *_JSON):
+        if options.get("k_best") and output in _TABLES:
+            raise UsageError(f"{output} holds one tree a sentence. Use --output conllu or json.")
+        if output not in _TABLES and (options.get("confidence") or options.get("k_best")):
+            message = f"{output} cannot hold confidence or ranks. Use --output conllu or json."
+            raise UsageError(message)
+    if output == "parquet":
+        require_parquet()
+    return OutputPlan(output, *_what_to_predict(parser, output, framework))
+
+
+def _default_output(out: str, parser: Parser, framework: str | None) -> Output:
+    if by_name := sentence_output(out):
+        return by_name
+    if extension(out) in FORMATS and not output_kind(out):
+        raise UsageError(
+            f"twinarc does not write {extension(out)} files. Name one that ends in .conllu, "
+            ".jsonl, .csv or .parquet, and add .gz, .bz2, .xz or .zst to compress it."
+        )
     only_graphs = all(name in parser.spec.graph_tasks for name in parser.tasks)
     graphs_wanted = only_graphs or framework not in (None, UD, ENHANCED)
     if output_kind(out) and not extension(out) and not parser.spec.graph_tasks:
@@ -31,52 +70,64 @@ def default_output(out: str, parser: Parser, framework: str | None) -> Output:
     return output_kind(out) or ("mrp" if graphs_wanted else "conllu")
 
 
-def what_to_predict(
+def _what_to_predict(
     parser: Parser, output: Output, framework: str | None
 ) -> tuple[str | None, list[str]]:
     """The graph to write, if any, and the tasks whose results the output can hold."""
     graphs = parser.spec.graph_tasks
     others = [name for name in parser.tasks if name not in graphs]
-    if output == "json" and framework is None:
+    if output in _JSON and framework is None:
         return None, list(parser.tasks)
-    if framework in (UD, ENHANCED) or (output in ("conllu", "conllx") and framework is None):
-        if output not in ("conllu", "json", *["conllx"] * (framework != ENHANCED)):
+    if framework in (UD, ENHANCED) or (output in SENTENCE_OUTPUTS and framework is None):
+        if output not in SENTENCE_OUTPUTS or (output == "conllx" and framework == ENHANCED):
             raise UsageError(f"{output} cannot hold {framework}. Use --output conllu.")
         if not others:
-            raise UsageError("CoNLL-U cannot hold this model's graphs. Use --output mrp or json.")
+            what = output if output in _TABLES else "CoNLL-U"
+            raise UsageError(f"{what} cannot hold this model's graphs. Use --output mrp or json.")
         return None, [*others, *([ENHANCED] if framework == ENHANCED else [])]
     fitting = [n for n in parser.tasks if n in graphs and output in _outputs(graphs[n].framework)]
     name = parser.graph_name(fitting[0] if framework is None and len(fitting) == 1 else framework)
     if output not in (holds := _outputs(graphs[name].framework)):
         raise UsageError(f"{output} cannot hold {name}. Use --output {' or '.join(holds)}.")
     # SDP has columns for the lemma and tag of every word.
-    beside = [
-        n for n in others if output == "json" or ("sdp" in output and n in ("tags", "lemmas"))
-    ]
+    beside = [n for n in others if output in _JSON or ("sdp" in output and n in ("tags", "lemmas"))]
     return name, [*beside, name]
 
 
-def check_options(output: Output, wishes: ParseOptions) -> None:
-    if output not in ("conllu", "json") and (wishes.get("confidence") or wishes.get("k_best")):
-        raise UsageError(f"{output} cannot hold confidence or ranks. Use --output conllu or json.")
+def refuse_empty(
+    items: Iterable[Written], files: Sequence[TextFile], output: Output, skipped: Callable[[], int]
+) -> Iterator[Written]:
+    """Raise at the end if the files had content but gave nothing, so that an older output stays.
+
+    ``skipped`` counts the errors so far. Only in JSONL is a record with no text a result.
+    """
+    found = False
+    for item in items:
+        found = found or isinstance(item, Sentence) or (output == "jsonl" and not item.whole_file)
+        yield item
+    if found:
+        return
+    if errors := skipped():
+        raise InputError(f"nothing is left after skipping {errors:,}, so nothing was written.")
+    if source := next((file.name for file in files if file.has_content), None):
+        message = "no sentences in it, so nothing was written. Check --input and --text-field."
+        raise InputError(message, source)
 
 
 def write_parsed(
-    sentences: Iterable[Sentence],
+    items: Iterable[DocumentStart | Sentence],
     output: Output,
     graph: str | None,
     out: str,
     on_error: OnError = None,
 ) -> None:
-    if output == "json":
-        write_text(write_json(sentences), out)
-    elif output == "conllu":
-        write_text(map(Sentence.to_conllu, sentences), out)
-    elif output == "conllx":
-        write_text(map(format_conllx, sentences), out)
-    else:
-        graphs = (sentence.graph(graph) for sentence in sentences)
-        write_graphs(_writable(graphs, output, on_error) if on_error else graphs, output, out)
+    """Write sentences or their ``graph``. JSONL and tables need the documents' starts too."""
+    if output in SENTENCE_OUTPUTS:
+        write_sentences(items, output, out)
+        return
+    kind = cast(GraphOutput, output)
+    graphs = (item.graph(graph) for item in items if isinstance(item, Sentence))
+    write_graphs(_writable(graphs, kind, on_error) if on_error else graphs, kind, out)
 
 
 def _writable(graphs: Iterable[Graph], output: GraphOutput, on_error: OnError) -> Iterator[Graph]:
@@ -90,4 +141,5 @@ def _writable(graphs: Iterable[Graph], output: GraphOutput, on_error: OnError) -
 
 
 def _outputs(framework: str) -> list[Output]:
-    return ["mrp", "json", "ucca-xml"] if framework == UCCA else ["mrp", "json", "sdp", "sdp2014"]
+    own: list[Output] = ["ucca-xml"] if framework == UCCA else ["sdp", "sdp2014"]
+    return ["mrp", "json", "jsonl", *own]

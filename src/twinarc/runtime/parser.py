@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TypeAlias, TypeVar, Unpack
+from typing import Any, Literal, TypeAlias, TypeVar, Unpack, overload
 
 from twinarc.arrays import Backend
 from twinarc.document import Document, Sentence
 from twinarc.errors import ModelError, UsageError
 from twinarc.formats.files import StrPath, TextFile
-from twinarc.formats.inputs import InputKind
+from twinarc.formats.inputs import DocumentStart, InputKind, Item, read_files
+from twinarc.formats.records import Fields
 from twinarc.formats.text import Passage
 from twinarc.graph import Graph
 from twinarc.model.pieces import Splitter
@@ -24,9 +26,10 @@ from twinarc.runtime.streams import (
     Unparsed,
     acceptable,
     documents,
-    file_items,
-    object_items,
-    sentences,
+    numbered,
+    piped_items,
+    split_pairs,
+    table_advice,
 )
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
@@ -35,6 +38,7 @@ from twinarc.tasks.batching import DEFAULT_BATCH_SIZE
 
 __all__ = ["MAX_K", "MAX_SENTENCE_WORDS", "Parser", "Tasks"]
 
+Context = TypeVar("Context")
 Result = TypeVar("Result")
 Tasks: TypeAlias = str | Iterable[str] | None
 
@@ -83,23 +87,54 @@ class Parser:
         are ``confidence=True``, ``k_best=K`` and ``keep=True``, as in ``twinarc parse``, and
         ``on_error``, a function that gets the error of each bad sentence, which is then left out.
         """
-        (document,) = self.pipe([text], input=input, tasks=tasks, **options)
+        (document,) = self._documents([text], input, self._request(tasks, options), indexed=False)
         return document
 
+    @overload
     def pipe(
         self,
         texts: Iterable[Parseable],
         *,
+        as_tuples: Literal[False] = False,
         input: InputKind = "text",
         tasks: Tasks = None,
         **options: Unpack[ParseOptions],
-    ) -> Iterator[Document]:
-        """Parse many inputs lazily and in order, with batches shared between them."""
+    ) -> Iterator[Document]: ...
+
+    @overload
+    def pipe(
+        self,
+        texts: Iterable[tuple[Parseable, Context]],
+        *,
+        as_tuples: Literal[True],
+        input: InputKind = "text",
+        tasks: Tasks = None,
+        **options: Unpack[ParseOptions],
+    ) -> Iterator[tuple[Document, Context]]: ...
+
+    def pipe(
+        self,
+        texts: Iterable[Any],
+        *,
+        as_tuples: bool = False,
+        input: InputKind = "text",
+        tasks: Tasks = None,
+        **options: Unpack[ParseOptions],
+    ) -> Iterator[Any]:
+        """Parse many inputs lazily and in order, with batches shared between them.
+
+        With ``as_tuples``, take ``(text, context)`` and yield ``(document, context)``. A bad input
+        raises an error with its ``index``, after the documents before it. With ``on_error`` it
+        gives an empty document instead, so that results stay in step with inputs.
+        """
         if isinstance(texts, str | Document | Graph):
             raise UsageError("pipe takes several inputs. For one, call parser(text).")
-        request = self._request(tasks, options)
-        items = (item for text in texts for item in object_items(text, input, request.on_error))
-        return documents(self._parsed(items, request))
+        if advice := table_advice(texts):
+            raise UsageError(f"pipe cannot take a {type(texts).__name__}. {advice}")
+        contexts: deque[Any] = deque()
+        texts = split_pairs(texts, contexts) if as_tuples else texts
+        found = self._documents(texts, input, self._request(tasks, options), indexed=True)
+        return ((document, contexts.popleft()) for document in found) if as_tuples else found
 
     def stream(
         self,
@@ -107,13 +142,38 @@ class Parser:
         input: InputKind | None = None,
         tasks: Tasks = None,
         encoding: str = "utf-8",
+        text_field: str = "text",
+        id_field: str | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[Sentence]:
-        """Parse files of any size in bounded memory, as ``twinarc parse`` does."""
+        """Parse files or folders of any size in bounded memory, as ``twinarc parse`` does.
+
+        ``text_field`` and ``id_field`` choose among the fields of JSONL, CSV, TSV and Parquet.
+        """
         opened = [f if isinstance(f, TextFile) else TextFile(f, encoding) for f in files]
-        request = self._request(tasks, options)
-        items = (item for file in opened for item in file_items(file, input, request.on_error))
-        return sentences(self._parsed(items, request), name_files=len(files) > 1)
+        items = read_files(opened, input, options.get("on_error"), Fields(text_field, id_field))
+        parsed = self.parse_items(items, tasks=tasks, **options)
+        return (item for item in parsed if isinstance(item, Sentence))
+
+    def parse_items(
+        self,
+        items: Iterable[Item],
+        *,
+        tasks: Tasks = None,
+        numbers: Iterator[str] | None = None,
+        **options: Unpack[ParseOptions],
+    ) -> Iterator[DocumentStart | Sentence]:
+        """Parse what the readers of ``formats.inputs`` give, keeping the documents' starts.
+
+        ``numbers`` replaces 1, 2, 3 and so on as the sentences' ids.
+        """
+        return numbered(self._parsed(items, self._request(tasks, options), indexed=False), numbers)
+
+    def _documents(
+        self, texts: Iterable[Any], kind: InputKind, request: Request, *, indexed: bool
+    ) -> Iterator[Document]:
+        items = piped_items(texts, kind, request.on_error, indexed=indexed)
+        return documents(self._parsed(items, request, indexed=indexed))
 
     def _inspect(
         self, given: Iterable[Sentence], look: Callable[[Encoded, Backend], Result]
@@ -164,12 +224,15 @@ class Parser:
                 )
             yield item
 
-    def _parsed(self, items: Iterable[Unparsed], request: Request) -> Iterator[Parsed]:
+    def _parsed(
+        self, items: Iterable[Unparsed], request: Request, *, indexed: bool
+    ) -> Iterator[Parsed]:
         def annotate(chunk: list[Parsed]) -> list[Parsed]:
             found = [item for item in chunk if isinstance(item, Sentence)]
             self._annotator.annotate(found, request.tasks, self.batch_size, request.options)
             return chunk
 
-        jobs = chunks(acceptable(self._segmented(items), request), self.threads, self.batch_size)
+        checked = acceptable(self._segmented(items), request, indexed=indexed)
+        jobs = chunks(checked, self.threads, self.batch_size)
         for chunk in ordered_map(annotate, jobs, self.threads):
             yield from chunk

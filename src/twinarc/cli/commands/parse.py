@@ -9,28 +9,36 @@ from typing import Annotated, Literal
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Device, Encoding, Framework, Model, Quiet, Supplier, Threads
+from twinarc.cli.options import (
+    Device,
+    Encoding,
+    Framework,
+    IdField,
+    Model,
+    Quiet,
+    Supplier,
+    TextField,
+    Threads,
+)
 from twinarc.cli.progress import ProgressBar, Skipped, counted
 from twinarc.decode import Decoder
 from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile
-from twinarc.formats.inputs import InputKind
-from twinarc.formats.paths import check_paths
+from twinarc.formats.inputs import InputKind, read_files
+from twinarc.formats.paths import check_paths, expand_folders
+from twinarc.formats.records import Fields
 from twinarc.model.folder import DEFAULT_MODEL
-from twinarc.runtime.outputs import (
-    Output,
-    check_options,
-    default_output,
-    what_to_predict,
-    write_parsed,
-)
+from twinarc.runtime.outputs import Output, plan_output, refuse_empty, write_parsed
 from twinarc.runtime.request import ParseOptions
 
 
 def parse(
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="May be gzipped.  [default: standard input]"),
+        typer.Argument(
+            metavar="[FILE]...",
+            help="Files, which may be compressed, or folders.  [default: standard input]",
+        ),
     ] = None,
     model: Model = DEFAULT_MODEL,
     input_kind: Annotated[
@@ -38,9 +46,12 @@ def parse(
         typer.Option(
             "--input",
             help="Running text, one paragraph a line, one sentence a line, the same with its words "
-            "already split, or an annotated format.  [default: by the file's name, otherwise text]",
+            "already split, a page, records, or an annotated format.  "
+            "[default: by the file's name, otherwise text]",
         ),
     ] = None,
+    text_field: TextField = "text",
+    id_field: IdField = None,
     output: Annotated[
         Output | None, typer.Option(help="[default: by the name after -o, otherwise conllu]")
     ] = None,
@@ -89,11 +100,13 @@ def parse(
     ] = False,
     quiet: Quiet = False,
 ) -> None:
-    """Parse text to CoNLL-U, JSON or a graph format."""
+    """Parse text to CoNLL-U, JSON, a table or a graph format."""
     inputs = [TextFile(path, encoding) for path in files or [STANDARD_STREAM]]
     if ray and device != "cpu":
         raise UsageError("--ray parses on processors. Leave out --device.")
     if not ray:
+        check_paths(inputs, out)
+        inputs = expand_folders(inputs, input_kind)
         check_paths(inputs, out)
     parser = load(
         model,
@@ -104,13 +117,13 @@ def parse(
         decoder=decoder,
         device=device,
     )
-    output = output or default_output(STANDARD_STREAM if ray else out, parser, framework)
-    graph, wanted = what_to_predict(parser, output, framework)
-    wishes = ParseOptions(confidence=confidence, k_best=k_best, keep=keep)
-    check_options(output, wishes)
+    options = ParseOptions(confidence=confidence, k_best=k_best, keep=keep)
+    plan = plan_output(parser, STANDARD_STREAM if ray else out, output, framework, options)
+    fields = Fields(text_field, id_field, others=plan.output == "jsonl")
     skipped = Skipped() if on_error == "skip" else None
-    asked: ParseOptions = {**wishes, "on_error": skipped}
-    sentences = parser.stream(*inputs, input=input_kind, tasks=wanted, **asked)
+    asked: ParseOptions = {**options, "on_error": skipped}
+    read = read_files(inputs, input_kind, skipped, fields)
+    items = parser.parse_items(read, tasks=plan.tasks, **asked)
     if ray:
         from twinarc.integrations.ray.driver import parse_on_ray
         from twinarc.runtime.workers import Job
@@ -122,10 +135,10 @@ def parse(
             batch_size,
             input_kind,
             encoding,
-            wanted,
-            wishes,
-            output,
-            graph,
+            plan.tasks,
+            options,
+            plan.output,
+            plan.graph,
             skips=skipped is not None,
         )
         with ProgressBar("parsing", hidden=quiet) as bar:
@@ -135,10 +148,12 @@ def parse(
     else:
         if not files and sys.stdin.isatty() and not quiet:
             print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
+        on_terminal = out == STANDARD_STREAM and sys.stdout.isatty()
+        if on_terminal and plan.output == "parquet":
+            raise UsageError("Parquet is not text. Name a file after -o.")
         # A bar and results cannot share a terminal.
-        hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty())
-        with closing(counted("parsing", sentences, inputs, hidden=hidden)) as shown:
-            written = skipped.survivors(shown) if skipped else shown
-            write_parsed(written, output, graph, out, skipped)
+        with closing(counted("parsing", items, inputs, hidden=quiet or on_terminal)) as shown:
+            kept = refuse_empty(shown, inputs, plan.output, lambda: skipped.count if skipped else 0)
+            write_parsed(kept, plan.output, plan.graph, out, skipped)
     if skipped:
         skipped.report_count()
