@@ -79,6 +79,12 @@ def test_files_as_people_save_them(saved, name, tmp_path):
         (rows("1 a", "1-2 ab", "2 b"), 2, "must start at the next word"),
         (rows("1-2 ab", "1 a", "2-3 bc"), 3, "overlap"),
         (rows("1 a", "2.1 b"), 2, "empty node 2.1"),
+        (rows("1 a", "1.2 b"), 2, "where 1.1 was expected"),
+        (rows("1 a", "1.0 b"), 2, "where 1.1 was expected"),
+        (rows("1 a", "1.1 b", "1.1 c"), 3, "where 1.2 was expected"),
+        (rows("1-2 ab", "0.1 c", "1 a", "2 b"), 2, "between a range and its first word"),
+        (rows("# text = Lost", "", "# text = a", "1 a"), 1, "no words"),
+        (rows("1 a", "", "# sent_id = 2", "", "1 b"), 3, "no words"),
         (rows("1 a", "# late", "2 b"), 2, "comment inside"),
         (rows("1 a", "", "# alone"), 3, "no words"),
     ],
@@ -89,6 +95,11 @@ def test_bad_lines_are_named(text, line, cause, tmp_path):
     with pytest.raises(twinarc.InputError, match=cause) as caught:
         twinarc.read(path)
     assert str(caught.value).startswith(f"{path}:{line}: ")
+
+
+def test_a_file_s_opening_remarks_may_stand_apart():
+    (sentence,) = sentences_of(rows("# Licence: CC0", "", "# text = a", "1 a"))
+    assert sentence.comments == ["# Licence: CC0", "# text = a"]
 
 
 @needs_shared

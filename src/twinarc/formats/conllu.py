@@ -15,6 +15,7 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _OPENING = re.compile(r"1[\t-]|# ?(sent_id|newpar|newdoc)")
+_OWN_COMMENT = re.compile(r"#\s*(sent_id|text)\s*=")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]{1,9}")
 
 
@@ -31,7 +32,9 @@ def read_conllu(
         try:
             if block and line.strip():
                 block.add(line, number)
-            elif block and (had_rows or (given is None and block.first_line)):
+            elif block and (
+                had_rows or block.names_sentence or (given is None and block.first_line)
+            ):
                 finished, block = block, _Block(source)
                 yield finished.finish()
         except InputError as error:
@@ -53,6 +56,7 @@ class _Block:
     def __init__(self, source: str | None) -> None:
         self.source = source
         self.first_line = 0
+        self.names_sentence = False  # other comments, such as a licence, may stand apart
         self.comments: list[str] = []
         self.tokens: list[Token] = []
         self.empty_nodes: list[EmptyNode] = []
@@ -75,6 +79,7 @@ class _Block:
         if self.has_rows:
             message = "a comment inside a sentence. Put a blank line before it, or move it up."
             raise InputError(message, self.source, number)
+        self.names_sentence |= bool(_OWN_COMMENT.match(line))
         # Spreadsheets pad every row with tabs.
         self.comments.append(line.rstrip(" \t"))
 
@@ -84,11 +89,8 @@ class _Block:
             self._add_word(cells, number)
         elif match := _RANGE.fullmatch(cells[0]):
             self._add_range(int(match[1]), int(match[2]), cells, number)
-        elif (match := _EMPTY_NODE.fullmatch(cells[0])) and int(match[1]) == self.words:
-            self.empty_nodes.append(EmptyNode(cells[0], tuple(cells[1:])))
-        elif match:
-            message = f"empty node {cells[0]} follows word {self.words}. Move or renumber it."
-            raise InputError(message, self.source, number)
+        elif match := _EMPTY_NODE.fullmatch(cells[0]):
+            self._add_empty_node(int(match[1]), cells, number)
         else:
             message = f"ID {cells[0][:40]!r} is not a number (3), range (3-4) or empty node (3.1)."
             raise InputError(message, self.source, number)
@@ -125,6 +127,20 @@ class _Block:
         else:
             self.tokens.append(Token(word.form, [word]))
 
+    def _add_empty_node(self, after: int, cells: list[str], number: int) -> None:
+        last = self.empty_nodes[-1] if self.empty_nodes else None
+        before = int(last.id.partition(".")[2]) if last and last.after == after else 0
+        problem = None
+        if after != self.words:
+            problem = f"follows word {self.words}. Move or renumber it."
+        elif cells[0] != f"{after}.{before + 1}":
+            problem = f"stands where {after}.{before + 1} was expected. Renumber it."
+        elif self.range_end > self.words and not self.tokens[-1].words:
+            problem = "stands between a range and its first word. Move it above the range."
+        if problem:
+            raise InputError(f"empty node {cells[0]} {problem}", self.source, number)
+        self.empty_nodes.append(EmptyNode(cells[0], tuple(cells[1:])))
+
     def _add_range(self, first: int, last: int, cells: list[str], number: int) -> None:
         if first != self.words + 1 or last <= first or self.range_end > self.words:
             message = (
@@ -140,7 +156,9 @@ class _Block:
             message = f"the range ends at word {self.range_end}, but the sentence has {self.words}."
             raise InputError(message, self.source, self.range_line)
         if not self.words:
-            message = "a sentence with no words. Add its word lines, or remove these lines."
+            message = (
+                "a sentence with no words. Put its words right under its comments, or remove those."
+            )
             raise InputError(message, self.source, self.first_line)
         sentence = Sentence(
             self.tokens, self.comments, self.empty_nodes, source=self.source, line=self.first_line

@@ -37,6 +37,8 @@ def word_spans(sentence: Sentence) -> tuple[str, list[Span]]:
 
 def anchored_spans(graph: Graph, elsewhere: Iterable[Span]) -> list[Span]:
     """The anchors as words, with what is left of the spans ``elsewhere`` between them."""
+    if graph.nodes and not graph.input:
+        raise graph.error("has no input, and this needs its text. Add it, as mtool's --text does.")
     anchors = {anchor for node in graph.nodes for anchor in node.anchors}
     if graph.flavor:  # one anchor of a UCCA unit may hold several words
         anchors = {m.span() for anchor in anchors for m in _CHUNK.finditer(graph.input, *anchor)}

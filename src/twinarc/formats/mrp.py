@@ -16,6 +16,7 @@ from twinarc.graph import Edge, Graph, Node
 
 _Value = str | bool | int | float
 _OWN_KEYS = ("id", "framework", "input", "tops", "nodes", "edges")
+_LONGEST_MISSING_INPUT = 1_000_000  # characters; scoring makes up a text as long as the anchors
 _TOO_DEEP = f"JSON nested more than {NESTING} deep, which no graph needs."
 
 
@@ -43,7 +44,7 @@ class _Edge(msgspec.Struct):
 
 class _Graph(msgspec.Struct):
     id: str | int
-    input: str
+    input: str = ""  # mtool leaves it out when it converts SDP
     framework: str = ""  # absent from the inputs that the shared tasks gave to parsers
     flavor: int = 0
     tops: list[int] | None = None
@@ -79,6 +80,8 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
     metadata = {key: value for key, value in whole.items() if key not in _OWN_KEYS}
     if is_too_deep(whole):
         raise InputError(_TOO_DEEP, source, number)
+    if "input" not in whole and read.nodes is None and not read.framework:
+        raise InputError("not an MRP graph: it has no input, nodes or framework.", source, number)
     graph = Graph(str(read.id), read.framework, read.input, read.tops or [], metadata=metadata)
     graph.source, graph.line = source, number
 
@@ -97,21 +100,21 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
         for key in (key for item in whole.get(part) or () for key in item):
             if key not in kind.__struct_fields__:
                 graph.skipped[f"the key {key!r} of {part}"] += 1
-    _check(graph)
+    _check(graph, len(read.input) if "input" in whole else _LONGEST_MISSING_INPUT)
     return graph
 
 
-def _check(graph: Graph) -> None:
+def _check(graph: Graph, length: int) -> None:
     ids: set[int] = set()
     for node in graph.nodes:
         if node.id in ids:
             raise graph.error(f"has two nodes with the id {node.id}. Renumber one.")
         ids.add(node.id)
         for start, end in node.anchors:
-            if not 0 <= start <= end <= len(graph.input):
+            if not 0 <= start <= end <= length:
                 raise graph.error(
                     f"anchors node {node.id} from {start} to {end}, which is not inside its input "
-                    f"of {len(graph.input)} characters. Anchors count code points, not bytes."
+                    f"of {length} characters. Anchors count code points, not bytes."
                 )
     if missing := graph.linked() - ids:
         raise graph.error(f"has a top or an edge at node {min(missing)}, which does not exist.")
@@ -125,7 +128,7 @@ def graph_object(graph: Graph) -> dict[str, Any]:
         "flavor": graph.flavor,
         "framework": graph.framework,
         **metadata,
-        "input": graph.input,
+        **({"input": graph.input} if graph.input or not graph.nodes else {}),
         "tops": graph.tops,
         "nodes": [_node_object(node) for node in graph.nodes],
         "edges": [
