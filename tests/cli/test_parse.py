@@ -53,7 +53,7 @@ def test_empty_input_is_no_error(toy_model):
     ("arguments", "stdin", "status", "message"),
     [
         (["missing.txt"], b"", 1, "missing.txt: no such file"),
-        (["."], b"", 1, ".: a folder"),
+        (["."], b"", 1, ".: a folder with no files"),
         ([], b"ok\n\xff", 1, "<stdin>:2: byte 0xFF"),
         ([], rows("1 a"), 1, "<stdin>:1: this does not look like text. Say --input conllu"),
         ([], "# newpar\n" + rows("1 a"), 1, "Say --input conllu"),

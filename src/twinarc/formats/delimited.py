@@ -64,8 +64,9 @@ def read_rows(
         if filled == header or not (filled or (row == [""] and len(cells) == 1)):
             continue
         if len(filled) > len(cells) or len(row) < len(header):
+            count = max(len(filled), min(len(row), len(cells)))
             problem = (
-                f"{max(len(filled), min(len(row), len(cells)))} cells, where the header has "
+                f"{count} cell{'s' * (count != 1)}, where the header has "
                 f"{len(header)}. Give every row a cell for each column, with quotes around any "
                 f"cell that holds {found!r} or a line break."
             )

@@ -73,6 +73,7 @@ def piped_items(
 
 
 def _object_items(text: object, kind: InputKind, on_error: OnError) -> Iterator[Unparsed]:
+    _refuse_table(text)
     if isinstance(text, str) and kind in MARKUP_KINDS:
         yield from _object_items(visible_text(text, kind), "text", on_error)
     elif isinstance(text, str):
@@ -88,7 +89,6 @@ def _object_items(text: object, kind: InputKind, on_error: OnError) -> Iterator[
     elif isinstance(text, InputError):
         raise text
     elif isinstance(text, Iterable) and not isinstance(text, bytes):
-        _refuse_table(text)
         given, joined = from_word_lists(map(_refuse_table, text), on_error)
         yield from given
         yield End(True, joined)

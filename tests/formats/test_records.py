@@ -1,0 +1,153 @@
+import datetime
+import decimal
+import gzip
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+from twinarc import InputError
+from twinarc.formats.files import TextFile
+from twinarc.formats.inputs import file_kind
+from twinarc.formats.records import Fields, read_records
+
+CSV = 'id,text\na1,"She left, he said.\nSo ""what""?"\na2,Dogs bark; cats purr.\na3,\n'
+EXPECTED = [("a1", 'She left, he said.\nSo "what"?'), ("a2", "Dogs bark; cats purr."), ("a3", "")]
+SEMICOLONS = 'id;text\na1;"She left, he said.\nSo ""what""?"\na2;"Dogs bark; cats purr."\na3;\n'
+JSONL = (
+    '{"id": "a1", "text": "She left, he said.\\nSo \\"what\\"?"}\n'
+    '{"text": "Dogs bark; cats purr.", "id": "a2"}\n{"id": "a3", "text": null}\n'
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def records(name, data, on_error=None, **fields):
+        path = tmp_path / name
+        if isinstance(data, dict):
+            pyarrow.parquet.write_table(pyarrow.table(data), path, row_group_size=2)
+        else:
+            path.write_bytes(data if isinstance(data, bytes) else data.encode())
+        file = TextFile(path, lenient=on_error is not None)
+        return list(read_records(file, file_kind(file, None), Fields(**fields), on_error))
+
+    return records
+
+
+def pairs(records):
+    return [(record.id, record.text.replace("\r\n", "\n")) for record in records]
+
+
+SAVED = {
+    "clean.csv": CSV,
+    "semicolons.csv": SEMICOLONS,
+    "windows.CSV": "\ufeff" + SEMICOLONS.replace("\n", "\r\n"),
+    "title.csv": "Reviews\n\n" + CSV,
+    "padded title.csv": "Reviews, March;\n;\n" + SEMICOLONS + ";\n;\n",
+    "separator line.csv": "sep=;\n" + SEMICOLONS,
+    "capitals.csv": CSV.replace("id,text", "ID,Text "),
+    "spaced.csv": CSV.replace("id,", "id, ").replace("a1,", "a1, ").replace("a2,", "a2, "),
+    "empty columns.csv": 'id,text,,\na1,"She left, he said.\nSo ""what""?",,\n'
+    "a2,Dogs bark; cats purr.\na3,,,\n",
+    "joined.csv": CSV.replace("a2,", "\ufeffid,text\na2,"),
+    "tabs.csv": SEMICOLONS.replace(";", "\t").replace("bark\t", "bark;"),
+    "quoted.tsv": SEMICOLONS.replace(";", "\t").replace("bark\t", "bark;"),
+    "packed.csv.gz": gzip.compress(CSV.encode()),
+    "clean.jsonl": JSONL,
+    "windows.ndjson": "\ufeff" + JSONL.replace("}\n", "}\r\n\r\n"),
+    "from pandas.jsonl": JSONL.replace("null", "NaN"),
+    "clean.parquet": {"id": ["a1", "a2", "a3"], "text": [EXPECTED[0][1], EXPECTED[1][1], None]},
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_records_read_the_same_however_they_were_saved(read, name):
+    assert pairs(read(name, SAVED[name])) == EXPECTED
+
+
+def test_a_single_column_may_hold_commas_and_empty_texts(read):
+    found = read("a.csv", 'text\nYes, it is; or not.\n""\n\n"Two\nlines"\n')
+    assert pairs(found) == [("1", "Yes, it is; or not."), ("2", ""), ("3", "Two\nlines")]
+
+
+def test_quotes_in_tsv_without_quoting_are_text(read):
+    texts = ['"Go," she said.', '"It never ends', "Plain.", 'A ruler of 12"']
+    data = "id\ttext\n" + "".join(f"{id}\t{text}\n" for id, text in enumerate(texts))
+    assert [record.text for record in read("a.tsv", data)] == texts
+
+
+def test_a_cell_may_be_longer_than_the_csv_module_s_default(read):
+    assert len(read("a.csv", "id,text\n1," + "a" * 200_000)[0].text) == 200_000
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", "key;type;body\n7;text;Go.\n"),
+        ("a.csv", "A title\nkey,type,body\n7,text,Go.\n"),
+        ("a.jsonl", '{"key": 7, "type": "text", "body": "Go."}'),
+        ("a.parquet", {"key": [7], "type": ["text"], "body": ["Go."]}),
+    ],
+)
+def test_fields_are_chosen_and_a_missing_one_lists_the_others(read, name, data):
+    assert pairs(read(name, data, text="body", id="key")) == [("7", "Go.")]
+    assert pairs(read(name, data, text="body")) == [("1", "Go.")]
+    with pytest.raises(InputError, match=r"no field 'text'.*'key', 'type', 'body'.*--text-field"):
+        read(name, data)
+    with pytest.raises(InputError, match=r"no field 'number'.*'key', 'type', 'body'.*--id-field"):
+        read(name, data, text="body", id="number")
+
+
+@pytest.mark.parametrize(
+    ("name", "bad", "cause"),
+    [
+        ("a.csv", b"x,Yes, no.", "3 cells, where the header has 2"),
+        ("a.csv", b"Total: 2", "1 cell"),
+        ("a.csv", b'x,"Never closed', "quoted cell does not end"),
+        ("a.csv", b"x,caf\xe9", "--encoding"),
+        ("a.jsonl", b'{"text": "Go."', "not JSON"),
+        ("a.jsonl", b'["Go."]', "not a JSON object"),
+        ("a.jsonl", b'{"text": 5}', "holds 5, not text"),
+        ("a.jsonl", b'{"body": "Go."}', "no field 'text'"),
+        ("a.jsonl", b'{"text": "Go.", "id": [1]}', "not a string or a number"),
+        ("a.jsonl", b'{"text": "\\ud83d"}', "half a character"),
+        ("a.jsonl", b'{"text": "caf\xe9"}', "--encoding"),
+        ("a.jsonl", b'{"text": "", "sentences": 3}', "would overwrite"),
+        ("a.jsonl", b'{"text": "", "a": ' + b"[" * 100 + b"]" * 100 + b"}", "nested more than"),
+        ("a.jsonl", b"[" * 100_000, "nested more than"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_record_has_its_line_and_costs_no_other(read, name, bad, cause):
+    head, good = (b"id,text\n", b'a,"Go."\n') if name == "a.csv" else (b"\n", b'{"text": "Go."}\n')
+    data, errors = head + good + bad + b"\n" + good * 2, []
+    with pytest.raises(InputError, match=f"{name}:3: .*{cause}"):
+        read(name, data, others=True)
+    assert [record.line for record in read(name, data, errors.append, others=True)] == [2, 4, 5]
+    assert [(error.line, error.unit) for error in errors] == [(3, "record")]
+
+
+def test_an_ambiguous_header_is_refused(read):
+    with pytest.raises(InputError, match="several columns"):
+        read("a.csv", "text,text\na,b\n")
+    with pytest.raises(InputError, match="header is on line 2"):
+        read("a.csv", "Reviews, March\nid,text\n1,Go.\n")
+
+
+def test_columns_with_no_name_or_a_repeated_one_are_kept(read):
+    (record,) = read("a.csv", ",text,note,note,\n0,Go.,a,b,\n", others=True)
+    assert record.fields == {"column 1": "0", "text": "Go.", "note": "a", "note column 4": "b"}
+
+
+def test_parquet_s_other_types_become_json_data(read):
+    table = {"text": ["Go."], "day": [datetime.date(2024, 3, 1)], "score": [float("nan")]}
+    (record,) = read("a.parquet", table | {"price": [decimal.Decimal("1.50")]}, others=True)
+    assert record.fields == {"text": "Go.", "day": "2024-03-01", "score": None, "price": "1.50"}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(b"id,text\n", "not a whole Parquet"), ({"text": [b"Go."]}, "holds bytes")]
+)
+def test_parquet_that_cannot_be_read_stops_even_when_skipping(read, data, cause):
+    with pytest.raises(InputError, match=cause):
+        read("a.parquet", data, print)
