@@ -38,8 +38,12 @@ class BiLSTM(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor | None = None) -> Tensor:
         """``[batch, length, width]`` to ``[batch, length, 2 · hidden]``."""
-        backwards = _reversed(self.backwards(_reversed(x, mask))[0], mask)
-        return torch.cat([self.forwards(x)[0], backwards], dim=-1)
+        # Autocast runs cuDNN's LSTM in float16 even when asked for bf16, and without loss
+        # scaling small gradients would then vanish.
+        with torch.autocast("cuda", enabled=False):
+            x = x.float() if x.is_cuda else x
+            backwards = _reversed(self.backwards(_reversed(x, mask))[0], mask)
+            return torch.cat([self.forwards(x)[0], backwards], dim=-1)
 
 
 class StackedBiLSTM(nn.Module):
