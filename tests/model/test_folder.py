@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 
+import numpy as np
 import onnx
 import pytest
 
@@ -81,11 +82,43 @@ def test_a_description_that_does_not_fit_the_networks_is_refused(copy, change):
         twinarc.load(copy)("The cat pulled.", confidence=True)
 
 
-def test_weights_are_never_read_from_another_file(copy):
+@pytest.mark.parametrize("place", ["initializer", "constant", "subgraph"])
+def test_weights_are_never_read_from_another_file(copy, place):
     model = onnx.load(copy / "tags.onnx")
-    onnx.save(model, copy / "tags.onnx", save_as_external_data=True, size_threshold=0)
+    if place != "initializer":
+        tensor = onnx.numpy_helper.from_array(np.ones(10_000, np.float32), "large")
+        node = onnx.helper.make_node("Constant", [], ["large"], value=tensor)
+        if place == "subgraph":
+            branch = onnx.helper.make_graph([node], "branch", [], [])
+            node = onnx.helper.make_node("If", ["test"], [], then_branch=branch)
+        model.graph.node.append(node)
+    limit = 0 if place == "initializer" else 40_000
+    external = {"size_threshold": limit, "convert_attribute": place != "initializer"}
+    onnx.save(model, copy / "tags.onnx", save_as_external_data=True, **external)
     edited(copy, dict)
     with pytest.raises(twinarc.ModelError, match="another file"):
+        twinarc.load(copy)
+
+
+def test_a_network_may_hold_the_word_that_marks_external_weights(copy, toy_parser):
+    model = onnx.load(copy / "tags.onnx")
+    model.graph.node[0].name = model.graph.initializer[0].doc_string = "location"
+    onnx.save(model, copy / "tags.onnx")
+    edited(copy, dict)
+    assert twinarc.load(copy)("The cat pulled.") == toy_parser("The cat pulled.")
+    (copy / "tags.onnx").write_bytes(model.SerializeToString()[:-50])
+    with pytest.raises(twinarc.ModelError, match=r"tags\.onnx: damaged"):
+        twinarc.load(copy)
+
+
+def test_descriptions_may_be_saved_as_on_windows(copy, toy_parser):
+    for name in ("encoder.json", "model.json"):
+        text = json.dumps(json.loads((copy / name).read_bytes()), indent=2)
+        (copy / name).write_text(text, "utf-8-sig", newline="\r\n")
+    assert twinarc.load(copy)("The cat pulled.") == toy_parser("The cat pulled.")
+    assert blank_transformer(copy / "encoder.json").config.model_type == "bert"
+    (copy / "model.json").write_text(text, "utf-16")
+    with pytest.raises(twinarc.ModelError, match="not UTF-8"):
         twinarc.load(copy)
 
 

@@ -45,11 +45,12 @@ class Handler(BaseHTTPRequestHandler):
         files = REPOSITORIES.get(repository, {})
         known = {"Repo": files, "Revision": revision in REVISIONS, "Entry": file in files}
         missing = [name for name, found in known.items() if not found]
-        data = b"" if missing else files[file]
-        self.send_response(404 if missing else 200)
+        refusal = self.server.refusals.get(file)
+        data = b"" if missing or refusal else files[file]
+        self.send_response(refusal or (404 if missing else 200))
         if missing:
             self.send_header("X-Error-Code", f"{missing[0]}NotFound")
-        else:
+        elif not refusal:
             self.send_header("X-Repo-Commit", REVISIONS[revision])
             self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
         self.send_header("Content-Length", str(len(data)))
@@ -66,7 +67,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests = []
+        server.requests, server.refusals = [], {}
         for name in list(os.environ):
             if name.startswith(("HF_", "HUGGING")) or name.lower().endswith(("_proxy", "_offline")):
                 monkeypatch.delenv(name)
@@ -109,6 +110,8 @@ def test_a_revision_brings_every_file_from_one_commit(hub):
     assert {path for _, path in hub.requests if FIRST not in path} == {
         "/us/graphs/resolve/v1/model.json"
     }
+    hub.requests.clear()
+    assert (folder_of(f"us/graphs@{FIRST}"), hub.requests) == (folder, [])
 
 
 @pytest.mark.parametrize(
@@ -123,6 +126,29 @@ def test_a_revision_brings_every_file_from_one_commit(hub):
 def test_a_failed_look_up_names_both_readings(hub, model, reason):
     expected = f"{model}: there is no such folder here, and the Hugging Face Hub {reason}"
     assert expected in twinarc_error("info", model)
+
+
+def test_an_update_that_fails_leaves_the_old_model_for_offline_use(hub, monkeypatch):
+    monkeypatch.setitem(REVISIONS, "main", FIRST)
+    assert folder_of("us/en").name == FIRST
+    monkeypatch.setitem(REVISIONS, "main", SECOND)
+    hub.refusals["tags.onnx"] = 403
+    assert "Hub refused access (403)" in twinarc_error("info", "us/en")
+    with monkeypatch.context() as offline:
+        offline.setenv("HF_HUB_OFFLINE", "1")
+        assert folder_of("us/en").name == FIRST
+    hub.refusals.clear()
+    assert folder_of("us/en").name == SECOND
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert folder_of("us/en").name == SECOND
+
+
+@pytest.mark.parametrize(
+    ("status", "reason"), [(403, "refused access (403)"), (500, "did not give model.json")]
+)
+def test_an_answer_from_the_hub_is_no_network_fault(hub, status, reason):
+    hub.refusals["model.json"] = status
+    assert reason in twinarc_error("info", "us/en")
 
 
 def test_offline_with_an_empty_cache(hub, monkeypatch):
@@ -147,5 +173,5 @@ def test_what_counts_as_a_path(tmp_path, monkeypatch):
     Path("runs/a@b").mkdir(parents=True)
     paths = ["runs/typo", "runs/a@b", "./x/y", "./x", "../x", "/a/b", "~/x", "a/b/c", "a/b/", "x"]
     assert [path for path in [*paths, Path("a/b")] if HubModel.named(path)] == []
-    assert HubModel.named("a/b") == HubModel("a/b", "a/b", None)
+    assert HubModel.named("a/b") == HubModel("a/b", "a/b", "main")
     assert HubModel.named("runs/en@refs/pr/1").revision == "refs/pr/1"

@@ -14,6 +14,7 @@ import msgspec
 
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
+from twinarc.model.external_weights import has_external_weights
 from twinarc.model.hub import HubModel
 from twinarc.model.pieces import PieceSpec, Splitter
 from twinarc.model.spec import FORMAT_VERSION, ModelSpec
@@ -65,8 +66,8 @@ def _refuse_outside(path: Path) -> None:
 
 def read_versioned(path: Path, kind: type[Contents]) -> Contents:
     """Decode a JSON file that has a ``format_version``."""
-    data = read_model_file(path)
     try:
+        data = read_model_file(path).decode("utf-8-sig")
         version = msgspec.json.decode(data, type=_Versioned).format_version
         if version > FORMAT_VERSION:
             raise ModelError(
@@ -74,7 +75,9 @@ def read_versioned(path: Path, kind: type[Contents]) -> Contents:
                 f"up to {FORMAT_VERSION}. Upgrade twinarc."
             )
         return msgspec.json.decode(data, type=kind)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+    except UnicodeError:
+        raise damaged(path, "it is not UTF-8") from None
+    except (msgspec.DecodeError, RecursionError) as error:
         raise damaged(path, error) from None
 
 
@@ -97,7 +100,9 @@ class ModelFolder:
     def open(cls, model: StrPath) -> ModelFolder:
         """A bundled model, a folder or a model on the Hub. ``./`` in front means a folder."""
         if remote := HubModel.named(model):
-            return cls._fetched(remote)
+            folder = cls._fetched(remote)
+            remote.keep_for_offline_use(folder.path)
+            return folder
         path = _BUNDLED / model if model in bundled_models() else Path(os.path.expanduser(model))
         if not os.path.exists(path / SPEC_FILE):
             raise ModelError(_not_a_model(path, os.fspath(model)))
@@ -138,9 +143,11 @@ class ModelFolder:
         data = read_model_file(file)
         if self.spec.checksums.get(file.name) not in (None, zlib.crc32(data)):
             raise damaged(file, f"its checksum is not the one in {SPEC_FILE}")
-        # ONNX names another file to read weights from under this key.
-        if file.suffix == ".onnx" and b"location" in data:
-            raise damaged(file, "it keeps weights in another file")
+        try:
+            if file.suffix == ".onnx" and has_external_weights(data):
+                raise damaged(file, "it keeps weights in another file")
+        except (ValueError, RecursionError) as error:
+            raise damaged(file, error) from None
         return data
 
     def checksums(self) -> dict[str, int]:
