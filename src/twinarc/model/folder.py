@@ -16,6 +16,7 @@ from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
 from twinarc.model.external_weights import has_external_weights
 from twinarc.model.hub import HubModel
+from twinarc.model.packs import installable_packs, installed_packs, pack_folder
 from twinarc.model.pieces import PieceSpec, Splitter
 from twinarc.model.spec import FORMAT_VERSION, ModelSpec
 
@@ -98,12 +99,12 @@ class ModelFolder:
 
     @classmethod
     def open(cls, model: StrPath) -> ModelFolder:
-        """A bundled model, a folder or a model on the Hub. ``./`` in front means a folder."""
+        """Open a bundled model, a folder, a pack or a Hub model. ``./`` in front means a folder."""
         if remote := HubModel.named(model):
             folder = cls._fetched(remote)
             remote.keep_for_offline_use(folder.path)
             return folder
-        path = _BUNDLED / model if model in bundled_models() else Path(os.path.expanduser(model))
+        path = _located(model)
         if not os.path.exists(path / SPEC_FILE):
             raise ModelError(_not_a_model(path, os.fspath(model)))
         spec = read_versioned(path / SPEC_FILE, ModelSpec)
@@ -179,15 +180,29 @@ class ModelFolder:
         return found
 
 
+def _located(model: StrPath) -> Path:
+    """A folder goes before a pack, so that installing one changes no command that worked."""
+    path = _BUNDLED / model if model in bundled_models() else Path(os.path.expanduser(model))
+    if isinstance(model, str) and not any(
+        os.path.exists(path / n) for n in (SPEC_FILE, RUN_FOLDER)
+    ):
+        package = installed_packs().get(model)
+        return pack_folder(package) if package else path
+    return path
+
+
 def _not_a_model(path: Path, name: str) -> str:
     if os.path.isdir(path / RUN_FOLDER):
         return (
             f"{name}: training has not finished. Continue it with `twinarc train --resume`, or "
             "use the weights so far with `twinarc export`."
         )
-    found = os.path.exists(path)
+    if command := installable_packs().get(name):
+        return f"{name}: this pack is not installed. Run: {command}"
+    found, packs = os.path.exists(path), ", ".join(sorted(installed_packs()))
     problem = f"not a model folder, as it has no {SPEC_FILE}" if found else "no such model"
     return (
         f"{name}: {problem}. Name a folder that `twinarc train` wrote, owner/name@main on the "
-        f"Hugging Face Hub, or a bundled model: {', '.join(bundled_models())}."
+        f"Hugging Face Hub, or a bundled model: {', '.join(bundled_models())}. "
+        + (f"The installed packs are: {packs}." if packs else "A pack needs `pip install` first.")
     )
