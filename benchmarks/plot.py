@@ -3,34 +3,34 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import matplotlib.figure
-
 from twinarc.model.folder import ModelFolder
+from twinarc.views.axis import Axis
+from twinarc.views.canvas import FAINT, SIDE_COLOURS, Canvas, Pen
 
 # LAS on EWT test from raw text, as their makers publish it. Only a bound is known for their speed.
 PUBLISHED = {"Stanza": 86.8, "UDPipe 2": 89.9}
 PUBLISHED_SPEED = 0.1
+LEFT, TOP, WIDTH, HEIGHT = 30, 20, 540, 240
 
 
 def plot(speeds: Mapping[str, float], processor: str, path: Path) -> None:
     """``speeds`` has each model's ratio to spaCy. Its LAS is the one on its card."""
     cards = {model: ModelFolder.open(model).spec.card for model in speeds}
     scores = {model: card.scores["test, raw text"]["LAS"] for model, card in cards.items()}
-    figure = matplotlib.figure.Figure((6.4, 3.6), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(speeds.values(), scores.values(), "o", markersize=9, label="measured")
-    bounds = [PUBLISHED_SPEED] * len(PUBLISHED)
-    label = "published LAS; slower than drawn"
-    axes.plot(bounds, PUBLISHED.values(), "<", markersize=9, color="grey", mfc="none", label=label)
-    points = [(f"twinarc {cards[model].name}", speeds[model], scores[model]) for model in speeds]
-    for name, speed, score in [*points, *zip(PUBLISHED, bounds, PUBLISHED.values(), strict=True)]:
-        axes.annotate(name, (speed, score), (0, 9), textcoords="offset points", ha="center")
-    axes.axvline(1, color="black", linestyle=":", label="spaCy's small model (it has no UD LAS)")
-    axes.margins(0.14, 0.35)
-    axes.set_xlabel(f"Speed against spaCy, on one core ({processor})")
-    axes.set_ylabel("LAS on EWT test, from raw text")
-    axes.xaxis.set_major_formatter("{x:g}×")
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside upper center", ncols=3, fontsize="small", frameon=False)
-    with matplotlib.rc_context({"svg.hashsalt": "twinarc", "svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None, "Creator": None})
+    x = Axis.around([PUBLISHED_SPEED, 1, *speeds.values()], LEFT, WIDTH)
+    y = Axis.around([*PUBLISHED.values(), *scores.values()], bottom := TOP + HEIGHT, -HEIGHT)
+    canvas = Canvas()
+    x.draw(canvas, TOP, bottom)
+    y.draw(canvas, LEFT, LEFT + WIDTH)
+    canvas.text(0, 2, title := "LAS on EWT test, from raw text", anchor="start")
+    canvas.text(LEFT + WIDTH / 2, bottom + 30, f"Speed against spaCy, on one core ({processor})")
+    canvas.path(Pen(dashes="2 3"), "M", x(1), TOP, "V", bottom)
+    canvas.text(x(1), TOP - 8, "spaCy's small model (it has no UD LAS)", FAINT)
+    for model, speed in speeds.items():
+        canvas.shape("circle", cx=x(speed), cy=y(scores[model]), r=5, fill=SIDE_COLOURS["+"])
+        canvas.text(x(speed), y(scores[model]) - 14, f"twinarc {cards[model].name}")
+    for name, score in PUBLISHED.items():
+        canvas.path(Pen(FAINT), "M", x(PUBLISHED_SPEED) - 4, y(score), "l 9 -5 v 10 z")
+        label = f"{name} (published; slower than drawn)"
+        canvas.text(x(PUBLISHED_SPEED) + 10, y(score), label, FAINT, anchor="start")
+    path.write_text(canvas.to_svg(f"{title}, against speed"), "utf-8")

@@ -100,7 +100,7 @@ def main() -> None:
         short.write_text("She gave me the book.\n")
         speeds = compare(options.models, spacy, corpus, short, options.rounds)
     if options.plot:
-        from plot import plot  # only this needs matplotlib
+        from plot import plot  # only now, since a child's peak memory starts from its parent's
 
         plot(speeds, "with VNNI" if "vnni" in cpu else "without VNNI", options.plot)
 

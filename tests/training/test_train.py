@@ -1,5 +1,6 @@
 import errno
 import os
+import shutil
 import subprocess
 import sys
 from unittest.mock import Mock, create_autospec
@@ -18,9 +19,9 @@ from twinarc.training.hardware.machine import prepare_machine
 from twinarc.training.optimizer import Optimizer
 from twinarc.training.run.folder import Run
 from twinarc.training.run.locking import sole_use
-from twinarc.training.train import claimed, train
+from twinarc.training.train import export_run, train
 
-from support import rows, toy
+from support import rows, toy, twinarc_output
 
 SHORT = ("training.epochs=2", "segmenter.epochs=2", "machine.device=cpu")
 
@@ -120,14 +121,62 @@ def test_overwriting_removes_the_old_model_and_none_of_the_user_s_files(
         twinarc.load(tmp_path)
 
 
-def test_a_new_folder_is_held_before_its_run_begins_and_gone_if_none_does(tmp_path):
+def test_a_new_folder_is_held_before_its_run_begins_and_gone_if_none_does(data, tmp_path):
     out = tmp_path / "runs/new"
-    with claimed(out, None, resume=False, overwrite=False):
-        with claimed(out, None, resume=False, overwrite=False):
-            pass
-        with pytest.raises(filelock.Timeout):
-            filelock.FileLock(out / "training/.lock").acquire(blocking=False)
+
+    def label(settings, reporter):
+        with pytest.raises(twinarc.UsageError, match="another process is training"):
+            train(data, out, settings, reporter)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(data, out, toy.settings("unused"), toy.Listener(), label=label)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_model_is_written_again_only_if_its_run_has_changed(data, tmp_path):
+    def exports(folder, *changes):
+        settings, listener = (
+            toy.settings("unused", *SHORT, "tasks=tokens", *changes),
+            toy.Listener(),
+        )
+        train(data, folder, settings, listener, resume=True, export=True)
+        return listener.messages[-1].startswith("Wrote")
+
+    out, settings = tmp_path / "run", toy.settings("unused", *SHORT, "tasks=tokens")
+    with pytest.raises(KeyboardInterrupt):
+        train(data, out, settings, toy.Listener(("segmenter", 6)))
+    export_run(Run.open(out), out, {}, toy.Listener())
+    Run.open(out).mark_exported()  # as in a run from before the mark
+    assert not Run.open(out).is_exported()
+    assert (exports(out), exports(out)) == (True, False)
+    copy = shutil.copytree(out, tmp_path / "copy")
+    os.utime(copy / "model.json", (0, 0))
+    assert not exports(copy)
+    assert exports(copy, "card.licence=MIT")
+    (out / "model.json").unlink()
+    assert exports(out)
+
+
+def test_two_treebanks_share_the_tasks_that_both_annotate(toy_files, toy_encoder, tmp_path):
+    (bare := tmp_path / "bare.conllu").write_text(
+        rows("1 cats _ NOUN _ _ 2 nsubj", "2 pull _ VERB _ _ 0 root")
+    )
+    files = [
+        f"--{split}={each}"
+        for split in ("train", "dev")
+        for each in (f"a={toy_files[1]}", f"b={bare}")
+    ]
+    sets = [f"--set={each}" for each in toy.overrides(toy_encoder, "training.max_steps=4")]
+    twinarc_output("train", *files, *sets, "--out", tmp_path / "out")
+    spec = twinarc.load(tmp_path / "out").spec
+    assert spec.task_names == ("tokens", "tags", "lemmas", "tree")
+    assert {name: list(spec.corpus_tasks(name)) for name in "ab"} == {
+        "a": ["tags", "lemmas", "tree"],
+        "b": ["tags", "tree"],
+    }
+    assert "Lemmas" in spec.card.scores["a dev, raw text"]
+    assert spec.card.scores["b dev, gold words"].keys() == {"UPOS", "UAS", "LAS"}
 
 
 def refuse_locks(monkeypatch, error):
@@ -151,7 +200,7 @@ def test_a_finished_run_needs_no_lock_where_it_is_read_only(
     monkeypatch.setattr(os, "access", lambda _, mode, **__: mode != os.W_OK)
     with pytest.raises(twinarc.UsageError, match="must be writable"):  # it has yet to export
         train(data, tmp_path, settings, toy.Listener(), resume=True)
-    export(run, tmp_path, {})
+    export_run(run, tmp_path, {}, toy.Listener())
     assert train(data, tmp_path, settings, toy.Listener(), resume=True).is_exported()
 
 
@@ -227,9 +276,12 @@ def test_every_thread_of_the_command_flushes_subnormal_numbers(
     renamed, toy_encoder, toy_model, tmp_path, tuned, pos_width
 ):
     script = (
-        "import sys, torch; from twinarc.cli import main, training_job as job\n"
-        "def step(*_): print((torch.full([10**6], 1e-30) * 1e-10).view(torch.int32).any().item())\n"
-        "job.TrainingReport.step = step\n"
+        "import os, torch; from twinarc.cli import main, training_report\n"
+        "def step(*_):\n"
+        "    kept = (torch.full([10**6], 1e-30) * 1e-10).view(torch.int32).any().item()\n"
+        "    print(kept, flush=True)\n"
+        "    os._exit(0)\n"
+        "training_report.TrainingReport.step = step\n"
         "main()"
     )
     changes = ["tasks=tree", "training.max_steps=1", "machine.threads=2"]

@@ -1,22 +1,21 @@
-"""What ``train`` and ``distill`` share: their options, and the way from those to a model."""
+"""The options that ``train`` and ``distill`` share."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-from twinarc.cli.training_report import TrainingReport, require_training_extra, summary
-from twinarc.errors import UsageError
-from twinarc.model.folder import ModelFolder
+from twinarc.cli.training_report import reporting
+from twinarc.extras import TRAINING_MODULES, require
 
 if TYPE_CHECKING:
     from twinarc.settings.training import Settings
     from twinarc.training.data.labelling import LabelledText
+    from twinarc.training.loop import Reporter
 
 Out: TypeAlias = Annotated[
     Path, typer.Option("--out", "-o", metavar="DIR", help="The model's folder.")
@@ -61,49 +60,20 @@ class TrainingJob:
         self,
         train_files: Sequence[str],
         dev_files: Sequence[str],
-        label: Callable[[Settings, TrainingReport], LabelledText] | None = None,
+        label: Callable[[Settings, Reporter], LabelledText] | None = None,
     ) -> None:
-        require_training_extra()
-        from twinarc.training.data.corpus import read_splits
-        from twinarc.training.export.onnx_models import export
-        from twinarc.training.hardware.processes import Processes
-        from twinarc.training.train import claimed, train
-
-        if self.resume and self.overwrite:
-            raise UsageError("choose one of --resume and --overwrite.")
-        settings, init = self._settings()
-        data = read_splits(train_files, dev_files, self.encoding)
-        first = Processes.from_environment().first
-        reporter = TrainingReport(self.quiet or not first)
-        choice = {"resume": self.resume, "overwrite": self.overwrite}
-        with claimed(self.out, init, **choice) if first else nullcontext():
-            try:
-                labelled = label(settings, reporter) if label else None
-                run = train(
-                    data, self.out, settings, reporter, init=init, labelled=labelled, **choice
-                )
-            except KeyboardInterrupt:
-                reporter.message("Interrupted. Add --resume to continue from the last checkpoint.")
-                raise
-            finally:
-                reporter.close()
-            if first and run.is_exported():
-                reporter.message(f"{self.out} is finished. `twinarc export` would write it again.")
-            elif first:
-                reporter.message(f"Trained in {run.seconds() / 60:.1f} minutes. Exporting.")
-                dev = {"dev": [split.dev for split in data.values()]}
-                reporter.message(summary(export(run, self.out, dev)))
-
-    def _settings(self) -> tuple[Settings, ModelFolder | None]:
+        require("train", *TRAINING_MODULES)
         from twinarc.settings.training import load_settings
-        from twinarc.training.run.folder import Run
-        from twinarc.training.transfer.fine_tuning import inherited_settings
+        from twinarc.training.data.corpus import read_splits
+        from twinarc.training.hardware.processes import Processes
+        from twinarc.training.jobs import starting_point
+        from twinarc.training.train import train
 
-        init = base = None
-        if self.resume and Run.exists(self.out):
-            base = Run.open(self.out).record.settings
-        elif self.init is not None:
-            init = ModelFolder.open(self.init)
-            base = inherited_settings(init)
+        base, init = starting_point(self.out, self.init, resume=self.resume)
         changes = [*(self.overrides or []), *([] if self.seed is None else [f"seed={self.seed}"])]
-        return load_settings(self.preset, self.config, changes, base=base), init
+        settings = load_settings(self.preset, self.config, changes, base=base)
+        data = read_splits(train_files, dev_files, self.encoding)
+        quiet = self.quiet or not Processes.from_environment().first
+        choice = {"resume": self.resume, "overwrite": self.overwrite, "export": True}
+        with reporting(quiet, "Add --resume to continue from the last checkpoint.") as reporter:
+            train(data, self.out, settings, reporter, init=init, label=label, **choice)

@@ -1,27 +1,28 @@
-"""What ``train`` and ``export`` tell the user."""
+"""Training's messages and progress, on standard error."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from twinarc.cli.progress import ProgressBar
-from twinarc.extras import TRAINING_MODULES, require
-from twinarc.model.card import score_rows, size
-from twinarc.model.folder import ModelFolder
-from twinarc.views.tables import table
 
 if TYPE_CHECKING:
     from twinarc.training.checkpoint import Epoch
 
 
-def require_training_extra() -> None:
-    require("train", *TRAINING_MODULES)
-
-
-def summary(folder: ModelFolder) -> str:
-    scores = [table(score_rows(folder.spec.card))] if folder.spec.card.scores else []
-    return "\n".join([*scores, f"Wrote {folder.path} ({size(folder) / 1e6:.1f} MB)."])
+@contextmanager
+def reporting(quiet: bool, how_to_resume: str) -> Iterator[TrainingReport]:
+    reporter = TrainingReport(quiet)
+    try:
+        yield reporter
+    except KeyboardInterrupt:
+        reporter.message(f"Interrupted. {how_to_resume}")
+        raise
+    finally:
+        reporter.close()
 
 
 class TrainingReport:

@@ -1,37 +1,34 @@
-"""A grid's figures as one picture: a panel for each data set and metric."""
+"""A grid's figures as one SVG picture: a panel for each data set and metric."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
-
-import matplotlib.figure
 
 from twinarc.experiments.summary import Figure
-from twinarc.formats.files import replacing
+from twinarc.views.axis import Axis
+from twinarc.views.canvas import FAINT, LABEL_SIZE, SIDE_COLOURS, Canvas, Pen, text_width
+
+_WIDTH, _ROW = 360, 22
 
 
-def plot(figures: Sequence[Figure], baseline: str, path: Path) -> None:
-    panels: dict[str, dict[str, list[Figure]]] = {}
-    for figure in figures:
-        panels.setdefault(figure.data, {}).setdefault(figure.metric, []).append(figure)
-    columns = max(map(len, panels.values()))
-    height = 0.9 + 0.3 * len({figure.variant for figure in figures})
-    # Names are the user's, so a dollar sign starts no formula.
-    with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "twinarc"}):
-        size = 1.5 + 3 * columns, height * len(panels)
-        picture = matplotlib.figure.Figure(size, layout="constrained")
-        grid = picture.subplots(len(panels), columns, squeeze=False, sharey=True)
-        for row, (data, metrics) in zip(grid, panels.items(), strict=True):
-            for axes, (metric, own) in zip(row, metrics.items(), strict=False):
-                for place, figure in enumerate(own):
-                    axes.errorbar(figure.mean, -place, xerr=figure.deviation, fmt="o", color="C0")
-                    axes.plot(figure.scores, [-place] * len(figure.scores), "|", color="black")
-                    if figure.variant == baseline:
-                        axes.axvline(figure.mean, color="grey", linestyle=":")
-                axes.set_yticks(range(0, -len(own), -1), [figure.variant for figure in own])
-                axes.set(title=f"{data}: {metric}", ylim=(0.5 - len(own), 0.5))
-            for unused in row[len(metrics) :]:
-                unused.set_visible(False)
-        with replacing(path) as temporary:
-            picture.savefig(temporary, format="svg", metadata={"Date": None})
+def plot(figures: Sequence[Figure], baseline: str) -> str:
+    """Each variant has a bar for its mean ± one deviation, and a stroke for each seed."""
+    picture, colour = Canvas(), SIDE_COLOURS["+"]
+    left = max(text_width(figure.variant, LABEL_SIZE) for figure in figures) + 8
+    for data, metric in dict.fromkeys((figure.data, figure.metric) for figure in figures):
+        own = [figure for figure in figures if (figure.data, figure.metric) == (data, metric)]
+        bars = [(f.mean - (f.deviation or 0), f.mean + (f.deviation or 0)) for f in own]
+        values = [*(end for bar in bars for end in bar), *(s for f in own for s in f.scores)]
+        x, panel, bottom = Axis.around(values, left, _WIDTH), Canvas(), _ROW * (len(own) + 1)
+        panel.text(left, 0, f"{data}: {metric}", anchor="start")
+        x.draw(panel, _ROW / 2, bottom)
+        for row, (figure, (low, high)) in enumerate(zip(own, bars, strict=True), 1):
+            panel.text(left - 8, y := row * _ROW, figure.variant, anchor="end")
+            panel.path(Pen(colour, 2), "M", x(low), y, "H", x(high))
+            panel.shape("circle", cx=x(figure.mean), cy=y, r=4, fill=colour)
+            for score in figure.scores:
+                panel.path(Pen(), "M", x(score), y - 6, "v 12")
+            if figure.variant == baseline:
+                panel.path(Pen(FAINT, 1, "2 3"), "M", x(figure.mean), _ROW / 2, "V", bottom)
+        picture.append(panel, gap=_ROW)
+    return picture.to_svg("Each variant's scores")

@@ -6,8 +6,13 @@ import csv
 import io
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
-from twinarc.experiments.summary import Figure
+from twinarc.experiments.grid import Cell, Grid
+from twinarc.experiments.plot import plot
+from twinarc.experiments.runner import Result
+from twinarc.experiments.summary import Figure, summarise
+from twinarc.formats.files import write_text
 
 _MARKS = {0.005: "‡", 0.05: "†"}
 _LATEX = {
@@ -23,6 +28,15 @@ _LATEX = {
     "†": r"$^\dagger$",
     "‡": r"$^\ddagger$",
 } | {character: "\\" + character for character in "&%$#_{}"}
+
+
+def write_results(grid: Grid, cells: Sequence[Cell], results: Sequence[Result], stem: Path) -> str:
+    """Write the figures in every format, and return the Markdown."""
+    figures = summarise(cells, results, grid.baseline, mean=grid.mean)
+    for suffix, write in ((".md", markdown), (".tex", latex), (".svg", plot)):
+        write_text([write(figures, grid.baseline)], stem.with_suffix(suffix))
+    write_text([comma_separated(figures)], stem.with_suffix(".csv"))
+    return markdown(figures, grid.baseline)
 
 
 def _caption(figures: Sequence[Figure], baseline: str) -> str:

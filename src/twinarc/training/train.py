@@ -1,29 +1,33 @@
-"""From corpora to a trained run: start or resume it, and take it through its stages."""
+"""From corpora to a model: start or resume a run, take it through its stages, and export it."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from twinarc.errors import UsageError
+from twinarc.model.card import score_rows, size
 from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, ModelFolder
-from twinarc.model.spec import TOKENS, UD
+from twinarc.model.spec import TOKENS
 from twinarc.settings.training import Settings
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.tasks.segmentation.targets import Spelled
-from twinarc.training.data.corpus import Split
+from twinarc.training.data.corpus import Corpus, Split
 from twinarc.training.data.labelling import LabelledText
 from twinarc.training.data.training_data import TrainingData
+from twinarc.training.export import onnx_models
 from twinarc.training.hardware.machine import Machine, prepare_machine, subnormals_flushed
+from twinarc.training.hardware.processes import Processes
 from twinarc.training.loop import Loop, Reporter
 from twinarc.training.run.folder import NETWORK, SEGMENTER, Run
 from twinarc.training.run.locking import sole_use
 from twinarc.training.run.starting import resumed_run, started_run
 from twinarc.training.stages.network_setup import network_stage
 from twinarc.training.stages.segmenter import SegmenterStage
+from twinarc.views.tables import table
 
 
 def train(
@@ -35,42 +39,66 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     init: ModelFolder | None = None,
-    labelled: LabelledText | None = None,
+    label: Callable[[Settings, Reporter], LabelledText] | None = None,
+    export: bool = False,
 ) -> Run:
-    """With ``resume``, continue the folder's run if it has one, skipping finished stages."""
-    machine, training_data = (
-        prepare_machine(settings.machine),
-        TrainingData(data, settings, labelled),
-    )
-    with subnormals_flushed(), machine.processes.joined(machine.device), ExitStack() as held:
-        if machine.processes.first:
-            held.enter_context(claimed(out, init, resume=resume, overwrite=overwrite))
-            if resume and Run.exists(out):
+    """Train in ``out``, holding its lock throughout.
+
+    ``resume`` continues the folder's run if it has one. ``label`` gives model-labelled text to
+    learn from as well. ``export`` ends by writing the model, unless that is up to date.
+    """
+    if resume and overwrite:
+        raise UsageError("choose one of --resume and --overwrite.")
+    first = Processes.from_environment().first
+    with _locked(out, init, resume, overwrite) if first else nullcontext():
+        if labelled := label(settings, reporter) if label else None:
+            reporter.message(f"Learning from {labelled.description}.")
+        training_data = TrainingData(data, settings, labelled)
+        machine = prepare_machine(settings.machine)
+        with subnormals_flushed(), machine.processes.joined(machine.device):
+            if first and resume and Run.exists(out):
                 resumed_run(Run.open(out), training_data)
-            else:
+            elif first:
                 started_run(out, training_data, init)
-        machine.processes.wait_for_all()
-        run = Run.open(out)
-        _announce(run, machine, reporter)
-        _train_stages(run, training_data, machine, reporter)
+            machine.processes.wait_for_all()
+            run = Run.open(out)
+            _announce(run, training_data, machine, reporter)
+            _train_stages(run, training_data, machine, reporter)
+        if export and first and run.is_exported():
+            reporter.message(f"{out} is finished. `twinarc export` would write it again.")
+        elif export and first:
+            reporter.message(f"Trained in {run.seconds() / 60:.1f} minutes. Exporting.")
+            export_run(run, out, {"dev": [split.dev for split in data.values()]}, reporter)
     return run
 
 
+def export_run(
+    run: Run,
+    out: Path,
+    scored_on: Mapping[str, Sequence[Corpus]],
+    reporter: Reporter,
+    *,
+    int8: bool = True,
+) -> None:
+    """Write a run's model into ``out``, and report its scores and size."""
+    finished = run.is_finished()  # first, as another process may be training it still
+    folder = onnx_models.export(run, out, scored_on, int8=int8)
+    if finished and out.samefile(run.out):
+        run.mark_exported()
+    if folder.spec.card.scores:
+        reporter.message(table(score_rows(folder.spec.card)))
+    reporter.message(f"Wrote {out} ({size(folder) / 1e6:.1f} MB).")
+
+
 @contextmanager
-def claimed(
-    out: Path, init: ModelFolder | None, *, resume: bool, overwrite: bool
-) -> Iterator[None]:
-    """Sole use of a folder that the options allow training in."""
+def _locked(out: Path, init: ModelFolder | None, resume: bool, overwrite: bool) -> Iterator[None]:
+    """Lock a folder, if the options allow training in it."""
     _refuse_replacing(out, init, resume, overwrite)  # first, since --init's may be read-only
-    with nullcontext() if resume and _is_archived(out) else sole_use(out):
+    read_only = resume and Run.exists(out) and not os.access(out / RUN_FOLDER, os.W_OK)
+    # A finished run that is read-only cannot be locked, and has no need to be.
+    with nullcontext() if read_only and Run.open(out).is_exported() else sole_use(out):
         _refuse_replacing(out, init, resume, overwrite)
         yield
-
-
-def _is_archived(out: Path) -> bool:
-    """A finished run that is read-only cannot be locked, and has no need to be."""
-    read_only = Run.exists(out) and not os.access(out / RUN_FOLDER, os.W_OK)
-    return read_only and Run.open(out).is_exported()
 
 
 def _refuse_replacing(out: Path, init: ModelFolder | None, resume: bool, overwrite: bool) -> None:
@@ -86,12 +114,12 @@ def _refuse_replacing(out: Path, init: ModelFolder | None, resume: bool, overwri
         )
 
 
-def _announce(run: Run, machine: Machine, reporter: Reporter) -> None:
+def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter: Reporter) -> None:
     record = run.record
     for name, counts in record.data.items():
         size = f"{counts.train.sentences:,} sentences, {counts.train.words:,} words"
         reporter.message(f"Training {name} on {size} ({machine}).")
-    for name in record.settings.tasks if UD in record.data else ():
+    for name in record.settings.tasks if training_data.treebanks else ():
         if name not in (TOKENS, ENHANCED, *record.tasks):
             reporter.message(f"Leaving out the task {name!r}, which the treebank does not have.")
     if base := run.base():
@@ -116,10 +144,11 @@ def _train_stages(
             reporter.message(f"Resuming the {stage} at {place}.")
         return not own.finished
 
+    if machine.processes.first and not run.is_finished():
+        run.mark_changed()
     machine.processes.wait_for_all()  # until each has read where the run stands
     if (task := run.record.segmentation) and unfinished(SEGMENTER):
-        train = training_data.sentences[UD]
-        dev = training_data.data[UD].dev.sample(settings.training.dev_share).sentences
+        train, dev = training_data.treebank_sentences, training_data.treebank_dev
         text = (
             training_data.taught(partial(map, Spelled.of)) if settings.segmenter.text_ratio else []
         )

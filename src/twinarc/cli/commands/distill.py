@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Device, Encoding, Overrides, Quiet
+from twinarc.cli.options import Device, Encoding, Overrides, Quiet, Threads
 from twinarc.cli.training_job import Config, Init, Out, Overwrite, Preset, Resume, Seed, TrainingJob
-from twinarc.cli.training_report import TrainingReport
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import TextFile
 from twinarc.formats.graph_files import graph_kind
 from twinarc.formats.inputs import InputKind
-from twinarc.model.folder import RUN_FOLDER, ModelFolder
+from twinarc.model.folder import RUN_FOLDER
 
 if TYPE_CHECKING:
     from twinarc.settings.training import Settings
     from twinarc.training.data.labelling import LabelledText
+    from twinarc.training.loop import Reporter
 
 
 def distill(
@@ -63,6 +64,7 @@ def distill(
     resume: Resume = False,
     overwrite: Overwrite = False,
     encoding: Encoding = "utf-8",
+    threads: Threads = None,
     quiet: Quiet = False,
 ) -> None:
     """Train a small model on a treebank, and on text that a larger model labels."""
@@ -74,23 +76,18 @@ def distill(
         if not os.path.isfile(path):
             raise InputError("not a file. The text is read twice, so it cannot be a pipe.", path)
 
-    def label(settings: Settings, reporter: TrainingReport) -> LabelledText:
-        from twinarc.training.data.labelling import LabelledText, Labeller
+    def label(settings: Settings, reporter: Reporter) -> LabelledText:
+        from twinarc.training.data.labelling import LabelledText
+        from twinarc.training.jobs import label_text
 
         files = [TextFile(path, encoding) for path in texts]
         if teacher is None:
-            labelled = LabelledText.given(files, labelled_by or "another parser")
-        else:
-            threads, models = settings.machine.threads or None, [ModelFolder.open(teacher)]
-            parser = cutter = load(teacher, threads=threads, device=device)
-            if not parser.spec.segmentation:
-                models.append(ModelFolder.open(settings.supplier))
-                cutter = load(settings.supplier, threads=1)
-            folder = labels or out / RUN_FOLDER / "labels"
-            labelled = Labeller(parser, cutter, models, folder, reporter).label(files, input_kind)
-        reporter.message(f"Learning from {labelled.description}.")
-        return labelled
+            return LabelledText.given(files, labelled_by or "another parser")
+        loader, folder = partial(load, device=device), labels or out / RUN_FOLDER / "labels"
+        return label_text(teacher, loader, files, input_kind, folder, settings, reporter)
 
+    if threads:
+        overrides = [*(overrides or []), f"machine.threads={threads}"]
     job = TrainingJob(
         out, init, preset, config, overrides, seed, resume, overwrite, encoding, quiet
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +9,8 @@ import typer
 from msgspec.structs import replace
 
 from twinarc.cli.options import Encoding, Overrides, Quiet
-from twinarc.cli.training_report import TrainingReport, require_training_extra
-from twinarc.extras import require
+from twinarc.cli.training_report import reporting
+from twinarc.extras import TRAINING_MODULES, require
 from twinarc.formats.files import write_text
 
 
@@ -41,36 +40,22 @@ def experiment(
     quiet: Quiet = False,
 ) -> None:
     """Train variants over several seeds, and compare them with a baseline. Rerun it to resume."""
-    require_training_extra()
-    require("train", "matplotlib")
-    from twinarc.experiments import tables
+    require("train", *TRAINING_MODULES)
     from twinarc.experiments.grid import cells, read_grid
-    from twinarc.experiments.plot import plot
     from twinarc.experiments.runner import Experiment
-    from twinarc.experiments.summary import summarise
+    from twinarc.experiments.tables import write_results
 
     grid, place = read_grid(grid_file), Path(grid_file)
     grid = replace(grid, seeds=tuple(dict.fromkeys(seeds or grid.seeds)))
     wanted = list(cells(grid, list(dict.fromkeys(only or grid.data)), overrides or ()))
     out = out or Path("runs", place.stem)
-    with closing(TrainingReport(quiet)) as reporter:
+    with reporting(quiet, "Run the same command to continue.") as reporter:
         runs = Experiment(grid, data or place.parent, out, encoding, keep_models, reporter)
         if dry_run:
             runs.check(wanted)
             write_text(f"{c.data}\t{c.variant}\tseed {c.settings.seed}\n" for c in wanted)
             return
-        try:
-            results = runs.run(wanted)
-        except KeyboardInterrupt:
-            reporter.message("Interrupted. Run the same command to continue.")
-            raise
-    figures = summarise(wanted, results, grid.baseline, mean=grid.mean)
-    # A part of the grid must not replace the tables of the whole.
-    stem = out / ("results-part" if only or seeds else "results")
-    table = tables.markdown(figures, grid.baseline)
-    write_text([table], stem.with_suffix(".md"))
-    write_text([tables.comma_separated(figures)], stem.with_suffix(".csv"))
-    write_text([tables.latex(figures, grid.baseline)], stem.with_suffix(".tex"))
-    plot(figures, grid.baseline, stem.with_suffix(".svg"))
-    write_text([table])
-    reporter.message(f"Wrote {stem}.md, .csv, .tex and .svg.")
+        # A part of the grid must not replace the tables of the whole.
+        stem = out / ("results-part" if only or seeds else "results")
+        write_text([write_results(grid, wanted, runs.run(wanted), stem)])
+        reporter.message(f"Wrote {stem}.md, .csv, .tex and .svg.")

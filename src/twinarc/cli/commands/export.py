@@ -8,10 +8,8 @@ from typing import Annotated
 import typer
 
 from twinarc.cli.options import Quiet
-from twinarc.cli.training_report import TrainingReport, require_training_extra, summary
-from twinarc.errors import UsageError
-from twinarc.model.folder import SPEC_FILE
-from twinarc.model.spec import UD
+from twinarc.cli.training_report import TrainingReport
+from twinarc.extras import TRAINING_MODULES, require
 
 
 def export(
@@ -39,29 +37,8 @@ def export(
     quiet: Quiet = False,
 ) -> None:
     """Write a run's best weights as a model folder, which parses without torch."""
-    require_training_extra()
-    from twinarc.training.data.corpus import read_named
-    from twinarc.training.export.onnx_models import export as export_run
-    from twinarc.training.run.folder import Run
+    require("train", *TRAINING_MODULES)
+    from twinarc.training.jobs import export_folder
 
-    run, reporter, target = Run.open(folder), TrainingReport(quiet), out or folder
-    if (target / SPEC_FILE).exists() and not overwrite and not target.samefile(folder):
-        raise UsageError(f"{target} already holds a model. Use --overwrite, or another --out.")
-    sources, tasks = run.record.dev, run.record.tasks
-    if not dev_files:
-        dev_files = [f"{name}={s.path}" for name, s in sources.items() if Path(s.path).exists()]
-        if len(dev_files) < len(sources):
-            reporter.message(
-                "Some dev data is gone, so the card lacks its scores, and a tree's confidence "
-                "is not calibrated. --dev names it."
-            )
-    encoding = next(iter(sources.values())).encoding
-    scored_on = {}
-    for split, files in (("dev", dev_files), ("test", test_files or [])):
-        corpora = read_named(files, encoding)
-        for name, corpus in corpora.items():
-            if name not in sources or corpus.framework != getattr(tasks.get(name), "framework", UD):
-                problem = f"{corpus.file} is {corpus.framework}, which the run has no {name} for"
-                raise UsageError(f"{problem}. Write NAME=FILE, with one of: {', '.join(sources)}.")
-        scored_on[split] = list(corpora.values())
-    reporter.message(summary(export_run(run, target, scored_on, int8=not float32)))
+    files, reporter = (dev_files or [], test_files or []), TrainingReport(quiet)
+    export_folder(folder, out or folder, *files, reporter, int8=not float32, overwrite=overwrite)

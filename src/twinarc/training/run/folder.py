@@ -39,6 +39,7 @@ from twinarc.training.transfer.fine_tuning import keeps_segmenter
 from twinarc.training.transfer.new_labels import Donors, copy_donors
 
 _RECORD_FILE = "run.json"
+_CHANGED_FILE = "not-exported"  # there from a change to the run until its model is written
 VECTORS_FILE = "vectors.safetensors"
 RESHAPED_FILE = "reshaped.safetensors"
 BASE_FOLDER = "base"
@@ -115,6 +116,7 @@ class Run:
         return self.out / RUN_FOLDER
 
     def save(self) -> None:
+        self.mark_changed()
         with replacing(self.folder / _RECORD_FILE) as temporary:
             temporary.write_bytes(msgspec.json.encode(self.record))
 
@@ -125,11 +127,20 @@ class Run:
         """Time spent training, over all resumptions."""
         return sum(self.checkpoints(stage).progress().seconds for stage in (SEGMENTER, NETWORK))
 
+    def is_finished(self) -> bool:
+        stages = {SEGMENTER: self.record.segmentation, NETWORK: self.record.tasks}
+        return all(self.checkpoints(s).progress().finished for s in stages if stages[s])
+
     def is_exported(self) -> bool:
-        """Whether the folder's model was written after the last change to the run."""
-        model = self.out / SPEC_FILE
-        files = (self.folder / _RECORD_FILE, *self.folder.glob("*.safetensors"))
-        return model.exists() and all(f.stat().st_mtime < model.stat().st_mtime for f in files)
+        """Whether the run is finished, and its folder holds the model as it now stands."""
+        current = (self.out / SPEC_FILE).exists() and not (self.folder / _CHANGED_FILE).exists()
+        return current and self.is_finished()
+
+    def mark_changed(self) -> None:
+        (self.folder / _CHANGED_FILE).touch()
+
+    def mark_exported(self) -> None:
+        (self.folder / _CHANGED_FILE).unlink(missing_ok=True)
 
     def splitter(self) -> Splitter | None:
         return load_splitter(self.folder, self.record.pieces)

@@ -14,12 +14,12 @@ from twinarc.model.folder import RUN_FOLDER
 
 @contextmanager
 def sole_use(out: Path) -> Iterator[None]:
-    """Uses may nest. The system frees the lock when its process ends, however it ends."""
+    """Lock a run's folder. The system frees the lock when its process ends, however it ends."""
     folder = out / RUN_FOLDER
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / ".lock"
-    lock = FileLock(file, blocking=False, is_singleton=True)
+    lock = FileLock(file, blocking=False)
     try:
         lock.acquire()
     except Timeout:
