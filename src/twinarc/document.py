@@ -221,11 +221,7 @@ class Sentence:
 
     def comment(self, key: str) -> str | None:
         """The value of the first ``# key = value`` comment."""
-        for comment in self.comments:
-            name, equals, value = comment[1:].partition("=")
-            if equals and name.strip() == key:
-                return value.strip()
-        return None
+        return comment_value(self.comments, key)
 
     def set_comment(self, key: str, value: str | None) -> None:
         """Give ``# key = value`` this value, where it stands or last. ``None`` removes it."""
@@ -385,7 +381,7 @@ def in_documents(
 ) -> Iterator[tuple[str | None, Sentence]]:
     """Each sentence with its ``# newdoc id``. ``document`` is the id in force at the start."""
     for sentence in sentences:
-        if any(comment[1:].split()[:1] == ["newdoc"] for comment in sentence.comments):
+        if any(map(opens_document, sentence.comments)):
             document = sentence.comment("newdoc id")
         yield document, sentence
 
@@ -400,6 +396,19 @@ def word_rows(
             for w, span in zip(token.words, token.word_spans, strict=True):
                 cells = w.id, w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps
                 yield (*place, *(span or (None, None)), *cells, w.misc)
+
+
+def opens_document(comment: str) -> bool:
+    return comment[1:].split()[:1] == ["newdoc"]
+
+
+def comment_value(comments: Iterable[str], key: str) -> str | None:
+    """The value of the first ``# key = value`` among the comments."""
+    for comment in comments:
+        name, equals, value = comment[1:].partition("=")
+        if equals and name.strip() == key:
+            return value.strip()
+    return None
 
 
 def _opens_paragraph(comment: str) -> bool:
