@@ -13,7 +13,7 @@ from twinarc.evaluation.assessment import predicted_graphs, predicted_trees
 from twinarc.formats.files import TextFile
 from twinarc.formats.graph_files import read_graphs
 from twinarc.formats.graph_words import sentence_holding
-from twinarc.formats.inputs import PLAIN_KINDS, InputKind, recognised
+from twinarc.formats.inputs import RAW_KINDS, InputKind, recognised
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.model.spec import TREE, UD
@@ -49,7 +49,7 @@ class FigureBuilder:
             yield from self._against_file(list(sentences), file, other)
             return
         chosen = self._chosen(sentences, file.name)
-        if self.model is not None and kind not in PLAIN_KINDS:
+        if self.model is not None and kind not in RAW_KINDS:
             yield from self._against_model(list(chosen), file.name)
             return
         for number, sentence in chosen:

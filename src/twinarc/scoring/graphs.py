@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from twinarc.formats.textless import with_common_text
 from twinarc.graph import UCCA, Graph
 from twinarc.scoring.mrp import mrp_scores
 from twinarc.scoring.score import Score
@@ -55,7 +56,7 @@ def paired_graphs(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[tu
     for key, graph in (found | expected).items():
         if key[0] in frameworks:
             empty = replace(graph, tops=[], nodes=[], edges=[])
-            theirs, ours = expected.get(key, empty), found.get(key, empty)
+            theirs, ours = with_common_text(expected.get(key, empty), found.get(key, empty))
             if "".join(theirs.input.split()) != "".join(ours.input.split()):
                 raise ours.error(f"has other text than the gold graph, {theirs.input!r:.60}.")
             yield theirs, ours
