@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import regex
 
 from twinarc.formats.conllu import read_conllu
 
@@ -41,9 +42,13 @@ def assert_tree(sentence):
 
 def assert_nothing_lost(text, document):
     tokens = list(document.tokens)
-    assert "".join("".join(token.form.split()) for token in tokens) == "".join(text.split())
+    assert _visible("".join(token.form for token in tokens)) == _visible(text)
     assert [text[slice(*token.span)] for token in tokens] == [token.form for token in tokens]
-    assert all(token.form == token.form.strip() != "" for token in tokens)
+    assert all(token.form == token.form.strip() and _visible(token.form) for token in tokens)
+
+
+def _visible(text):
+    return regex.sub(r"[\s\p{Cc}\p{Default_Ignorable_Code_Point}]", "", text)
 
 
 def assert_valid_ud(conllu, tmp_path, language="en"):

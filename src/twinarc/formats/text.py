@@ -10,11 +10,13 @@ from itertools import accumulate
 from twinarc.document import Sentence, Token, Word, spell
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import LINE_BREAKS, whole_lines
+from twinarc.formats.invisible import SEPARATORS, is_blank
 
 NEW_PARAGRAPH = "# newpar"
 _PASSAGE_CHARACTERS = 20_000
 _LONGEST_LINE = 200_000  # characters, where a line is one sentence
-_GIVEN_WORD = re.compile(r"\S+(?:[\xa0\u2007\u202f]\S+)*")  # no-break spaces do not separate
+_UNSPACED = rf"[^\s{SEPARATORS}]+"
+_GIVEN_WORD = re.compile(rf"{_UNSPACED}(?:[\xa0\u2007\u202f]{_UNSPACED})*")  # no-break spaces join
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,7 @@ def read_paragraphs(
         return Passage(text, start, first_line, source, starts_paragraph, unfinished=unfinished)
 
     for block in blocks:
-        has_text = bool(block.strip())
+        has_text = not is_blank(block)
         if has_text and parts and offset - start >= _PASSAGE_CHARACTERS:
             yield passage(unfinished=True)
             starts_paragraph = False
@@ -74,10 +76,10 @@ def read_lines(
     """One sentence a line. A blank line starts a paragraph."""
     offset, starts_paragraph = 0, True
     for number, line in enumerate(whole_lines(blocks, source), 1):
-        blank = not line.strip()
-        if len(line) > _LONGEST_LINE:
+        blank = is_blank(line)
+        if (length := len(line.rstrip("\r\n"))) > _LONGEST_LINE:
             message = (
-                f"a sentence of {len(line):,} characters is over the limit of {_LONGEST_LINE:,}. "
+                f"a sentence of {length:,} characters is over the limit of {_LONGEST_LINE:,}. "
                 "For running text, use --input text."
             )
             skip_or_raise(InputError(message, source, number), on_error)
@@ -91,9 +93,10 @@ def read_tokens(
 ) -> Iterator[Sentence]:
     """One sentence a line, with spaces or tabs between its words."""
     for line in read_lines(blocks, source, on_error):
-        found = [(m[0], line.offset + m.start()) for m in _GIVEN_WORD.finditer(line.text)]
+        words = [word for word in _GIVEN_WORD.finditer(line.text) if not is_blank(word[0])]
+        found = [(word[0], line.offset + word.start()) for word in words]
         comments = [NEW_PARAGRAPH] if line.starts_paragraph else []
-        surface = (found[0][1], line.text.strip())
+        surface = (found[0][1], line.text[words[0].start() : words[-1].end()])
         tokens = _given_tokens(found)
         yield Sentence(tokens, comments, surface=surface, source=source, line=line.line)
 

@@ -24,6 +24,8 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class Segmenter:
+    """Cuts passages into sentences and tokens, many short ones at a time."""
+
     def __init__(self, task: SegmentationTask, backend: Backend) -> None:
         self._task = task
         self._backend = backend
@@ -70,7 +72,7 @@ class Segmenter:
         characters = Characters([passage.text for passage in passages])
         task, inputs = self._task, self._task.inputs(characters)
         break_scores = partial(task.break_scores, inputs, self._backend)
-        cuts = Cuts(task, characters, task.scores(inputs, self._backend), break_scores)
+        cuts = Cuts(task, characters, inputs, task.scores(inputs, self._backend), break_scores)
         for index, passage in enumerate(passages):
             sentences: list[Sentence] = []
             line, counted = passage.line, 0

@@ -13,11 +13,13 @@ from twinarc.tasks.segmentation.task import Decision, SegmentationTask
 from support import rows, sentences_of, toy
 
 GOLD = sentences_of(toy.treebank(60, seed=0))
-TASK = SegmentationTask.learn(GOLD, reach=3, features=100)
+# So that the network, and not the rule for unseen scripts, decides about Korean.
+HANGUL = sentences_of(rows(*(f"{n} {chr(0xD550 + n % 20)}" for n in range(1, 41))))
+TASK = SegmentationTask.learn([*GOLD, *HANGUL], reach=3, features=1000)
 
 
 def cut(characters, scores):
-    cuts = Cuts(TASK, characters, scores, np.zeros_like)
+    cuts = Cuts(TASK, characters, TASK.inputs(characters), scores, np.zeros_like)
     return [cuts.tokens(numbers, 0) for numbers in cuts.sentences(0, one_sentence=False)]
 
 
@@ -71,7 +73,7 @@ def test_no_cut_falls_inside_a_grapheme_cluster(cluster):
 )
 def test_addresses_are_one_token_whatever_the_network_says(before, whole, after):
     text = before + whole + after
-    assert [text[start:end] for start, end in whole_spans(text)] == [whole]
+    assert [text[start:end] for start, end in whole_spans(Characters([text]))] == [whole]
     for decisions in ([], [Decision.MULTIWORD], list(Decision)):
         assert [whole] in [[w.form for w in t.words] for t in cut_always(text, *decisions)]
 
@@ -80,7 +82,7 @@ def test_addresses_are_one_token_whatever_the_network_says(before, whole, after)
     "text", ["the end.it was", "e.g. 3.5", "a.company", "and/or", "-" * 90 + "Original", "@home"]
 )
 def test_ordinary_text_is_left_to_the_network(text):
-    assert list(whole_spans(text)) == []
+    assert list(whole_spans(Characters([text]))) == []
 
 
 def test_only_a_single_space_may_stand_inside_a_word():
@@ -152,7 +154,9 @@ def test_evidence_from_tokens_moves_sentence_breaks():
     characters = Characters(["a b c"])
     scores = np.full((3, len(Decision)), -1.0)
     scores[:, Decision.TOKEN] = scores[0, Decision.SENTENCE] = 1
-    cuts = Cuts(TASK, characters, scores, lambda _: np.array([-2.0, 2.0, 0.0]))
+    cuts = Cuts(
+        TASK, characters, TASK.inputs(characters), scores, lambda _: np.array([-2.0, 2.0, 0.0])
+    )
     assert list(cuts.sentences(0, one_sentence=False)) == [range(2), range(2, 3)]
 
 

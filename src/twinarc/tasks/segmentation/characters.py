@@ -6,15 +6,25 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from twinarc.arrays import Bools, Ints
+from twinarc.formats.invisible import SEPARATORS, is_blank
 from twinarc.tasks.quotes import plain_quotes
 
 # ASCII characters never join each other, but may join a neighbour that is not ASCII.
-_MAY_HOLD_CLUSTERS = re.compile(r"[!-~]?(?:[^\s\x00-\x7f]+[!-~]?)+")
+_MAY_HOLD_CLUSTERS = re.compile(r"[!-~]?(?:[^\s\x00-\x9f\ufeff]+[!-~]?)+")
+_SEPARATOR = re.compile(rf"[\s{SEPARATORS}]")
+UNSPACED_SCRIPTS = (
+    r"\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
+)
+# No word is this long. Only the two ends of such a run are read, so its length costs little.
+_DELIMITERS = r',;"(){}<>\[\]'
+_IN_RUN = rf"[^\s{SEPARATORS}{UNSPACED_SCRIPTS}{_DELIMITERS}]"
+_LONG_RUN = re.compile(rf"(?<!{_IN_RUN}){_IN_RUN}{{1000,}}|[{_DELIMITERS}]{{1000,}}")
+_RUN_SAMPLE = 16
 
 
 class Gap(IntEnum):
@@ -61,11 +71,11 @@ _KINDS = {
 
 @lru_cache(1 << 14)
 def _describe(code: int) -> tuple[int, int]:
-    """A character's kind, and its code with case, digits and quotes levelled."""
+    """A character's kind, and its code in lower case, with plain quotes and 0 for any digit."""
     character = plain_quotes(chr(code))
     category = unicodedata.category(character)
     kind = _KINDS.get(category) or _KINDS.get(category[0], Kind.SYMBOL)
-    if character.isspace() and kind != Kind.SPACE:
+    if _SEPARATOR.match(character) and kind != Kind.SPACE:
         kind = Kind.WHITESPACE
     elif kind == Kind.UNCASED and unicodedata.east_asian_width(character) == "W":
         kind = Kind.IDEOGRAPH
@@ -76,23 +86,46 @@ def _code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def _clusters(text: str) -> Iterator[tuple[int, int]]:
-    """The spans of grapheme clusters that have several code points or change under NFC."""
+def _respellings(text: str) -> Iterator[tuple[int, int, str]]:
+    """The spans that are read as one unit, in order, each with the characters that stand for it."""
+    done = 0
+    for run in _LONG_RUN.finditer(text):
+        ending = text[run.end() - _RUN_SAMPLE : run.end()]
+        start, end = run.start(), run.end() - min(3, len(ending) - len(ending.rstrip(".!?:'")))
+        yield from _clusters(text, done, start)
+        sample = text[start : start + _RUN_SAMPLE] + text[end - _RUN_SAMPLE : end]
+        yield start, end, "" if is_blank(text[start:end]) else sample
+        done = end
+    yield from _clusters(text, done, len(text))
+
+
+def _clusters(text: str, first: int, stop: int) -> Iterator[tuple[int, int, str]]:
+    """Grapheme clusters that have several code points, or that are not read as written."""
     if text.isascii():
         return
     import regex  # only text outside ASCII pays for loading it
 
-    for stretch in _MAY_HOLD_CLUSTERS.finditer(text):
+    for stretch in _MAY_HOLD_CLUSTERS.finditer(text, first, stop):
         start = stretch.start()
         for cluster in regex.findall(r"\X", stretch[0]):
-            if len(cluster) > 1 or not unicodedata.is_normalized("NFC", cluster):
-                yield start, start + len(cluster)
+            if (plain := _plain(cluster)) is not None:
+                yield start, start + len(cluster), plain
             start += len(cluster)
+
+
+@lru_cache(1 << 14)
+def _plain(cluster: str) -> str | None:
+    """How a cluster is read: in NFC, with ligatures spelled out. ``None`` if it needs no care."""
+    if is_blank(cluster):
+        return ""
+    plain = unicodedata.normalize("NFKC" if "\ufb00" <= cluster[0] <= "\ufb17" else "NFC", cluster)
+    return plain if len(cluster) > 1 or plain != cluster else None
 
 
 class Characters:
     """Passages laid end to end in ``text``. Every array has one item for each character.
 
+    Invisible characters are left out, so they end up inside a token or between two.
     ``starts`` and ``ends`` are the offsets in ``text`` of the character's grapheme cluster.
     ``glued`` is true where the next character is in the same cluster. Passage ``i`` begins at
     ``offsets[i]`` in the text, and has the characters from ``bounds[i]`` to ``bounds[i + 1]``.
@@ -122,16 +155,23 @@ class Characters:
         return len(self.kinds)
 
     def _normalised(self) -> tuple[Ints, Ints, Ints]:
-        starts = np.arange(len(self.text))
-        ends, copies = starts + 1, np.ones_like(starts)
-        parts, done = [], 0
-        for start, end in _clusters(self.text):
-            cluster = unicodedata.normalize("NFC", self.text[start:end])
-            parts += [self.text[done:start], cluster]
-            copies[start:end] = 0
-            copies[start], ends[start], done = len(cluster), end, end
-        codes = _code_points("".join(parts) + self.text[done:])
-        return codes, starts.repeat(copies), ends.repeat(copies)
+        """The code points that are read, and where each one's cluster starts and ends."""
+        parts, edges = [], [0]  # text as written and respelled spans take turns
+        for start, end, plain in _respellings(self.text):
+            parts += [self.text[edges[-1] : start], plain]
+            edges += [start, end]
+        parts.append(self.text[edges[-1] :])
+        codes, lengths = _code_points("".join(parts)), np.array(list(map(len, parts)))
+        part = np.arange(len(parts)).repeat(lengths)
+        as_written, bounds = part % 2 == 0, np.array([*edges, len(self.text)])
+        place = np.arange(len(codes)) - (lengths.cumsum() - lengths)[part]
+        starts = bounds[part] + place * as_written
+        return codes, starts, np.where(as_written, starts + 1, bounds[part + 1])
+
+    @cached_property
+    def letters(self) -> Bools:
+        """Letters and combining marks, but not ideographs."""
+        return (self.kinds >= Kind.LOWER) & (self.kinds <= Kind.MARK)
 
     def last_before(self, offset: int | Ints) -> Ints:
         """The index of the last character that starts before an offset in ``text``."""

@@ -49,6 +49,29 @@ def _previous(values: Array, at_edge: Bools) -> Array:
     return np.roll(np.where(at_edge, 0, values), 1)
 
 
+def _words(characters: Characters) -> _Runs:
+    """Runs of letters, runs of digits, and each other character alone."""
+    letter, digit = characters.letters, characters.kinds == Kind.DIGIT
+    continues = (letter & np.roll(letter, -1)) | (digit & np.roll(digit, -1))
+    return _Runs((characters.gaps != Gap.NONE) | ~continues)
+
+
+def word_hashes(characters: Characters) -> tuple[Ints, Ints, Ints]:
+    """Each word's hash, first character and length."""
+    words = _words(characters)
+    return _shortened(_hash(5, words.spelling(characters.folded))), words.firsts, words.lengths
+
+
+def character_hashes(codes: Ints) -> Ints:
+    """The first feature of characters with these folded codes."""
+    return _shortened(_hash(1, codes))
+
+
+def _shortened(hashes: Array) -> Ints:
+    short: Ints = (hashes >> np.uint64(32)).astype(np.uint32)
+    return short
+
+
 def feature_hashes(characters: Characters) -> Ints:
     """``[character, feature]``. Nothing crosses the edge of a passage."""
     kinds, codes, edge = characters.kinds, characters.folded, characters.gaps == Gap.EDGE
@@ -57,10 +80,7 @@ def feature_hashes(characters: Characters) -> Ints:
     before = np.roll(after, 1)
     following, preceding = _next(codes, edge), _previous(codes, edge)
 
-    letter = (kinds >= Kind.LOWER) & (kinds <= Kind.MARK)
-    digit = kinds == Kind.DIGIT
-    continues = (letter & np.roll(letter, -1)) | (digit & np.roll(digit, -1))
-    words, chunks = _Runs((after != Gap.NONE) | ~continues), _Runs(after != Gap.NONE)
+    words, chunks = _words(characters), _Runs(after != Gap.NONE)
     word, word_at_edge = _hash(5, words.spelling(codes)), edge[words.lasts]
     shape = _hash(6, kinds[words.firsts], kinds[words.lasts], words.lengths.clip(max=5))
     columns = [
@@ -74,8 +94,7 @@ def feature_hashes(characters: Characters) -> Ints:
         words.spread(_previous(word, word_at_edge)),
         chunks.spread(_hash(8, chunks.spelling(codes))),
     ]
-    hashes: Ints = (np.stack(columns, axis=1) >> np.uint64(32)).astype(np.uint32)
-    return hashes
+    return _shortened(np.stack(columns, axis=1))
 
 
 def frequent_hashes(characters: Characters, most: int) -> Ints:
@@ -116,7 +135,8 @@ def network_inputs(characters: Characters, known: KnownFeatures) -> dict[str, In
 
 def token_inputs(inputs: Mapping[str, Ints], lasts: Ints) -> dict[str, Ints]:
     """The same for tokens, each of which is known by its last character."""
-    return _placed(inputs["features"][lasts], inputs["after"][lasts] == 0)
+    classes = {"classes": inputs["classes"][lasts]} if "classes" in inputs else {}
+    return _placed(inputs["features"][lasts], inputs["after"][lasts] == 0) | classes
 
 
 def _placed(features: Ints, at_edge: Bools) -> dict[str, Ints]:

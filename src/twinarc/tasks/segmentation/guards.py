@@ -1,4 +1,4 @@
-"""The few rules that overrule the learned segmenter: addresses and data stay whole."""
+"""Addresses and encoded data, which stay whole whatever the network says."""
 
 from __future__ import annotations
 
@@ -6,12 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
+from twinarc.tasks.segmentation.characters import Characters, Gap
+
 _NOT_IN_URL = r"\s<>\"`|“”«»…\u2014\u3000-\u303f\uff00-\uffef"
 _LABEL = r"[0-9A-Za-z\u00c0-\u024f\u0300-\u052f_-]{1,63}"
 _LOCAL = r"0-9A-Za-z\u00c0-\u024f\u0300-\u052f_+%"
 _PATH = rf"(?::[0-9]{{1,5}})?(?:[/?#][^{_NOT_IN_URL}]*)?"
 # Only endings that are not also common words: "end.it" and "so.no" are missing spaces.
 _ENDINGS = "com|org|net|edu|gov|mil|int|info|biz|io|dev|app|ai|co|eu|uk|ca|au|fr|ch|nl|cn|jp|ru|vn"
+_SHORTEST_DATA = 80
+_SEARCHED_UNREAD = 500
 _WHOLE = re.compile(
     rf"""(?<![0-9A-Za-z])(?:
         (?P<address>
@@ -25,7 +31,7 @@ _WHOLE = re.compile(
                 (?![0-9A-Za-z\u00c0-\u036f@]) (?:\.[a-z]{{2}}\b)? {_PATH}
         )
       | data:[\w/+.;=-]{{1,80}},[0-9A-Za-z+/=%_-]+
-      | [0-9A-Za-z][0-9A-Za-z+/_-]{{79,}}={{0,2}}
+      | [0-9A-Za-z][0-9A-Za-z+/_-]{{{_SHORTEST_DATA - 1},}}={{0,2}}
     )""",
     re.VERBOSE,
 )
@@ -36,10 +42,26 @@ _BRACKET = re.compile(r"[][(){}]")
 _TEXT_RESUMES = re.compile(r"'[,;:]|[.,;]\[|(?<=[0-9A-Za-z])[\u3040-\u9fff]")
 
 
-def whole_spans(text: str) -> Iterator[tuple[int, int]]:
+def whole_spans(characters: Characters) -> Iterator[tuple[int, int]]:
     """The spans of URLs, mail addresses, domain names and long runs of encoded data."""
-    end = 0
-    while match := _WHOLE.search(text, end):
+    # The pattern is slow, so it searches only the stretches between spaces that could match.
+    codes, tight = characters.folded, characters.gaps == Gap.NONE
+    lasts = np.flatnonzero(~tight)
+    firsts = lasts - np.diff(lasts, prepend=-1) + 1
+    starts, ends = characters.starts[firsts], characters.ends[lasts]
+    likely = ends - starts >= _SHORTEST_DATA
+    signs = tight & ((codes == ord(".")) | (codes == ord(":")) | (codes == ord("@")))
+    likely[np.searchsorted(lasts, np.flatnonzero(signs))] = True
+    # Of a long run, which is whole already, only the start is read or searched.
+    columns = starts[likely], ends[likely], (lasts - firsts)[likely] + _SEARCHED_UNREAD
+    for start, end, reach in zip(*(column.tolist() for column in columns), strict=True):
+        yield from _spans_between(characters.text, start, end, reach)
+
+
+def _spans_between(text: str, end: int, stop: int, reach: int) -> Iterator[tuple[int, int]]:
+    while match := _WHOLE.search(text, end, min(stop, end + reach)):
+        if stop > end + reach:
+            match = _WHOLE.match(text, match.start(), stop) or match
         end = _address_end(text, *match.span()) if match["address"] else match.end()
         yield match.start(), end
 

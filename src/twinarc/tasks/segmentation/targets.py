@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +29,7 @@ class Spelled(NamedTuple):
     concatenations: tuple[tuple[int, int, int], ...]
     starts_paragraph: bool
     space_after: bool
+    tags: tuple[str, ...] = ()  # each token's UPOS; "" if it has none, or several words
 
     @classmethod
     def of(cls, sentence: Sentence) -> Spelled:
@@ -45,14 +48,39 @@ class Spelled(NamedTuple):
             tuple(concatenations),
             sentence.starts_paragraph,
             sentence.tokens[-1].space_after,
+            tuple(intern(t.words[0].upos or "") * (len(t.words) == 1) for t in sentence.tokens),
+        )
+
+    def forms(self) -> list[str]:
+        return [self.text[start:end].lstrip() for start, end in pairwise((0, *self.token_ends))]
+
+    def replaced(self, index: int, new: Spelled) -> Spelled:
+        """With the tokens of ``new`` in place of one token, which is a single word."""
+        end = self.token_ends[index]
+        start = end - len(self.text[self.token_ends[index - 1] if index else 0 : end].lstrip())
+        growth = len(new.text) - (end - start)
+
+        def moved(own: tuple[int, ...], inserted: tuple[int, ...]) -> tuple[int, ...]:
+            before, after = (e for e in own if e <= start), (e + growth for e in own if e > end)
+            return (*before, *(start + e for e in inserted), *after)
+
+        shifted = [(each, growth * (each[0] >= end)) for each in self.concatenations]
+        shifted += [(each, start) for each in new.concatenations]
+        return self._replace(
+            text=self.text[:start] + new.text + self.text[end:],
+            token_ends=moved(self.token_ends, new.token_ends),
+            multiword_ends=moved(self.multiword_ends, new.multiword_ends),
+            concatenations=tuple((a + by, b + by, c + by) for (a, b, c), by in shifted),
+            tags=(*self.tags[:index], *new.tags, *self.tags[index + 1 :]),
         )
 
     def without_stop(self) -> Spelled:
-        """As a hasty writer would leave it."""
+        """Without its final full stop, question mark or exclamation mark."""
         ends = self.token_ends[:-1]
         if not ends or self.text[ends[-1] :].strip() not in (".", "!", "?"):
             return self
-        return self._replace(text=self.text[: ends[-1]], token_ends=ends, space_after=True)
+        text, tags = self.text[: ends[-1]], self.tags[:-1]
+        return self._replace(text=text, token_ends=ends, space_after=True, tags=tags)
 
     def without_capital(self) -> Spelled:
         lowered = self.text[0].lower() + self.text[1:]

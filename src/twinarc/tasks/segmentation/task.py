@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import Annotated
@@ -10,9 +10,10 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from twinarc.arrays import Backend, Floats, Ints
+from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, spell
 from twinarc.tasks.segmentation.characters import Characters
+from twinarc.tasks.segmentation.exceptions import Exceptions
 from twinarc.tasks.segmentation.features import (
     KnownFeatures,
     frequent_hashes,
@@ -20,6 +21,8 @@ from twinarc.tasks.segmentation.features import (
     token_inputs,
 )
 from twinarc.tasks.segmentation.multiword import Clitics, learn_lexicon
+from twinarc.tasks.segmentation.scripts import Scripts
+from twinarc.tasks.segmentation.word_classes import WordClasses
 
 _ROWS_PER_RUN = 1024
 
@@ -33,11 +36,13 @@ class Decision(IntEnum):
     WORD = 3  # inside a multiword token
 
 
-class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
+class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     """What the segmenter has learned outside its network.
 
     ``reach`` is how many characters the network sees on each side. ``break_reach`` is how many
     tokens a second network sees, which only weighs sentence breaks; 0 if there is none.
+    ``word_classes`` is ``None`` in a model whose networks do not read them. ``exceptions`` are
+    the user's, and are no part of a saved model.
     """
 
     reach: Annotated[int, msgspec.Meta(ge=0)]
@@ -45,6 +50,8 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
     lexicon: dict[str, tuple[str, ...]]
     features: tuple[int, ...]
     break_reach: Annotated[int, msgspec.Meta(ge=0)] = 0
+    word_classes: WordClasses | None = None
+    exceptions: Exceptions | None = None
 
     @classmethod
     def learn(
@@ -60,6 +67,28 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
             break_reach=break_reach,
         )
 
+    def extended(self, learned: SegmentationTask) -> SegmentationTask:
+        """For fine-tuning: the same features, with what a new treebank adds to the rest."""
+        old, new = self.word_classes, learned.word_classes
+        return msgspec.structs.replace(
+            self,
+            spaces_in_words=self.spaces_in_words or learned.spaces_in_words,
+            lexicon=self.lexicon | learned.lexicon,
+            word_classes=old.extended(new) if old and new else old or new,
+        )
+
+    def with_exceptions(
+        self, abbreviations: Iterable[str], tokens: Iterable[str]
+    ) -> SegmentationTask:
+        """A copy that keeps these abbreviations with their dots, and these tokens whole."""
+        own = self.exceptions or Exceptions((), ())
+        more = Exceptions.of([*own.abbreviations, *abbreviations], [*own.tokens, *tokens])
+        return msgspec.structs.replace(self, exceptions=more)
+
+    @cached_property
+    def scripts(self) -> Scripts:
+        return Scripts(self._known)
+
     @cached_property
     def _known(self) -> KnownFeatures:
         return KnownFeatures(self.features)
@@ -69,7 +98,20 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True):
         return Clitics.of(self.lexicon)
 
     def inputs(self, characters: Characters) -> dict[str, Ints]:
-        return network_inputs(characters, self._known)
+        inputs = network_inputs(characters, self._known)
+        if self.word_classes:
+            inputs["classes"] = self.word_classes.numbers(characters)
+        return inputs
+
+    def inside_abbreviations(self, inputs: Mapping[str, Ints]) -> Bools:
+        """The characters that the next one joins, since an abbreviation keeps its dot."""
+        if self.word_classes is None or not self.word_classes.keeps_dot:
+            return np.zeros(len(inputs["features"]), bool)
+        return self.word_classes.inside_abbreviations(inputs["classes"])
+
+    @property
+    def splits_final_dot(self) -> bool:
+        return bool(self.word_classes and self.word_classes.splits_final_dot)
 
     def scores(self, inputs: Mapping[str, Ints], backend: Backend) -> Floats:
         """Logits ``[character, decision]``."""

@@ -1,0 +1,164 @@
+"""What the lines of plain text say about sentences: list items and headings.
+
+The networks read a line break as a space, since most text is hard-wrapped. These rules look for
+the line breaks that a writer made on purpose.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from twinarc.arrays import Floats
+from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
+
+_BULLETS = "•◦‣⁃∙·▪▫■□●○◆◇❖►▶▸➢➤✓✔✗✘☐☑☒★☆・\uf0a7\uf0b7"  # the last two are Word's, from a PDF
+_LABEL = r"\d{1,3}|[^\W\d_]|[ivx]{2,5}|[IVX]{2,5}"
+_MARKER = re.compile(
+    rf"""(?P<bullet>[{_BULLETS}])
+      | (?: (?P<sign>[-*+\u2013\u2014→]|\#{{1,6}}) (?:[ ]\[[ xX]\])?
+          | [(\[]? (?P<label>{_LABEL}) (?:\.?[)\]]|\.)
+          | (?:\d{{1,2}}\.)+ (?P<section>\d{{1,2}}) \.?
+        ) (?=[^\S\r\n]+\S)
+      | (?P<ideographic>\d{{1,3}}|[一二三四五六七八九十]) 、""",
+    re.VERBOSE,
+)
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
+_RULE = re.compile(r"([-=_*~])\1{2,}")
+_LINE_BREAK = re.compile(r"[\n\r\x0b\x0c\x85\u2028\u2029]")
+_CONTINUES = frozenset(",;-\u2013\u2014/&([")
+
+_NEIGHBOURS = 3  # lines on each side, whose longest is taken for the width of the page
+_SIBLING_LINES = 12  # how far the next item of a list may be
+_NARROWEST_PAGE = 40
+_WIDEST_PAGE = 200
+_FULL = 0.75  # of the page's width, since proportional type makes lines uneven
+_EVIDENCE = 6.0  # in log odds, for a break after a line that ends early
+_SURE = 100.0
+
+
+class _Line(NamedTuple):
+    """``first`` and ``last`` number its characters. ``start`` and ``end`` are offsets."""
+
+    first: int
+    last: int
+    start: int
+    end: int
+    marker: re.Match[str] | None
+
+
+class Layout:
+    """The lines of some passages. ``bullets`` has the characters that are a line's bullet."""
+
+    def __init__(self, characters: Characters) -> None:
+        self._characters = characters
+        text, starts, ends = characters.text, characters.starts, characters.ends
+        self._passages: list[list[_Line]] = [[]]
+        first = 0
+        for last in np.flatnonzero(characters.gaps >= Gap.BREAK).tolist():
+            start, end, at_edge = (
+                int(starts[first]),
+                int(ends[last]),
+                characters.gaps[last] == Gap.EDGE,
+            )
+            if at_edge or _LINE_BREAK.search(text, end, starts[last + 1]):
+                self._passages[-1].append(
+                    _Line(first, last, start, end, _MARKER.match(text, start, end))
+                )
+                first = last + 1
+            if at_edge:
+                self._passages.append([])
+        lines = (line for passage in self._passages for line in passage)
+        self.bullets = [line.first for line in lines if line.marker and line.marker["bullet"]]
+
+    def adjust(self, breaks: Floats) -> None:
+        """Change, in place, the log odds that a sentence ends at each character."""
+        for lines in self._passages:
+            items: list[int] = []
+            if lines:
+                breaks[lines[0].first - 1] = _SURE
+            for index, line in enumerate(lines):
+                if line.marker and self._is_item(lines, index, items, breaks):
+                    items.append(index)
+                    breaks[line.first - 1] = _SURE
+                    breaks[
+                        line.first : self._characters.last_before(line.marker.end()) + 1
+                    ] = -_SURE
+                if index + 1 < len(lines):
+                    breaks[line.last] += self._evidence(lines, index, breaks)
+
+    def _is_item(self, lines: list[_Line], index: int, items: list[int], breaks: Floats) -> bool:
+        """Whether a line's marker is one. Wrapped prose may start a line with "12." or a dash."""
+        marker = lines[index].marker
+        assert marker is not None
+        if not index or marker["bullet"] or marker["ideographic"]:
+            return True
+        if any(_follows(lines[i], lines[index]) for i in items[-_SIBLING_LINES:]):
+            return True
+        text, previous = self._characters.text, lines[index - 1]
+        later = lines[index + 1 : index + 1 + _SIBLING_LINES]
+        siblings = sum(_follows(lines[index], line) for line in later)
+        capitalised = text[marker.end() : lines[index].end].lstrip()[:1].isupper()
+        ending = text[previous.end - 1]
+        if breaks[previous.last] > 0 and not ending.isalnum():
+            return bool(siblings or capitalised or not marker["section"])
+        opens = marker["sign"] or 1 in _positions(marker)
+        if ending in ":\uff1a" or index - 1 in items[-1:]:
+            return bool(siblings or (opens and (capitalised or ending in ":\uff1a")))
+        early = self._ends_early(lines, index - 1, _NARROWEST_PAGE)
+        if marker["sign"]:
+            return siblings + capitalised + early >= 2
+        if marker["section"]:
+            return bool(capitalised and (siblings or early))
+        return bool(siblings and (opens or early))
+
+    def _evidence(self, lines: list[_Line], index: int, breaks: Floats) -> float:
+        """For a break after a line: a heading, say, or the last item of a list."""
+        characters, line, following = self._characters, lines[index], lines[index + 1]
+        text = characters.text
+        if _RULE.fullmatch(text, following.start, following.end):
+            return -_SURE  # an underline stays with its heading
+        hashes = line.marker and (line.marker["sign"] or "").startswith("#")
+        if _RULE.fullmatch(text, line.start, line.end) or (hashes and _opens(line, breaks)):
+            return _SURE
+        kind = characters.kinds[following.first]
+        if text[line.end - 1] in _CONTINUES or kind in (Kind.LOWER, Kind.DASH):
+            return 0
+        # A few short lines show no width, so one is assumed for a line that may be a heading.
+        heading = _opens(line, breaks) and kind != Kind.DIGIT
+        early = self._ends_early(lines, index, _NARROWEST_PAGE if heading else 0)
+        return _EVIDENCE if early or line.end - line.start > _WIDEST_PAGE else 0
+
+    def _ends_early(self, lines: list[_Line], index: int, narrowest: int) -> bool:
+        """Whether the next line's first word would easily have fitted on this one."""
+        near = lines[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1]
+        width = max(narrowest, *(line.end - line.start for line in near))
+        line, following = lines[index : index + 2]
+        word = self._characters.text[following.start : following.end][:_WIDEST_PAGE].split()[0]
+        return line.end - line.start + 1 + len(word) < _FULL * width
+
+
+def _opens(line: _Line, breaks: Floats) -> bool:
+    """Whether a sentence starts with this line."""
+    return bool(breaks[line.first - 1] > 0)
+
+
+def _positions(marker: re.Match[str]) -> set[int]:
+    """The places in a list that a label may stand for: "i" is the first or the ninth."""
+    label = (marker["label"] or marker["section"] or "").lower()
+    if label.isdecimal():
+        return {int(label)}
+    letter = {ord(label) - ord("a") + 1} if len(label) == 1 else set()
+    return letter | ({_ROMAN.index(label) + 1} if label in _ROMAN else set())
+
+
+def _follows(earlier: _Line, later: _Line) -> bool:
+    """Whether two lines have the same sign, or labels that are one apart."""
+    one, other = earlier.marker, later.marker
+    if not (one and other) or (one[0][-1] != other[0][-1] and not one["section"]):
+        return False
+    if one["sign"] or other["sign"]:
+        return one["sign"] == other["sign"]
+    return any(place + 1 in _positions(other) for place in _positions(one))

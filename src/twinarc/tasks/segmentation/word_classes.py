@@ -1,0 +1,128 @@
+"""Word classes, which tell the segmenter about words that are too rare to have features.
+
+An abbreviation's class says what tends to follow it. Any other word's is its commonest UPOS tag,
+and whether it is often capitalised inside a sentence: after "U.S.", "His" then marks a break,
+and "Army" does not.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from twinarc.arrays import Bools, Ints
+from twinarc.tasks.quotes import plain_letters
+from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
+from twinarc.tasks.segmentation.features import KnownFeatures, word_hashes
+
+# The first classes of every model. Initials ("K.") and "U.S." are known by their shape.
+NO_CLASS, INITIAL, DOTTED = range(3)
+FIXED_CLASSES = ("", "initial", "dotted")
+# Each class has four numbers, for these two flags.
+CAPITALISED, JOINS_NEXT = 1, 2
+NUMBERS_PER_CLASS = 4
+
+_DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.){2,}")
+_FUNCTION_TAGS = ("DET", "PRON", "ADP", "AUX", "CCONJ", "SCONJ")
+_LONGEST_ABBREVIATION = 20
+_DOT = ord(".")
+
+
+class WordClasses(msgspec.Struct, frozen=True, dict=True):
+    """``words`` has the hashes of each class's words, and its order numbers the classes.
+
+    ``abbreviations`` gives each one's class. One in lower case also matches with capitals.
+    ``keeps_dot`` and ``splits_final_dot`` are the treebank's conventions: whether the dot is part
+    of the token, and whether it is a token after all at the end of a sentence.
+    """
+
+    words: dict[str, tuple[int, ...]]
+    abbreviations: dict[str, str]
+    keeps_dot: bool
+    splits_final_dot: bool
+
+    def __post_init__(self) -> None:
+        if not self.words.keys() >= set(self.abbreviations.values()):
+            raise ValueError("an abbreviation has a class that is not listed")
+
+    @property
+    def count(self) -> int:
+        """How many different numbers ``numbers`` can give."""
+        return NUMBERS_PER_CLASS * len(self.words)
+
+    @cached_property
+    def _number(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.words)}
+
+    @cached_property
+    def _index(self) -> tuple[KnownFeatures, Ints]:
+        hashes = np.array([each for own in self.words.values() for each in own], np.int64)
+        classes = np.arange(len(self.words)).repeat([len(own) for own in self.words.values()])
+        order = hashes.argsort()
+        return KnownFeatures(hashes[order].tolist()), np.append(NO_CLASS, classes[order])
+
+    def numbers(self, characters: Characters) -> Ints:
+        """For each character, its word's class and flags. An abbreviation includes its dots."""
+        known, classes = self._index
+        hashes, firsts, lengths = word_hashes(characters)
+        capitals = characters.kinds == Kind.UPPER
+        per_word = classes[known.numbers(hashes)] * NUMBERS_PER_CLASS + capitals[firsts]
+        numbers: Ints = per_word.repeat(lengths)
+        for first, dot, form in _dotted_words(characters):
+            if own := self.abbreviation_class(form):
+                numbers[first : dot + 1] = own * NUMBERS_PER_CLASS + capitals[first]
+                numbers[first:dot] += JOINS_NEXT
+        return numbers
+
+    def abbreviation_class(self, form: str) -> int:
+        """The class of a word that ends in a dot, which is ``NO_CLASS`` for an ordinary word."""
+        listed = self.abbreviations
+        name = listed.get(form) or listed.get(form.lower())
+        if name := name or (form.isupper() and listed.get(form.capitalize())) or "":
+            return self._number[name]
+        if len(form) == 2 and form.lower() != form.upper():
+            return INITIAL
+        return DOTTED if _DOTTED.fullmatch(form) else NO_CLASS
+
+    @staticmethod
+    def inside_abbreviations(numbers: Ints) -> Bools:
+        inside: Bools = (numbers & JOINS_NEXT) > 0
+        return inside
+
+    def is_function_word(self, number: int) -> bool:
+        return list(self.words)[number // NUMBERS_PER_CLASS].startswith(_FUNCTION_TAGS)
+
+    def extended(self, new: WordClasses) -> WordClasses:
+        """With the classes, words and abbreviations that it lacks. Numbers stay as they are."""
+        old = {each for own in self.words.values() for each in own}
+        words = {
+            name: (*self.words.get(name, ()), *(h for h in new.words.get(name, ()) if h not in old))
+            for name in self.words | new.words
+        }
+        conventions = new if new.abbreviations else self
+        abbreviations = new.abbreviations | self.abbreviations
+        return msgspec.structs.replace(conventions, words=words, abbreviations=abbreviations)
+
+
+def _dotted_words(characters: Characters) -> Iterator[tuple[int, int, str]]:
+    """The first and last character and the form of each run of letters and dots, like "e.g."."""
+    kinds, codes, letters = characters.kinds, characters.folded, characters.letters
+    tight, dots = characters.gaps == Gap.NONE, codes == _DOT
+    within = letters | dots
+    joined = within & np.roll(within, -1) & tight
+    before_digit = tight & (np.roll(kinds, -1) == Kind.DIGIT)
+    lasts = np.flatnonzero(dots & ~joined & ~before_digit & np.roll(joined & letters, 1))
+    all_firsts = np.flatnonzero(within & ~np.roll(joined, 1))
+    firsts = all_firsts[np.searchsorted(all_firsts, lasts, "right") - 1]
+    # Not the end of "1990s." or "John's.".
+    apostrophe = (codes[firsts - 1] == ord("'")) & tight[firsts - 2]
+    suffix = tight[firsts - 1] & ((kinds[firsts - 1] == Kind.DIGIT) | apostrophe)
+    wanted = letters[firsts] & ~suffix & (lasts - firsts < _LONGEST_ABBREVIATION)
+    firsts, lasts = firsts[wanted], lasts[wanted]
+    columns = firsts, lasts, characters.starts[firsts], characters.ends[lasts]
+    for first, last, start, end in zip(*(column.tolist() for column in columns), strict=True):
+        yield first, last, plain_letters(characters.text[start:end])
