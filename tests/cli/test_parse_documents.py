@@ -160,6 +160,7 @@ def test_content_with_no_sentence_is_no_success(folder, name, text):
     [
         (["s3://bucket/in.txt"], "is an address"),
         (["in.jsonl", "-o", "s3://bucket/out"], "is an address"),
+        (["--text-field", "body"], "only records have fields"),
         (["in.jsonl", "-o", "out.xlsx"], "does not write .xlsx"),
         (["in.jsonl", "-o", "out.conllu.zip"], "does not write .zip"),
         (["in.jsonl", "-o", "out.csv", "--k-best", 2], "one tree a sentence"),

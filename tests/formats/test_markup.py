@@ -41,6 +41,7 @@ def test_html(html, blocks):
         ("A\n```py\nx = 1\n```\nB\n\n    indented\n", ["A", "B"]),
         ("| a | b |\n|---|---|\n| c | d |", ["a", "b", "c", "d"]),
         ("[Docs](http://a.b) ![logo](l.png) <http://c.d> [r]\n\n[r]: /x", ["Docs http://c.d r"]),
+        ("Go\0 on![arrow](a.png)now", ["Go on now"]),
         ("---\ntitle: x\n---\nText", ["Text"]),
         ("- [x] Done\n- [ ] ~~Not~~ yet, ~5 or ~6", ["Done", "Not yet, ~5 or ~6"]),
         ("So.[^1]\n\n[^1]: A note.", ["So.", "A note."]),

@@ -76,6 +76,10 @@ def test_quotes_in_tsv_without_quoting_are_text(read):
     assert [record.text for record in read("a.tsv", data)] == texts
 
 
+def test_an_indented_paragraph_in_quoted_tsv_is_no_row(read):
+    assert pairs(read("a.tsv", 'id\ttext\na\t"One.\n\tTwo."\n')) == [("a", "One.\n\tTwo.")]
+
+
 def test_a_cell_may_be_longer_than_the_csv_module_s_default(read):
     assert len(read("a.csv", "id,text\n1," + "a" * 200_000)[0].text) == 200_000
 

@@ -11,19 +11,22 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["twinarc"]):
-    from support.readers import SAMPLES, check
+    from support import documents, readers
 
-KINDS = list(SAMPLES)
+# Reading Parquet is all Arrow's compiled code, which the fuzzer cannot see into.
+TARGETS = [(readers.check, kind, sample.encode()) for kind, sample in readers.SAMPLES.items()]
+TARGETS += [(documents.check, *each) for each in documents.SAMPLES.items() if each[0] != "parquet"]
 
 with tempfile.TemporaryDirectory() as folder:
     seeds, scratch = Path(folder, "seeds"), Path(folder, "input")
     seeds.mkdir()
-    for number, kind in enumerate(KINDS):
-        (seeds / kind).write_bytes(bytes([number]) + SAMPLES[kind].encode())
+    for number, (_, kind, sample) in enumerate(TARGETS):
+        (seeds / str(kind)).write_bytes(bytes([number]) + sample)
 
     def one_input(data):
         if data:
-            check(KINDS[data[0] % len(KINDS)], data[1:], scratch)
+            check, kind, _ = TARGETS[data[0] % len(TARGETS)]
+            check(kind, data[1:], scratch)
 
     atheris.Setup([*sys.argv, str(seeds)], one_input)
     atheris.Fuzz()

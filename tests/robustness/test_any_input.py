@@ -1,5 +1,8 @@
 """With ``--hypothesis-profile thorough``, each of these tries 10,000 inputs."""
 
+import csv
+import html
+import io
 import json
 import re
 import unicodedata
@@ -9,8 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import twinarc
+from twinarc.formats.files import TextFile
+from twinarc.formats.markup import visible_text
+from twinarc.formats.records import Fields, read_records
+from twinarc.formats.sentence_writers import Piece, encode, join
 
-from support import assert_nothing_lost, assert_tree, sentences_of
+from support import assert_nothing_lost, assert_tree, documents, sentences_of
 from support.readers import SAMPLES, check
 
 AWKWARD = [
@@ -37,11 +44,9 @@ texts = st.lists(st.sampled_from(AWKWARD + PHRASES) | st.characters(codec="utf-8
 
 
 @st.composite
-def edited_files(draw):
-    kind = draw(st.sampled_from(list(SAMPLES)))
-    parts = [
-        part.encode() for part in re.findall(r"\w+|\W", SAMPLES[kind] * draw(st.integers(1, 2)))
-    ]
+def edited_files(draw, samples):
+    kind = draw(st.sampled_from(list(samples)))
+    parts = re.findall(rb"\w+|\W", samples[kind] * draw(st.integers(1, 2)))
     for _ in range(draw(st.integers(0, 3))):
         place, length = draw(st.integers(0, len(parts))), draw(st.integers(0, 2))
         new = st.sampled_from([each.encode() for each in AWKWARD] + parts) | st.binary(max_size=2)
@@ -54,9 +59,45 @@ def scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("edited") / "file"
 
 
-@given(edited_files())
+@given(edited_files({kind: sample.encode() for kind, sample in SAMPLES.items()}))
 def test_any_file_is_read_or_refused_with_its_line(scratch, file):
     check(*file, scratch)
+
+
+@given(edited_files(documents.SAMPLES))
+def test_any_records_or_page_are_read_or_refused(scratch, file):
+    documents.check(*file, scratch)
+
+
+cells = st.lists(st.sampled_from([*',;|\t"\n\r =', "text", "id", "é", "Go."]), max_size=6).map(
+    "".join
+)
+
+
+@given(st.lists(cells, max_size=4), st.sampled_from(",;\t|"), st.sampled_from(["", "Title\r\n"]))
+def test_any_texts_come_back_from_csv(scratch, given_texts, delimiter, title):
+    rows = [(f"r{number}", text) for number, text in enumerate(given_texts)]
+    with scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        file.write(title)
+        csv.writer(file, delimiter=delimiter).writerows([("id", "text"), *rows])
+    assert [(r.id, r.text) for r in read_records(TextFile(scratch), "csv", Fields())] == rows
+
+
+@given(texts.map("".join).filter(lambda text: "\0" not in text))
+def test_any_text_comes_back_from_html(text):
+    found = visible_text(f"<p>{html.escape(text)}</p>", "html")
+    assert "".join(found.split()) == "".join(text.split())
+
+
+@given(cells, st.lists(cells.map(lambda cell: "".join(cell.split()) or "-"), min_size=1))
+def test_any_words_are_inert_in_csv_and_can_be_restored(document, forms):
+    words = [twinarc.Word(number, form) for number, form in enumerate(forms, 1)]
+    sentence = twinarc.Sentence([twinarc.Token(word.form, [word]) for word in words])
+    join([Piece(True, document), encode(sentence, "csv")], "csv", stream := io.BytesIO())
+    rows = list(csv.DictReader(io.StringIO(stream.getvalue().decode(), newline="")))
+    found = [row[column] for row in rows for column in ("document", "form")]
+    assert not any(cell.lstrip().startswith(("=", "-")) for cell in found)
+    assert [cell.removeprefix("'") for cell in found] == [c for f in forms for c in (document, f)]
 
 
 @given(

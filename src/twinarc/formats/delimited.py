@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from twinarc.errors import InputError, RecordError
@@ -27,7 +28,7 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
 
 
 def no_such_field(name: str, fields: Iterable[str], option: str) -> str:
-    listed = ", ".join(f"{field!r:.60}" for field in islice(fields, 50)) or "none"
+    listed = ", ".join(f"{each!r:.60}" for each in islice(fields, 50)) or "none"
     return f"no field {name!r}. The fields are: {listed}. Choose one with {option}."
 
 
@@ -44,7 +45,7 @@ def read_rows(
     if not "".join(opening).strip():
         return
     found, start, cells = _find_header(opening, text_field, delimiter, file.name)
-    if problem := undecoded("".join(cells), file.encoding):
+    if problem := undecoded("".join(opening[:start]), file.encoding):
         raise InputError(problem, file.name, start)
     columns = _column_names(cells, text_field, file.name, start)
     header = _filled(cells)
@@ -54,6 +55,7 @@ def read_rows(
         start,
         width=len(cells),
         spaced=f"{found} " in opening[start - 1],
+        may_be_unquoted=delimiter == "\t" and (found == "\t" or len(cells) == 1),
     )
     for line, row in rows:
         if isinstance(row, str):
@@ -152,19 +154,25 @@ def _column_names(cells: list[str], text_field: str, source: str, line: int) -> 
     return list(names)
 
 
+@dataclass
 class _Rows:
-    """``csv.reader``, but a row with a stray quote costs one line and not all that it swallows."""
+    """``csv.reader``, but a row with a stray quote costs one line and not all that it swallows.
 
-    def __init__(
-        self, lines: Iterator[str], delimiter: str, line: int, *, width: int, spaced: bool
-    ) -> None:
-        self._lines, self._delimiter, self._line = lines, delimiter, line
-        self._width, self._spaced = width, spaced
-        self._taken: list[str] = []
-        self._put_back: deque[str] = deque()
+    ``line`` is the last line read. Where ``may_be_unquoted``, such a row is split at its tabs,
+    since many programs write TSV with no quoting at all.
+    """
+
+    lines: Iterator[str]
+    delimiter: str
+    line: int
+    width: int
+    spaced: bool
+    may_be_unquoted: bool
+    _taken: list[str] = field(default_factory=list)
+    _put_back: deque[str] = field(default_factory=deque)
 
     def _feed(self) -> Iterator[str]:
-        while line := self._put_back.popleft() if self._put_back else next(self._lines, ""):
+        while line := self._put_back.popleft() if self._put_back else next(self.lines, ""):
             self._taken.append(line)
             yield line
 
@@ -174,7 +182,7 @@ class _Rows:
             self._taken.clear()
             row: list[str] | str | None
             reader = csv.reader(
-                self._feed(), delimiter=self._delimiter, skipinitialspace=self._spaced, strict=True
+                self._feed(), delimiter=self.delimiter, skipinitialspace=self.spaced, strict=True
             )
             try:
                 row = next(reader, None)
@@ -185,12 +193,13 @@ class _Rows:
             if isinstance(row, str) or self._are_unquoted_rows():
                 self._put_back.extendleft(reversed(self._taken[1:]))
                 del self._taken[1:]
-                if self._delimiter == "\t":  # many programs write TSV with no quoting at all
+                if self.may_be_unquoted:
                     row = self._taken[0].rstrip("\r\n").split("\t")
-            yield self._line + 1, row
-            self._line += len(self._taken)
+            yield self.line + 1, row
+            self.line += len(self._taken)
 
     def _are_unquoted_rows(self) -> bool:
         """Whether lines of TSV that seemed to be one row are each a whole row."""
-        several = self._delimiter == "\t" and len(self._taken) > 1
-        return several and all(line.count("\t") == self._width - 1 for line in self._taken)
+        if not self.may_be_unquoted or len(self._taken) == 1 or self.width == 1:
+            return False
+        return all(line.count("\t") == self.width - 1 and line[0] != "\t" for line in self._taken)

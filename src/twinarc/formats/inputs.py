@@ -165,7 +165,12 @@ def read_files(
     files: Sequence[TextFile], given: InputKind | None, on_error: OnError, fields: Fields
 ) -> Iterator[Item]:
     """``read_documents`` for several files and folders in turn."""
-    for file in expand_folders(files, given):
+    found = expand_folders(files, given)
+    chosen = (fields.text, fields.id) != (Fields.text, Fields.id)
+    if chosen and not any(file_kind(file, given) in RECORD_KINDS for file in found):
+        kinds = ", ".join(RECORD_KINDS)
+        raise UsageError(f"only records have fields. Say which they are with --input: {kinds}.")
+    for file in found:
         yield from read_documents(file, given, on_error, fields, among_others=len(files) > 1)
 
 

@@ -31,7 +31,7 @@ def visible_text(source: str, kind: str) -> str:
     """Extract the prose of a page whose ``kind`` is "html" or "markdown"."""
     from selectolax.lexbor import LexborHTMLParser
 
-    source = source.removeprefix("\ufeff")
+    source = source.removeprefix("\ufeff").replace("\0", "")  # Markdown would show NUL as U+FFFD
     body = LexborHTMLParser(_markdown().render(source) if kind == "markdown" else source).body
     blocks = _BLANK_LINE.split("".join(_pieces(body))) if body else []
     lines = ([_SPACES.sub(" ", line).strip() for line in block.split("\n")] for block in blocks)
@@ -60,6 +60,8 @@ def _pieces(body: LexborNode) -> Iterator[str]:
             yield _SPACES.sub(" ", node.text_content or "")
         elif node.tag == "br":
             yield "\n"
+        elif node.tag in ("img", "input"):
+            yield " "
         elif node.is_element_node:
             edge = "\n\n" if node.tag in _BLOCKS else ""
             children = [] if _is_left_out(node) else list(node.iter(include_text=True))

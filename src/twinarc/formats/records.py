@@ -132,6 +132,8 @@ def _jsonl_rows(file: TextFile) -> Iterator[_Row]:
 def _json_object(line: str) -> dict[str, Any] | str:
     """The line's object, or what is wrong with it."""
     advice = "JSONL has one whole object on each line."
+    if line.startswith("["):
+        advice += " To convert an array, run: jq -c '.[]' FILE"
     try:
         value = _DECODER.decode(line)
     except RecursionError:
