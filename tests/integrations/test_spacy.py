@@ -125,8 +125,79 @@ def test_spacys_tools_read_the_result(nlp):
     assert list(map(cells, stored.get_docs(spacy.blank("en").vocab))) == [cells(doc)]
 
 
-def test_english_noun_chunks_miss_objects_as_the_manual_says(nlp):
-    assert texts(nlp("The old man gave me the book in Paris.").noun_chunks) == ["The old man"]
+@pytest.mark.parametrize("processes", [1, 2])
+def test_noun_chunks_follow_uds_labels(nlp, processes):
+    given = ["Barack Obama visited Angela Merkel.", "Go.  The old  man gave me the book in Paris."]
+    first, second, empty = nlp.pipe([*given, ""], n_process=processes)
+    assert texts(first.noun_chunks) == ["Barack Obama", "Angela Merkel"]
+    expected = ["The old  man", "me", "the book", "Paris"]
+    assert texts(second.noun_chunks) == texts(list(second.sents)[1].noun_chunks) == expected
+    assert texts(empty.noun_chunks) == []
+    assert first[0]._.deps == "3:nsubj"
+
+
+def test_noun_chunks_outlast_merging(nlp):
+    doc = spacy.pipeline.merge_noun_chunks(nlp("The old man gave me the book."))
+    assert texts(doc) == ["The old man", "gave", "me", "the book", "."]
+    assert texts(doc.noun_chunks) == ["The old man", "me", "the book"]
+
+
+def test_confidence_and_enhanced_heads_are_extensions(nlp, english):
+    text = "Go.  Ann  sang and danced."
+    doc, expected = pipeline(confidence=True)(text), english(text, confidence=True)
+    found = [(token._.confidence, token._.deps) for token in doc if not token.is_space]
+    assert found == [(word.confidence, word.deps) for word in expected.words]
+    assert [s._.confidence for s in doc.sents] == [s.confidence for s in expected.sentences]
+    heads = [(head.text, label) for head, label in doc[3]._.enhanced]
+    assert heads == [("sang", "nsubj"), ("danced", "nsubj")]
+    assert doc[0]._.enhanced == [(doc[0], "root")]
+    assert nlp(text)[0]._.confidence is None
+
+
+def test_a_bad_doc_goes_to_spacys_error_handler():
+    nlp, reported = pipeline(), []
+
+    def given():
+        endless = spacy.tokens.Doc(nlp.vocab, ["a"] * 3001, sent_starts=[True] + [False] * 3000)
+        return ["She left.", endless, "Go!"]
+
+    nlp.set_error_handler(lambda name, _, docs, error: reported.append((name, len(docs[0]), error)))
+    assert texts(nlp.pipe(given())) == ["She left.", "Go!"]
+    ((name, length, error),) = reported
+    assert (name, length, type(error)) == ("twinarc", 3001, twinarc.InputError)
+
+
+@pytest.fixture(scope="module")
+def own_tokens():
+    import twinarc.integrations.spacy  # noqa: F401
+
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": "twinarc.Tokenizer.v1"}}})
+    nlp.add_pipe("twinarc")
+    return nlp
+
+
+def test_twinarcs_tokenizer_gives_twinarcs_own_parse(own_tokens, english):
+    text = "She re-entered the room.  I didn't."
+    doc, expected = own_tokens(text), english(text)
+    found = [(token.text, token.lemma_, token.idx) for token in doc if not token.is_space]
+    assert found == [(word.form, word.lemma, word.span[0]) for word in expected.words]
+    assert (doc[1].text, len(list(doc.sents))) == ("re-entered", 2)
+
+
+@pytest.mark.parametrize("text", ODD_TEXTS)
+def test_twinarcs_tokenizer_keeps_the_text(own_tokens, text):
+    doc = own_tokens(text)
+    assert doc.text == text
+    assert all(sorted(sentence.root.subtree) == list(sentence) for sentence in doc.sents if text)
+
+
+def test_twinarcs_tokenizer_is_saved(own_tokens, tmp_path):
+    text = "She re-entered."
+    own_tokens.to_disk(tmp_path)
+    from_bytes = spacy.util.load_model_from_config(own_tokens.config)
+    from_bytes.from_bytes(own_tokens.to_bytes())
+    for copy in (spacy.load(tmp_path), pickle.loads(pickle.dumps(own_tokens)), from_bytes):
+        assert cells(copy(text)) == cells(own_tokens(text))
 
 
 def test_a_pipeline_survives_saving_and_pickling(nlp, tmp_path):
@@ -143,6 +214,35 @@ def test_a_saved_pipeline_holds_its_own_model(nlp, tmp_path):
     shutil.rmtree(tmp_path / "mine")
     spacy.load(tmp_path / "saved").to_disk(tmp_path / "saved")
     assert cells(spacy.load(tmp_path / "saved")(TEXT)) == cells(nlp(TEXT))
+
+
+def model_name(nlp):
+    return nlp.get_pipe("twinarc")._parser.spec.card.name
+
+
+def test_a_folder_model_travels_in_bytes(tmp_path):
+    ModelFolder.open("en-fast").copy_to(tmp_path / "mine")
+    data = pipeline(model=str(tmp_path / "mine")).to_bytes()
+    shutil.rmtree(tmp_path / "mine")
+    restored = pipeline().from_bytes(data)
+    assert model_name(restored) == model_name(pickle.loads(pickle.dumps(restored))) == "en-fast"
+    restored.to_disk(tmp_path / "saved")
+    assert model_name(spacy.load(tmp_path / "saved")) == "en-fast"
+    pipeline().to_disk(tmp_path / "saved")
+    assert model_name(spacy.load(tmp_path / "saved")) == "en"
+
+
+@pytest.mark.parametrize("older", [False, True])
+def test_a_model_given_to_load_wins_over_the_saved_one(older, tmp_path):
+    ModelFolder.open("en-fast").copy_to(tmp_path / "mine")
+    pipeline(model=str(tmp_path / "mine")).to_disk(tmp_path / "saved")
+    shutil.rmtree(tmp_path / "mine")
+    if older:
+        (tmp_path / "saved/twinarc/configured-as.txt").unlink()
+    assert model_name(spacy.load(tmp_path / "saved")) == "en-fast"
+    for other in ("en", str(ModelFolder.open("en").path)):
+        config = {"components": {"twinarc": {"model": other}}}
+        assert model_name(spacy.load(tmp_path / "saved", config=config)) == "en"
 
 
 def test_a_wrong_task_is_named():

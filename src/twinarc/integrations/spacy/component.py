@@ -2,54 +2,84 @@
 
 # spaCy checks a config against the factory's annotations, so they may not be postponed.
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from pathlib import Path
-from typing import Self
+from typing import Any, TypeAlias
 
 import numpy as np
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
-from spacy.tokens import Doc, Span, Token
-from spacy.util import minibatch
+from spacy.tokens import Doc, Span
+from spacy.util import minibatch, raise_error
 
-from twinarc.api import load
 from twinarc.document import Document, Word
 from twinarc.formats.files import StrPath
-from twinarc.model.folder import DEFAULT_MODEL, ModelFolder, bundled_models
+from twinarc.integrations.spacy.attributes import add_extensions, chunk_ranges, word_tokens
+from twinarc.integrations.spacy.saving import ModelUser
+from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.model.spec import TOKENS
-from twinarc.runtime.parser import Parser
+
+ErrorHandler: TypeAlias = Callable[[str, Any, list[Doc], Exception], object]
 
 _LONGEST_SENTENCE = 500
-_TASKS = {"tags", "lemmas", "tree"}  # a Doc has no place for graphs
+_TASKS = {"tags", "lemmas", "tree", "enhanced"}  # a Doc has no place for semantic graphs
 _ROOT = "ROOT"  # what spaCy's own pipelines, UD ones too, call it
 
+add_extensions()
 
-class Component:
-    """Annotates spaCy's own tokens. The model loads at first use, in the process that uses it."""
 
-    def __init__(self, model: StrPath, tasks: list[str] | None, threads: int) -> None:
-        self._model, self._tasks, self._threads = model, tasks, threads
+class Component(ModelUser):
+    """Writes tags, lemmas, trees and sentences onto the tokens that a ``Doc`` already has."""
 
-    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (self._model, self._tasks, self._threads)
+    def __init__(
+        self,
+        model: StrPath,
+        tasks: list[str] | None,
+        threads: int,
+        confidence: bool = False,
+        name: str = "twinarc",
+    ) -> None:
+        super().__init__(model, tasks, threads)
+        self.name, self._confidence = name, confidence
+        self._error_handler: ErrorHandler = raise_error
 
-    @cached_property
-    def _parser(self) -> Parser:
-        return load(self._model, tasks=self._tasks, threads=self._threads)
+    def get_error_handler(self) -> ErrorHandler:
+        return self._error_handler
+
+    def set_error_handler(self, error_handler: ErrorHandler) -> None:
+        self._error_handler = error_handler
 
     def __call__(self, doc: Doc) -> Doc:
-        return next(self.pipe([doc]))
+        self._annotate([doc])
+        return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        tasks = [name for name in self._parser.tasks if name in _TASKS]
+        """Annotate in batches. A ``Doc`` that fails goes to the error handler, and is left out."""
+        _ = self._parser  # a model that does not load is no document's fault
         for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
-            split = list(map(_sentences, batch, self._sentence_offsets(batch)))
-            parsed = self._parser.pipe(map(_forms, split), tasks=tasks or None)
-            for doc, sentences, document in zip(batch, split, parsed, strict=True):
-                _annotate(doc, sentences, document, tasks)
+            try:
+                self._annotate(batch)
+            except Exception:
+                batch = self._one_by_one(batch)
+            yield from batch
+
+    def _one_by_one(self, docs: list[Doc]) -> Iterator[Doc]:
+        for doc in docs:
+            try:
+                self._annotate([doc])
+            except Exception as error:
+                self._error_handler(self.name, self, [doc], error)
+            else:
                 yield doc
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        tasks = [name for name in self._parser.tasks if name in _TASKS]
+        split = list(map(_sentences, docs, self._sentence_offsets(docs)))
+        forms = map(_forms, split)
+        parsed = list(self._parser.pipe(forms, tasks=tasks or None, confidence=self._confidence))
+        for doc, sentences, document in zip(docs, split, parsed, strict=True):
+            _annotate(doc, sentences, document, tasks)
+            _extend(sentences, document)
 
     def _sentence_offsets(self, docs: list[Doc]) -> Iterator[list[int]]:
         if TOKENS not in self._parser.spec.task_names:
@@ -63,40 +93,31 @@ class Component:
             for cut in self._parser.pipe(texts, tasks=TOKENS)
         )
 
-    def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
-        """A saved pipeline holds its model, unless twinarc itself does."""
-        if self._model not in bundled_models():
-            ModelFolder.open(self._model).copy_to(Path(path))
-
-    def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> Self:
-        if self._model not in bundled_models() and Path(path).is_dir():
-            self._model = Path(path).absolute()
-            vars(self).pop("_parser", None)
-        return self
-
 
 @Language.factory(
     "twinarc",
-    default_config={"model": DEFAULT_MODEL, "tasks": None, "threads": 1},
+    default_config={"model": DEFAULT_MODEL, "tasks": None, "threads": 1, "confidence": False},
     assigns=[
         *(f"token.{name}" for name in ("pos", "tag", "morph", "lemma", "head", "dep")),
         *("token.is_sent_start", "doc.sents"),
     ],
 )
 def make_component(
-    nlp: Language, name: str, model: str, tasks: list[str] | None, threads: int
+    nlp: Language, name: str, model: str, tasks: list[str] | None, threads: int, confidence: bool
 ) -> Component:
-    return Component(model, tasks, threads)
-
-
-def _words(tokens: Doc | Span) -> list[Token]:
-    return [token for token in tokens if token.text.strip()]
+    if tasks is None or "tree" in tasks:
+        # On the vocabulary, since a Doc that comes back from another process is made anew.
+        nlp.vocab.get_noun_chunks = chunk_ranges  # type: ignore[assignment]
+    component = Component(model, tasks, threads, confidence, name)
+    component.set_error_handler(nlp.default_error_handler)
+    return component
 
 
 def _sentences(doc: Doc, offsets: list[int]) -> list[Span]:
     """Where ``is_sent_start`` is set it decides. Elsewhere the offsets do."""
-    words = _words(doc)
+    words = word_tokens(doc)
     places = [word.idx for word in words]
+    is_word = {word.i for word in words}
     predicted = {words[i].i for at in offsets if (i := bisect_left(places, at)) < len(words)}
     starts: list[int] = []
     has_words = False
@@ -107,18 +128,18 @@ def _sentences(doc: Doc, offsets: list[int]) -> list[Span]:
         if given or not token.i or (given is None and has_words and wanted):
             starts.append(token.i)
             has_words = False
-        has_words |= bool(token.text.strip())
+        has_words |= token.i in is_word
     return [doc[start:end] for start, end in pairwise([*starts, len(doc)])]
 
 
 def _forms(sentences: list[Span]) -> list[list[str]]:
     """A merged token may hold a line break, and a sentence may be all whitespace."""
-    words = filter(None, map(_words, sentences))
+    words = filter(None, map(word_tokens, sentences))
     return [[" ".join(token.text.split()) for token in tokens] for tokens in words]
 
 
 def _annotate(doc: Doc, sentences: list[Span], parsed: Document, tasks: list[str]) -> None:
-    words = {token.i: word for token, word in zip(_words(doc), parsed.words, strict=True)}
+    words = {token.i: word for token, word in zip(word_tokens(doc), parsed.words, strict=True)}
     for token in doc:
         word = words.get(token.i) or Word(0, token.text, token.text, "SPACE", "_SP")
         if "lemmas" in tasks:
@@ -132,9 +153,23 @@ def _annotate(doc: Doc, sentences: list[Span], parsed: Document, tasks: list[str
         heads = [head - i for i, (head, _) in enumerate(arcs)]
         # Setting heads one by one takes square time. This also marks the sentences.
         _set(doc, HEAD=heads, DEP=[doc.vocab.strings.add(label) for _, label in arcs])
+        doc.noun_chunks_iterator = chunk_ranges  # type: ignore[attr-defined]
     elif not doc.has_annotation("DEP"):
         starts = {sentence.start for sentence in sentences}
         _set(doc, SENT_START=[1 if token.i in starts else -1 for token in doc])
+
+
+def _extend(sentences: list[Span], parsed: Document) -> None:
+    """Fill the extension attributes that the model has values for."""
+    worded = (span for span in sentences if word_tokens(span))
+    for span, sentence in zip(worded, parsed.sentences, strict=True):
+        if sentence.confidence is not None:
+            span._.confidence = sentence.confidence
+        for token, word in zip(word_tokens(span), sentence.words, strict=True):
+            if word.deps:
+                token._.deps = word.deps
+            if sentence.confidence is not None:
+                token._.confidence = word.confidence
 
 
 def _set(doc: Doc, **columns: list[int]) -> None:
@@ -144,7 +179,7 @@ def _set(doc: Doc, **columns: list[int]) -> None:
 
 def _arcs(sentence: Span, words: dict[int, Word]) -> Iterator[tuple[int, str]]:
     """Each token's head and label. Whitespace hangs on the word before it, as in spaCy."""
-    places = [token.i for token in _words(sentence)]
+    places = [token.i for token in word_tokens(sentence)]
     nearest = places[0] if places else sentence.start
     for token in sentence:
         if word := words.get(token.i):
