@@ -12,7 +12,7 @@ demo: $(DEMO)/.installed
 	echo "She gave me the book. I didn't read it." | $(DEMO)/twinarc parse
 
 test: $(DEV)/.installed
-	$(DEV)/pytest -n auto --dist worksteal
+	$(DEV)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(DEV)/.installed
 	$(DEV)/ruff check .

@@ -16,6 +16,7 @@ from support import sentences_of, toy, twinarc_output  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=10_000)
 settings.load_profile("seeded")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch's threads stall beside xdist's other workers
 gc.set_threshold(30_000, 2, 2)  # as the command does: torch and transformers leave much to walk
 
 

@@ -8,7 +8,7 @@ import twinarc
 from twinarc.cli import progress
 from twinarc.scoring import METRICS
 
-from support import command, twinarc_error, twinarc_output
+from support import run_twinarc, twinarc_error, twinarc_output
 
 
 def test_evaluate_two_files(toy_files, tmp_path):
@@ -53,7 +53,7 @@ def test_export_alone_writes_the_same_model(toy_model, toy_files, tmp_path):
 
 def test_resuming_a_finished_run_needs_no_settings_and_trains_nothing(toy_files, toy_model):
     files = ["--train", toy_files[0], "--dev", toy_files[1]]
-    result = command("twinarc", "train", *files, "--out", toy_model, "--resume")
+    result = run_twinarc("train", *files, "--out", toy_model, "--resume")
     assert (result.returncode, result.stdout) == (0, b"")
     assert b"is finished" in result.stderr
     assert b"epoch" not in result.stderr

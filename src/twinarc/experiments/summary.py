@@ -14,7 +14,7 @@ from twinarc.experiments.grid import Cell
 from twinarc.experiments.runner import Result
 
 MEAN = "Mean"
-_SAMPLES = 10_000
+_SAMPLES, _AT_ONCE = 10_000, 20
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,11 @@ def _resampled(counts: Floats, data: int, variant: int) -> Floats:
     seeds, sentences, _ = counts.shape
     by_sentence = counts.swapaxes(0, 1).reshape(sentences, -1)
     random = np.random.default_rng([data])
-    draws = (random.integers(sentences, size=sentences) for _ in range(_SAMPLES))
-    totals = np.array([np.bincount(draw, minlength=sentences) @ by_sentence for draw in draws])
+    offsets = sentences * np.arange(_AT_ONCE)[:, None]  # so that one count serves all the rows
+    size = _AT_ONCE, sentences
+    draws = (random.integers(sentences, size=size) + offsets for _ in range(_SAMPLES // _AT_ONCE))
+    times = (np.bincount(draw.ravel(), minlength=draw.size).reshape(size) for draw in draws)
+    totals = np.array([each.astype(float) @ by_sentence for each in times])
     chosen = np.random.default_rng([data, variant + 1]).integers(seeds, size=(_SAMPLES, seeds))
     scores = _f1(totals.reshape(_SAMPLES, seeds, 3))
     return np.asarray(np.take_along_axis(scores, chosen, axis=1).mean(axis=1))
