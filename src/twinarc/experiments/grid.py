@@ -25,7 +25,7 @@ class Layer(Section, frozen=True, kw_only=True):
 
 
 class DataSet(Layer, frozen=True, kw_only=True):
-    """File names may have wildcards. Without ``test``, the scores are on ``dev``."""
+    """A data set's files, which may have wildcards. Without ``test``, scores are on ``dev``."""
 
     train: str
     dev: str
@@ -38,7 +38,7 @@ class Variant(Layer, frozen=True, kw_only=True):
 
 
 class Grid(Layer, frozen=True, kw_only=True):
-    """``cross`` gives lists of values, and each combination multiplies the variants."""
+    """A grid file's contents. Each combination of ``cross``'s values multiplies the variants."""
 
     baseline: str
     data: Annotated[dict[str, DataSet], Meta(min_length=1)]
@@ -88,7 +88,7 @@ def read_grid(path: str) -> Grid:
 
 
 def cells(grid: Grid, data: Sequence[str], overrides: Sequence[str] = ()) -> Iterator[Cell]:
-    """Seed by seed, so that an unfinished grid has some result for every variant."""
+    """List the cells seed by seed, so that an unfinished grid has a result for every variant."""
     for seed, name, (title, variant) in product(grid.seeds, data, grid.all_variants().items()):
         corpora = {name, *variant.trained_with}
         if unknown := corpora - grid.data.keys():

@@ -32,7 +32,7 @@ Rows: TypeAlias = list[tuple[int, int, int]]  # correct, gold and system, for ea
 
 
 class Result(msgspec.Struct, frozen=True):
-    """``stamp`` stands for the settings and data. ``settings`` is there to be read."""
+    """One cell's scores. ``stamp`` is a digest of its data and its ``settings``."""
 
     format_version: int
     stamp: str
@@ -59,7 +59,7 @@ class Experiment:
                 raise UsageError(f"of {', '.join(corpora)}, only one may be a treebank.")
 
     def run(self, cells: Sequence[Cell]) -> list[Result]:
-        """Cells that differ only in their decoder, or in the corpus scored, share one training."""
+        """Run the cells. Those that differ only in decoder, or in the corpus scored, train once."""
         self.check(cells)
         trainings: dict[str, list[Cell]] = {}
         for cell in cells:
@@ -81,7 +81,7 @@ class Experiment:
         return self.out.joinpath("runs", *names, f"seed-{cell.settings.seed}")
 
     def _file(self, data: str, split: str) -> str:
-        """As ``--train`` would name it: graphs take their data set's name."""
+        """A data file as ``--train`` would name it. Graphs take their data set's name."""
         described = self.grid.data[data]
         path = data_file(self.data_folder, getattr(described, split) or described.dev)
         return f"{data}={path}" if graph_kind(path) else path
@@ -135,7 +135,7 @@ class Experiment:
             shutil.rmtree(model)
 
     def _counts(self, parser: Parser, gold: Corpus, cell: Cell) -> dict[str, Counts]:
-        """The parse is left beside the result, for ``compare`` and ``show``."""
+        """Parse and score the gold data, and save the parse for ``compare`` and ``show``."""
         folder = self._folder(cell)
         if gold.graphs:
             graphs = predicted_graphs(parser, gold.name, gold.graphs)
@@ -161,7 +161,7 @@ class Experiment:
 
 
 def _deciding(settings: Settings) -> dict[str, object]:
-    """Those that can change a result. Defaults stay out, so that a new setting stales no run."""
+    """The settings that affect a result. Defaults stay out, so that a new one outdates no run."""
     defaults = flattened(Settings())
     return {
         key: value

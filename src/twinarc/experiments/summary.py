@@ -40,7 +40,7 @@ class Figure:
 def summarise(
     cells: Sequence[Cell], results: Sequence[Result], baseline: str, *, mean: bool = False
 ) -> list[Figure]:
-    """With ``mean``, data sets that share their metrics are followed by their mean."""
+    """A figure for each data set, variant and metric. ``mean`` adds the mean over data sets."""
     rows: dict[tuple[str, str, str], list[object]] = defaultdict(list)
     for cell, result in zip(cells, results, strict=True):
         for metric, own in result.counts.items():

@@ -55,7 +55,7 @@ def read_model_file(path: Path) -> bytes:
 
 
 def _refuse_outside(path: Path) -> None:
-    """Loading reads nothing outside the folder, but for the Hub's cache, which is all links."""
+    """Refuse a link out of the model's folder, except in the Hub's cache, which is all links."""
     folder, target = (Path(os.path.realpath(each)) for each in (path.parent, path))
     caches = (each.parents[1] for each in folder.parents[:2] if each.name == "snapshots")
     in_cache = "blobs" in target.parts and any(map(target.is_relative_to, caches))
@@ -135,12 +135,12 @@ class ModelFolder:
         return self.path / f"{name}.onnx"
 
     def files(self) -> list[Path]:
-        """The model itself, without its card and its run."""
+        """The model's files, without its card and its training run."""
         encoder = [self.path / TOKENIZER_FILE, self.path / ENCODER_FILE] if self.spec.pieces else []
         return [self.path / SPEC_FILE, *encoder, *map(self.network_file, self.spec.networks)]
 
     def checked(self, file: Path) -> bytes:
-        """A file's bytes. One flipped bit in the weights would otherwise pass unnoticed."""
+        """Read a file and verify it. One flipped bit in the weights would otherwise be missed."""
         data = read_model_file(file)
         if self.spec.checksums.get(file.name) not in (None, zlib.crc32(data)):
             raise damaged(file, f"its checksum is not the one in {SPEC_FILE}")
@@ -152,12 +152,12 @@ class ModelFolder:
         return data
 
     def checksums(self) -> dict[str, int]:
-        """Not of the files with line breaks, which a checkout on Windows may change."""
+        """Each file's CRC-32, but not of those whose line breaks a checkout may change."""
         whole = (file for file in self.files() if file.name not in (SPEC_FILE, ENCODER_FILE))
         return {file.name: zlib.crc32(file.read_bytes()) for file in whole}
 
     def copy_to(self, target: Path) -> None:
-        """What parsing needs, and the card."""
+        """Copy the files that parsing needs, and the card."""
         if target.exists() and target.samefile(self.path):
             return
         target.mkdir(parents=True, exist_ok=True)

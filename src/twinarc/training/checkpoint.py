@@ -26,8 +26,8 @@ class Epoch(msgspec.Struct, frozen=True):
 
     @property
     def merit(self) -> float:
-        """The mean over corpora of each one's mean score. A key starts with its corpus, if any."""
-        by_corpus = defaultdict(list)
+        """The score that chooses the best epoch: the mean of each corpus's mean score."""
+        by_corpus = defaultdict(list)  # a key starts with its corpus, as in "dm LF"
         for key, score in self.scores.items():
             by_corpus[key.rpartition(" ")[0]].append(score)
         return fmean(map(fmean, by_corpus.values())) if by_corpus else 0.0
@@ -48,7 +48,7 @@ class Progress(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Checkpoints:
-    """``STAGE.safetensors`` has the weights to export, ``STAGE.state.safetensors`` the rest."""
+    """A stage's two files: the weights to export, and the state to resume from."""
 
     folder: Path
     stage: str
@@ -103,7 +103,7 @@ def load_tensors(path: Path) -> dict[str, Tensor]:
 
 
 def _trained(module: nn.Module) -> dict[str, Tensor]:
-    """Frozen weights stay out: they come back with the pretrained encoder."""
+    """The weights that train. Frozen ones come back with the pretrained encoder."""
     return {name: p for name, p in module.named_parameters() if p.requires_grad}
 
 

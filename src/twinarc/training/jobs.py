@@ -1,4 +1,4 @@
-"""The work of the commands ``train``, ``distill`` and ``export`` that comes before and after."""
+"""Steps around training: finding a run's starting point, labelling text, and exporting again."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from twinarc.training.transfer.fine_tuning import inherited_settings
 def starting_point(
     out: Path, init: str | None, *, resume: bool
 ) -> tuple[Settings | None, ModelFolder | None]:
-    """The settings that the user's own change, and the model to fine-tune, if there are any."""
+    """The base settings and the model to fine-tune. Either may be ``None``."""
     if resume and Run.exists(out):
         return Run.open(out).record.settings, None
     base = None if init is None else ModelFolder.open(init)

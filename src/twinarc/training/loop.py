@@ -41,7 +41,7 @@ class Stage(Protocol[Plan, Batch]):
     def plan(self, random: np.random.Generator) -> Sequence[Plan]: ...
 
     def batch(self, plan: Plan, random: np.random.Generator) -> Batch:
-        """Arrays, made without torch, since this may run in a worker."""
+        """Make a plan's arrays, without torch, since this may run in a worker process."""
         ...
 
     def loss(self, batch: Batch) -> tuple[Tensor, int]:
@@ -49,17 +49,17 @@ class Stage(Protocol[Plan, Batch]):
         ...
 
     def dev_scores(self) -> dict[str, float]:
-        """Percentages. The epoch with the best mean is kept."""
+        """Dev scores as percentages, by metric. The epoch with the best mean is kept."""
         ...
 
 
 class Reporter(Protocol):
-    """Hears how training goes."""
+    """Receives training's messages and progress."""
 
     def message(self, text: str) -> None: ...
 
     def step(self, stage: str, done: float, loss: float | None, words: int) -> None:
-        """``done`` is the share of the stage that is behind us."""
+        """Report a step. ``done`` is the share of the stage that is finished."""
 
     def epoch(self, stage: str, epoch: Epoch, epochs: int, kept: bool) -> None: ...
 
@@ -107,14 +107,11 @@ class Loop(Generic[Plan, Batch]):
             groups.append({"params": others, "peak": rate, "weight_decay": 0.0})
         return Optimizer(groups)
 
-    def _out_of_steps(self, progress: Progress) -> bool:
-        return 0 < self.settings.training.max_steps <= progress.step
-
     def _ended_early(self, progress: Progress) -> bool:
-        return self._out_of_steps(progress) and not progress.batch
+        return 0 < self.settings.training.max_steps <= progress.step and not progress.batch
 
     def _train_epoch(self, progress: Progress) -> None:
-        """A step takes one plan for each process."""
+        """Train the rest of an epoch. Each step takes one batch for each process."""
         training, seed = self.settings.training, self.settings.seed
         rank, count = self._processes.rank, self._processes.count
         plans = self.stage.plan(np.random.default_rng([seed, _PLANNING, progress.epoch]))
@@ -151,7 +148,7 @@ class Loop(Generic[Plan, Batch]):
         return min(1.0, warm) * (1 - spent)
 
     def _step(self, batch: Batch, torch_seed: int) -> tuple[float, int]:
-        """The loss and the words, each summed over the processes."""
+        """Take one step. Returns the loss and the words, each summed over the processes."""
         training = self.settings.training
         torch.manual_seed(torch_seed)
         with self.machine.autocast():

@@ -62,7 +62,7 @@ def prepare_machine(settings: MachineSettings) -> Machine:
 
 @contextmanager
 def subnormals_flushed() -> Iterator[None]:
-    """A saturated softmax passes back gradients so small that Intel processors crawl on them.
+    """Round subnormal numbers to zero. A saturated softmax gives many, and Intel is slow on them.
 
     The mode is each thread's own, and a new thread inherits it, so enter this before torch's first
     parallel work. It is undone because it changes Python's own arithmetic too.
@@ -78,7 +78,7 @@ def subnormals_flushed() -> Iterator[None]:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In hardware, that is: emulated bf16 is slower than float32."""
+    """Whether the device has bf16 in hardware. Emulated bf16 is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -17,7 +17,7 @@ _LONGEST_WAIT = timedelta(hours=6)  # the others wait while the first scores dev
 
 @dataclass(frozen=True)
 class Processes:
-    """The first process alone writes files, scores dev data and reports."""
+    """This process's place among torchrun's. Only the first writes, scores dev data and reports."""
 
     rank: int = 0
     count: int = 1

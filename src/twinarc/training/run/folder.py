@@ -55,7 +55,7 @@ class Source(msgspec.Struct, frozen=True):
 
 
 class Record(msgspec.Struct, frozen=True):
-    """``train``, ``dev`` and ``data`` go by corpus. ``supplier`` is empty if none is needed.
+    """The contents of ``run.json``. ``train``, ``dev`` and ``data`` are keyed by corpus.
 
     ``origin`` describes the model that the run fine-tunes, and ``lessons`` the text that a
     teacher labelled for it, if any.
@@ -70,7 +70,7 @@ class Record(msgspec.Struct, frozen=True):
     reader: ReaderSpec | None
     tasks: dict[str, Task]
     segmentation: SegmentationTask | None
-    supplier: str
+    supplier: str  # empty if none is needed
     origin: str = ""
     lessons: str = ""
     lessons_digest: str = ""
@@ -150,7 +150,7 @@ class Run:
         return ModelFolder.open(self.folder / BASE_FOLDER) if self.record.origin else None
 
     def tunes_int8(self) -> bool:
-        """Whether its weights began on int8's levels, and may hardly have left them."""
+        """Whether the run fine-tunes int8 weights, whose small changes rounding would undo."""
         base = None if self.record.settings.training.reshape else self.base()
         return base is not None and base.spec.card.weights == "int8"
 
@@ -197,7 +197,7 @@ class Run:
         return parts
 
     def parser(self, decoder: Decoder) -> Parser:
-        """The kept weights on torch, as they are before export."""
+        """A parser that runs the kept weights in torch, as they are before export."""
         parts, device = self.trained_parts(), prepare_machine(self.record.settings.machine).device
         for part in parts.values():
             part.module.to(device)
@@ -211,7 +211,7 @@ class Run:
         )
 
     def model_spec(self, parts: Mapping[str, Part], *, weights: str = "float32") -> ModelSpec:
-        """A model of these parts, with no scores yet."""
+        """Describe a model of these parts, with no scores yet."""
         record, stated = self.record, self.record.settings.card
         parameters = {p for part in parts.values() for p in part.module.parameters()}
         card = Card(
