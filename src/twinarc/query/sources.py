@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TypeAlias
 
 from twinarc.api import load
@@ -14,7 +14,7 @@ from twinarc.document import Document, Sentence, opens_document
 from twinarc.errors import InputError, OnError, UsageError, skip_or_raise
 from twinarc.formats.conllu import read_conllu
 from twinarc.formats.conllx import read_conllx
-from twinarc.formats.files import StrPath, TextFile
+from twinarc.formats.files import OpenedFile, StrPath, TextFile
 from twinarc.formats.graph_files import GraphInput, stream_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.inputs import RAW_KINDS, InputKind, file_kind, recognised
@@ -79,6 +79,12 @@ def _flattened(sources: Iterable[Source]) -> Iterator[StrPath | Document | Sente
             raise UsageError(f"cannot search {type(source).__name__}. Pass {kinds}.")
 
 
+def _chunks(file: TextFile) -> Iterator[str]:
+    """The text in large parts, also from a pipe, which is being read a line at a time."""
+    parts = file.chunks()
+    return iter(lambda: "".join(islice(parts, 500)), "") if isinstance(file, OpenedFile) else parts
+
+
 @dataclass
 class Reader:
     """Makes the tables of the chosen ``graph``. ``parser`` is called only if there is raw text."""
@@ -130,7 +136,7 @@ class Reader:
 
     def _annotated(self, file: TextFile, kind: InputKind) -> Iterator[Table]:
         if kind == "conllu" and self.graph is None:
-            return scan_conllu(file.chunks(), file.name, self.on_error)
+            return scan_conllu(_chunks(file), file.name, self.on_error)
         if kind == "mrp" or kind == "sdp" or kind == "ucca-xml":
             return self._graphs(file, kind)
         read = read_conllx if kind == "conllx" else read_conllu
