@@ -150,7 +150,7 @@ class Token:
 
     @property
     def misc(self) -> str | None:
-        """The MISC cell that speaks for the whole token."""
+        """The token's MISC cell: its one word's, or that of its range line."""
         if len(self.words) == 1:
             return self.words[0].misc
         return None if self.cells[-1] == "_" else self.cells[-1]
@@ -193,7 +193,7 @@ class Tree:
 
 @dataclass(slots=True)
 class Sentence:
-    """Tokens, their words, and the comment lines above them, each with its ``#``.
+    """A sentence: its tokens, their words, and its comment lines, each with its ``#``.
 
     ``graphs`` holds semantic graphs by name, and ``trees`` the best trees if ``k_best`` asked
     for them. ``surface`` is the sentence as it stood in the input, with the offset where it
@@ -321,7 +321,7 @@ class Sentence:
         return self.graphs[framework]
 
     def to_conllu(self) -> str:
-        """One block or, with ``trees``, a block for each."""
+        """The sentence in CoNLL-U: one block or, with ``trees``, a block for each."""
         return "".join(WRITERS["conllu"]([self]))
 
     def _repr_html_(self) -> str:
@@ -416,5 +416,5 @@ def _opens_paragraph(comment: str) -> bool:
 
 
 def _probability(text: str | None) -> float | None:
-    """Treebanks have their own uses for such keys, as in ``Confidence=High``."""
+    """The text as a probability, or ``None`` for a treebank's own use, as ``Confidence=High``."""
     return float(text) if text and _PROBABILITY.fullmatch(text) else None

@@ -14,7 +14,7 @@ UCCA = "ucca"
 
 @dataclass(slots=True)
 class Node:
-    """``anchors`` are spans of the graph's ``input``. In DM, PAS and PSD ``label`` is a lemma."""
+    """A graph's node, anchored at spans of its ``input``. In DM, PAS and PSD, labels are lemmas."""
 
     id: int
     anchors: list[Span] = field(default_factory=list)
@@ -24,7 +24,7 @@ class Node:
 
 @dataclass(slots=True)
 class Edge:
-    """From the node ``source``, the head, to the node ``target``."""
+    """A labelled edge from the node ``source``, the head, to the node ``target``."""
 
     source: int
     target: int
@@ -33,7 +33,7 @@ class Edge:
 
     @property
     def remote(self) -> bool:
-        """In UCCA, whether this gives a unit a further parent."""
+        """Whether this is a remote edge, which in UCCA gives a unit a further parent."""
         return str(self.attributes.get("remote")).lower() == "true"
 
 
@@ -74,7 +74,7 @@ class Graph:
         return int(self.metadata.get("flavor", self.framework == UCCA))
 
     def node(self, id: int) -> Node:
-        """Ids have gaps, so they are not positions in ``nodes``."""
+        """The node with this id. Ids have gaps, so they are not positions in ``nodes``."""
         for node in self.nodes:
             if node.id == id:
                 return node
