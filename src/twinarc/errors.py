@@ -57,7 +57,7 @@ OnError: TypeAlias = Callable[[InputError], None] | None
 
 
 def skip_or_raise(error: InputError, on_error: OnError) -> None:
-    """A caller that names ``on_error`` hears of a bad sentence, and goes on without it."""
+    """Pass the error to ``on_error`` so that the caller can go on, or raise it if there is none."""
     if on_error is None:
         raise error from None
     on_error(error)

@@ -1,4 +1,4 @@
-"""What to say when an optional part of twinarc is not installed."""
+"""Checking that an optional dependency is installed, with a message that names its extra."""
 
 from __future__ import annotations
 

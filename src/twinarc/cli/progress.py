@@ -1,4 +1,4 @@
-"""How a long job is going, on standard error: a bar or a log's lines, and what was skipped."""
+"""Reporting progress and skipped input on standard error."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _LOG_SECONDS = 30
 
 
 class ProgressBar:
-    """``start`` is the share that was done before the bar began, as in a resumed run."""
+    """A bar on a terminal, or lines in a log. ``start`` is the share that a resumed run skips."""
 
     def __init__(self, title: str, *, hidden: bool = False, start: float = 0.0) -> None:
         self._title = title
@@ -47,7 +47,7 @@ class ProgressBar:
         return time.monotonic() >= self._next
 
     def update(self, done: float | None, words: int, detail: str) -> None:
-        """``done`` is the share of the job that is behind us, if the job's size is known."""
+        """Show the progress. ``done`` is the finished share of the job, if its size is known."""
         now = time.monotonic()
         self._next = now + (_REDRAW_SECONDS if self._terminal else _LOG_SECONDS)
         elapsed = now - self._began

@@ -20,7 +20,7 @@ _SHORT_ROW = 8
 def read_conllx(
     lines: Iterable[str], source: str | None = None, on_error: OnError = None
 ) -> Iterator[Sentence]:
-    """Many a ``.conll`` file is CoNLL-U, so its comments, ranges, DEPS and MISC are read too."""
+    """Read sentences lazily. CoNLL-U is accepted too, since many ``.conll`` files hold it."""
     for sentence in read_conllu(_padded(lines), source, on_error):
         for word in sentence.words:
             if (word.deps or "0").isdecimal() and "=" not in (word.misc or ""):
@@ -30,7 +30,7 @@ def read_conllx(
 
 
 def _padded(lines: Iterable[str]) -> Iterator[str]:
-    """Converters often leave out the last two columns. The first row tells."""
+    """Add the last two columns if the first row lacks them, as converters' files often do."""
     short = None
     for line in lines:
         row = line.lstrip("\ufeff ").rstrip()
@@ -61,7 +61,7 @@ def _with_projective_cells(word: Word) -> Word:
 
 
 def conllx_losses(sentence: Sentence) -> Iterator[str]:
-    """What ``format_conllx`` leaves out."""
+    """The names of the parts of a sentence that ``format_conllx`` leaves out."""
     misc = (item for word in sentence.words if word.misc for item in word.misc.split("|"))
     held = {
         "comments": sentence.comments,

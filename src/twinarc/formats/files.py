@@ -1,4 +1,4 @@
-"""Opening what users name: files, compressed files and the standard streams."""
+"""Reading and writing files, compressed files and the standard streams."""
 
 from __future__ import annotations
 
@@ -148,7 +148,7 @@ class TextFile:
             try:
                 self._refuse_binary(data)
                 for count, block in enumerate(split(text)):
-                    if not count and (advice := _other_signature(block)):
+                    if not count and (advice := _encoding_advice(block)):
                         raise InputError(f"not {self.encoding.upper()}. {advice}", self.name, 1)
                     if not self.lenient and (message := undecoded(block, self.encoding)):
                         before = _UNDECODED.split(block, maxsplit=1)[0]
@@ -189,7 +189,7 @@ class TextFile:
 
     @contextmanager
     def open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-        """The stream as stored, and unpacked."""
+        """Yield two binary streams: the file as it is stored, and its decompressed contents."""
         from xopen import xopen
 
         self._line, packed = 1, compression(self.path)
@@ -219,7 +219,7 @@ class TextFile:
 
 
 def undecoded(text: str, encoding: str) -> str | None:
-    """What to say of text in which some bytes did not decode."""
+    """An error message if some of the text's bytes did not decode, or else ``None``."""
     if text.isascii() or not (found := _UNDECODED.search(text)):
         return None
     return (
@@ -228,14 +228,14 @@ def undecoded(text: str, encoding: str) -> str | None:
     )
 
 
-def _other_signature(start: str) -> str | None:
-    """Nothing of such a file could be saved by reading on."""
+def _encoding_advice(start: str) -> str | None:
+    """Advice for a file whose first characters show that it has another encoding."""
     return next((advice for sign, advice in _SIGNATURES.items() if re.match(sign, start)), None)
 
 
 @dataclass(kw_only=True)
 class OpenedFile(TextFile):
-    """Text that is already at hand or being read, since a pipe cannot be opened twice."""
+    """A file whose reading has begun. It is needed because a pipe cannot be opened twice."""
 
     opened: Iterator[str]
 

@@ -38,7 +38,7 @@ _KINDS: dict[str, GraphInput] = {
     ".tar": "ucca-xml",
 }
 # Labels that only one of SDP's three frameworks uses.
-_TELLING_LABELS = {
+_DISTINCTIVE_LABELS = {
     "dm": re.compile(r"ARG\d|BV|compound|poss"),
     "pas": re.compile(r"[a-z]+_(ARG\d|MOD)"),
     "psd": re.compile(r"[A-Z]+-arg|[A-Z]+\.member|RSTR|APP"),
@@ -90,21 +90,21 @@ def read_graphs(
 
 
 def _sdp_framework(file_name: str, graphs: list[Graph], given: str | None) -> str:
-    """By the labels if most of them tell, or else as given, or else by the file's name."""
+    """Choose DM, PAS or PSD: by most of the labels, or else as given, or by the file's name."""
     labels = Counter(edge.label for graph in graphs for edge in graph.edges)
     words = re.split(r"[\W_]+", Path(file_name).name.lower())
-    telling = {
+    evidence = {
         name: sum(count for label, count in labels.items() if pattern.fullmatch(label))
-        for name, pattern in _TELLING_LABELS.items()
+        for name, pattern in _DISTINCTIVE_LABELS.items()
     }
-    best = max(telling, key=lambda name: (telling[name], name in words))
-    if 2 * telling[best] > labels.total() or not given or given == UCCA:
-        return best if telling[best] or best in words else UNNAMED_SDP
+    best = max(evidence, key=lambda name: (evidence[name], name in words))
+    if 2 * evidence[best] > labels.total() or not given or given == UCCA:
+        return best if evidence[best] or best in words else UNNAMED_SDP
     return given
 
 
 def _xml_files(file: TextFile) -> Iterator[tuple[str, bytes]]:
-    """XML names its own encoding, so the parser gets bytes."""
+    """Each XML file's name and bytes. They are not decoded, since XML declares its encoding."""
     if os.path.isdir(file.path):
         paths = sorted(path for path in Path(file.path).rglob("*") if _is_xml(path))
         if not paths:
@@ -154,7 +154,7 @@ def format_graphs(graphs: Iterable[Graph], kind: GraphOutput) -> Iterator[str]:
 
 
 def write_graphs(graphs: Iterable[Graph], kind: GraphOutput, out: str) -> None:
-    """XML goes one passage to a file if ``out`` is a folder, ends in ``/``, or is a tar file."""
+    """Write graphs. A folder, a name that ends in ``/`` or a tar file gets a file for each."""
     refuse_address(out)
     if os.path.isdir(out) or out.endswith(("/", os.sep)) or extension(out) == ".tar":
         if kind != "ucca-xml":

@@ -1,4 +1,4 @@
-"""Between graphs, which know characters, and sentences, which know words."""
+"""Converting between graphs, which are anchored in characters, and sentences of words."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def word_spans(sentence: Sentence) -> tuple[str, list[Span]]:
 
 
 def anchored_spans(graph: Graph, elsewhere: Iterable[Span]) -> list[Span]:
-    """The anchors as words, with what is left of the spans ``elsewhere`` between them."""
+    """Word spans from a graph's anchors. The spans ``elsewhere`` fill the gaps between them."""
     if graph.nodes and not graph.input:
         raise graph.error("has no input, and this needs its text. Add it, as mtool's --text does.")
     anchors = {anchor for node in graph.nodes for anchor in node.anchors}
@@ -124,7 +124,7 @@ def without_answer(graph: Graph, *, raw: bool) -> Graph:
 
 
 def graph_inputs(graphs: Iterable[Graph], on_error: OnError = None) -> Iterator[Sentence | Passage]:
-    """What a parser may see of each graph: its words if they are known, or else its text."""
+    """Turn graphs into a parser's input: their words if those are known, or else their text."""
     for graph in graphs:
         if has_tokens(graph) or not graph.input.strip():
             try:

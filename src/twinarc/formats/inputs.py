@@ -1,4 +1,4 @@
-"""Every kind of input, behind one reader."""
+"""Telling what kind of input a file is, and reading it with the right reader."""
 
 from __future__ import annotations
 
@@ -109,7 +109,7 @@ def read_blocks(
 
 
 def _once_each(graphs: Iterable[Graph]) -> Iterator[Graph]:
-    """A file of several frameworks has each sentence several times."""
+    """Keep one graph for each sentence, where a file has it in several frameworks."""
     first_framework: dict[tuple[str, int], str] = {}
     for graph in graphs:
         key = graph.id, hash(graph.input)
@@ -124,7 +124,7 @@ def file_kind(file: TextFile, kind: InputKind | None) -> InputKind:
 
 
 def recognised(file: TextFile, given: InputKind | None) -> tuple[TextFile, InputKind]:
-    """As ``file_kind``, but the first lines may tell too. Read on from the file returned."""
+    """Tell a file's kind by its name or first lines. Read on from the file that is returned."""
     kind = file_kind(file, given)
     if given or kind != "text":
         return file, kind

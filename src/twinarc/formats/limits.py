@@ -1,4 +1,4 @@
-"""What no reader takes. Each is far above real data, and is refused before memory runs out."""
+"""Size limits of the readers. Each is far above real data, and stops before memory runs out."""
 
 from collections.abc import Iterable
 from typing import cast

@@ -25,7 +25,7 @@ class _Row(NamedTuple):
 def read_sdp(
     lines: Iterable[str], source: str | None = None, on_error: OnError = None
 ) -> Iterator[Graph]:
-    """The graphs have no ``framework``, since the format does not name one."""
+    """Read graphs lazily. They have no ``framework``, since the format does not name one."""
     rows: list[_Row] = []
     name, year, count = None, None, 0
     for number, given in enumerate(chain(lines, [""]), 1):

@@ -20,6 +20,6 @@ def treebank_kind(path: StrPath) -> TreebankKind | None:
 
 
 def read_treebank(file: TextFile, kind: TreebankKind | None = None) -> Iterator[Sentence]:
-    """Without a kind, the extension tells, and any other name means CoNLL-U."""
+    """Read sentences lazily, as the given kind, or else by the extension, or else as CoNLL-U."""
     read = read_conllx if (kind or treebank_kind(file.path)) == "conllx" else read_conllu
     return read(file.lines(), file.name)

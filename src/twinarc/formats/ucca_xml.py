@@ -25,9 +25,9 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 def read_ucca_xml(
     data: bytes, source: str | None = None, on_error: OnError = None, encoding: str | None = None
 ) -> Iterator[Graph]:
-    """Implicit units and linkage have no words, and are counted in ``skipped``.
+    """Read a file's passages. ``encoding`` overrules the one that the file declares.
 
-    ``encoding`` overrules the one that the file declares.
+    Implicit units and linkage have no words, so they are only counted, in ``skipped``.
     """
     top, lines = _parse(data, source, encoding)
     for passage in top if top.tag == "passages" else [top]:
@@ -146,7 +146,7 @@ class _Passage:
 
 
 def _is_note(element: Element) -> bool:
-    """Whether it says something that a graph has no place for."""
+    """Whether the element has attributes that a graph cannot hold."""
     names = set(element.attrib) - {"text", "remote", "implicit", "paragraph_position", "tag"}
     names -= {"paragraph"} if element.get("paragraph") == "1" else set()
     return element.tag in ("attributes", "extra", "category") and bool(names)

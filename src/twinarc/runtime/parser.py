@@ -178,7 +178,7 @@ class Parser:
     def _inspect(
         self, given: Iterable[Sentence], look: Callable[[Encoded, Backend], Result]
     ) -> Iterator[Result]:
-        """For review and calibration, which read the networks' scores themselves."""
+        """Apply ``look`` to each encoded chunk, for callers that need the networks' raw scores."""
 
         def work(chunk: list[Sentence]) -> Result:
             return look(self._annotator.encode(chunk, self.batch_size), self._annotator.backend)
@@ -208,9 +208,9 @@ class Parser:
                 raise UsageError(f"this model has no task {name!r}. Choose from: {known}.")
         return tuple(name for name in self.spec.task_names if name in names)
 
-    def _request(self, tasks: Tasks, wishes: ParseOptions) -> Request:
+    def _request(self, tasks: Tasks, options: ParseOptions) -> Request:
         names = self.tasks if tasks is None else self._checked(tasks)
-        return Request(self.spec, names, wishes)
+        return Request(self.spec, names, options)
 
     def _segmented(self, items: Iterable[Unparsed]) -> Iterator[Parsed]:
         if self._segmenter:

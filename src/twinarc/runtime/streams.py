@@ -1,4 +1,4 @@
-"""Many inputs flow through the parser as one stream. This marks them off, and regroups them."""
+"""Joining many inputs into one stream for the parser, and splitting the results again."""
 
 from __future__ import annotations
 
