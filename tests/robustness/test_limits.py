@@ -5,7 +5,9 @@ import resource
 
 import pytest
 
+from twinarc import InputError
 from twinarc.formats.limits import LINE_CHARACTERS, NESTING, SENTENCE_LINES
+from twinarc.formats.text import read_lines
 
 from support import assert_tree, sentences_of, twinarc_error, twinarc_output
 
@@ -51,6 +53,13 @@ def test_too_many_trees_are_a_wrong_call():
 def test_nesting_up_to_the_limit_is_read():
     (sentence,) = sentences_of(twinarc_output("parse", "--input", "mrp", stdin=nested(NESTING - 1)))
     assert sentence.root.form == "x"
+
+
+@pytest.mark.parametrize("line_break", ["", "\n", "\r\n"])
+def test_a_line_exactly_at_the_limit_is_read(line_break):
+    assert len(list(read_lines(["x" * 200_000 + line_break]))) == 1
+    with pytest.raises(InputError, match="200,001 characters"):
+        list(read_lines(["x" * 200_001 + line_break]))
 
 
 def test_2000_given_words_are_one_tree():
