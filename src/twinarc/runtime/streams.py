@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeAlias
 
-from twinarc.document import Document, Sentence, spell
+from twinarc.document import Document, Sentence, opens_document, spell
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import string_blocks, undecoded
 from twinarc.formats.graph_words import graph_inputs
@@ -170,7 +170,7 @@ def numbered(
             if start.needs_comments:
                 if is_first and start.newdoc:  # UD allows no whitespace in an id
                     item.comments.insert(0, f"# newdoc id = {'_'.join(start.id.split())}")
-            elif any(comment[1:].split()[:1] == ["newdoc"] for comment in item.comments):
+            elif any(map(opens_document, item.comments)):
                 yield DocumentStart(item.comment("newdoc id") or item.id or start.id)
             elif is_first:
                 yield start
