@@ -53,5 +53,5 @@ def test_a_bad_file_is_named(tmp_path, text, message):
 
 
 def test_the_manual_lists_every_setting():
-    manual = (ROOT / "docs/training.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     assert set(flattened(Settings())) - set(re.findall(r"`([a-z_.]+)`", manual)) == set()
