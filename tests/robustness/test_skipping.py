@@ -3,7 +3,7 @@ import pytest
 import twinarc
 from twinarc.runtime.parser import MAX_SENTENCE_WORDS
 
-from support import ROOT, assert_nothing_lost, command, rows, sentences_of, twinarc_error
+from support import ROOT, assert_nothing_lost, rows, run_twinarc, sentences_of, twinarc_error
 from support.readers import SAMPLES
 
 FORMAT_1 = ROOT / "tests/promises/format-1/model"
@@ -15,7 +15,7 @@ def test_the_command_reports_each_writes_the_rest_and_counts(tmp_path):
     bad = [rows("1 a", "3 b", "4 c"), rows("1 a _ _ _ _ 1"), rows("1 a", "2 caf\udce9")]
     text = GOOD + GOOD.join(bad) + GOOD + "# nothing follows\n"
     path.write_bytes(text.encode(errors="surrogateescape"))
-    result = command("twinarc", "parse", path, "--keep", "--on-error", "skip", "-o", out)
+    result = run_twinarc("parse", path, "--keep", "--on-error", "skip", "-o", out)
     assert result.returncode == 0
     *reports, count = result.stderr.decode().splitlines()
     assert [line.removeprefix(str(path)).split(":")[1] for line in reports] == "5 11 16 22".split()
@@ -88,7 +88,7 @@ def test_empty_graphs_and_bad_word_lists_are_skipped(english):
 def test_a_graph_that_the_output_cannot_hold_is_skipped():
     options = ("--model", FORMAT_1, "--input", "lines", "--output", "ucca-xml")
     text = "The \x1b cat.\nThe dog pulled.\n"
-    result = command("twinarc", "parse", *options, "--on-error", "skip", stdin=text)
+    result = run_twinarc("parse", *options, "--on-error", "skip", stdin=text)
     assert result.stdout.count(b"<root") == 1
     assert result.stderr.endswith(b"Skipped 1 bad sentence.\n")
 
