@@ -6,10 +6,13 @@
 'gave'
 """
 
+from twinarc import startup  # noqa: F401  (first, so that Ctrl-C during the other imports is quiet)
 from twinarc.api import load, read
 from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
 from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
+from twinarc.phrases import Phrase, Triple
+from twinarc.query import Match, Query, search
 from twinarc.runtime.parser import Parser
 from twinarc.version import __version__ as __version__
 from twinarc.writers import register_writers
@@ -22,15 +25,20 @@ __all__ = [
     "EmptyNode",
     "Graph",
     "InputError",
+    "Match",
     "ModelError",
     "Node",
     "Parser",
+    "Phrase",
+    "Query",
     "Sentence",
     "Token",
     "Tree",
+    "Triple",
     "TwinarcError",
     "UsageError",
     "Word",
     "load",
     "read",
+    "search",
 ]

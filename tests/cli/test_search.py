@@ -24,7 +24,11 @@ CONLLU = rows(
     *("", "# sent_id = s3", "1 Go go VERB _ _ 0 root 0:root"),
 )
 DM = {
-    "id": "g1", "framework": "dm", "flavor": 0, "input": "Ann ate", "tops": [1],
+    "id": "g1",
+    "framework": "dm",
+    "flavor": 0,
+    "input": "Ann ate",
+    "tops": [1],
     "nodes": [
         {"id": 0, "label": "Ann", "anchors": [{"from": 0, "to": 3}]},
         {"id": 1, "label": "eat", "anchors": [{"from": 4, "to": 7}]},
@@ -33,7 +37,9 @@ DM = {
 }
 UCCA = {
     **DM,
-    "framework": "ucca", "flavor": 1, "tops": [2],
+    "framework": "ucca",
+    "flavor": 1,
+    "tops": [2],
     "nodes": [*({"id": n["id"], "anchors": n["anchors"]} for n in DM["nodes"]), {"id": 2}],
     "edges": [{"source": 2, "target": 0, "label": "A"}, {"source": 2, "target": 1, "label": "P"}],
 }
