@@ -13,6 +13,7 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.treebanks import read_treebank
+from twinarc.model.exceptions import ExceptionSource
 from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser, Tasks
@@ -28,6 +29,7 @@ def load(
     supplier: StrPath | None = None,
     decoder: Decoder | None = None,
     device: str = "cpu",
+    exceptions: ExceptionSource | None = None,
 ) -> Parser:
     """Load a bundled model by name, or a model folder.
 
@@ -35,7 +37,8 @@ def load(
     ``threads`` nor ``batch_size``, the most sentences in one batch, changes a result.
     ``supplier`` replaces the model that gives a graph model its tokens and POS tags, and
     ``decoder`` the tree's decoder, ``"chu-liu-edmonds"`` or ``"eisner"``. ``device`` may be
-    ``"cuda"`` or ``"cuda:N"``, which needs torch.
+    ``"cuda"`` or ``"cuda:N"``, which needs torch. ``exceptions`` is a TOML file, or a mapping,
+    of your own abbreviations, tokens and lemmas.
     """
     folder = ModelFolder.open(model)
     backend = None
@@ -49,6 +52,7 @@ def load(
         backend=backend,
         supplier=supplier,
         decoder=decoder,
+        exceptions=exceptions,
         tasks=tasks,
         threads=threads,
         batch_size=batch_size,
@@ -65,7 +69,7 @@ def _gpu_backend(folder: ModelFolder, device: str) -> Backend:
 
 
 def read(path: StrPath, *, encoding: str = "utf-8") -> Document:
-    """Read CoNLL-U or, by the extension, CoNLL-X, MRP, SDP or UCCA's XML. It may be gzipped."""
+    """Read CoNLL-U or, by the extension, CoNLL-X, MRP, SDP or UCCA's XML. It may be compressed."""
     file = TextFile(path, encoding)
     if graph_kind(path):
         return Document([sentence_holding(graph) for graph in read_graphs(file)])

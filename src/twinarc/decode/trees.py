@@ -8,6 +8,7 @@ import numpy as np
 
 from twinarc.arrays import Bools, Floats, Ints
 from twinarc.decode.chu_liu_edmonds import chu_liu_edmonds
+from twinarc.decode.crossing import crossed_words
 from twinarc.decode.eisner import eisner
 
 Decoder: TypeAlias = Literal["chu-liu-edmonds", "eisner"]
@@ -26,11 +27,7 @@ def is_tree(heads: Ints) -> Bools:
 
 def is_projective(heads: Ints) -> Bools:
     """For heads ``[batch, word]``: no two arcs cross, the root's included."""
-    words = np.arange(1, heads.shape[1] + 1)
-    start, end = np.minimum(heads, words)[:, :, None], np.maximum(heads, words)[:, :, None]
-    other_start, other_end = start.swapaxes(1, 2), end.swapaxes(1, 2)
-    crossing = (start < other_start) & (other_start < end) & (end < other_end)
-    return np.asarray(~crossing.any(axis=(1, 2)))
+    return np.asarray(~crossed_words(heads).any(axis=1))
 
 
 def tree_scores(scores: Floats, heads: Ints) -> Floats:

@@ -19,7 +19,7 @@ from twinarc.tasks.table import Task as Task
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree.task import TreeTask
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TOKENS, TREE = "tokens", "tree"
 
 

@@ -6,6 +6,7 @@ from twinarc.arrays import Backend
 from twinarc.decode import Decoder
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
+from twinarc.model.exceptions import Exceptions, ExceptionSource
 from twinarc.model.folder import ModelFolder
 from twinarc.runtime.annotator import Annotator
 from twinarc.runtime.onnx_backend import OnnxBackend
@@ -20,25 +21,30 @@ def load_parser(
     backend: Backend | None = None,
     supplier: StrPath | None = None,
     decoder: Decoder | None = None,
+    exceptions: ExceptionSource | None = None,
     tasks: Tasks = None,
     threads: int | None = None,
     batch_size: int | None = None,
 ) -> Parser:
     chosen = supplier or folder.supplier()
+    spec = folder.spec if decoder is None else folder.spec.decoding_with(decoder)
+    own = Exceptions() if exceptions is None else Exceptions.read(exceptions)
     return Parser(
-        folder.spec.decoding_with(decoder) if decoder is not None else folder.spec,
+        own.applied_to(spec),
         folder.splitter(),
         backend or OnnxBackend(folder),
-        supplier=load_supplier(chosen, named_by_user=bool(supplier)) if chosen else None,
+        supplier=load_supplier(chosen, own, named_by_user=bool(supplier)) if chosen else None,
         tasks=tasks,
         threads=threads,
         batch_size=batch_size,
     )
 
 
-def load_supplier(model: StrPath, *, named_by_user: bool = False) -> Supplier:
+def load_supplier(
+    model: StrPath, exceptions: Exceptions | None = None, *, named_by_user: bool = False
+) -> Supplier:
     folder = ModelFolder.open(model)
-    spec, backend = folder.spec, OnnxBackend(folder)
+    spec, backend = (exceptions or Exceptions()).applied_to(folder.spec), OnnxBackend(folder)
     if spec.supplier:
         raise ModelError(f"{model}: it needs a supplier itself. Name a UD model, such as en.")
     segmenter = Segmenter(spec.segmentation, backend) if spec.segmentation else None

@@ -7,7 +7,10 @@ from dataclasses import replace
 
 from twinarc.arrays import Backend
 from twinarc.document import Word
+from twinarc.model.spec import TREE
 from twinarc.tasks.base import BaseTask, Encoded, Options
+from twinarc.tasks.graphs.enhanced import ENHANCED
+from twinarc.tasks.stale import clear_stale_deps, has_stale_confidence
 
 
 class Pipeline:
@@ -25,6 +28,10 @@ class Pipeline:
         self.borrowed = self._tasks.keys() - self.asked
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
+        for sentence in encoded.sentences if encoded.options.keep else ():
+            corrected = ENHANCED in self.asked and clear_stale_deps(sentence)
+            if TREE in self.asked and has_stale_confidence(sentence, corrected):
+                encoded.corrections.renewed.add(id(sentence))
         lent = _values(encoded.words, [c for n in self.borrowed for c in self._tasks[n].cells])
         for name, task in self._tasks.items():
             own = replace(encoded, options=Options(keep=True)) if name in self.borrowed else encoded

@@ -70,6 +70,7 @@ class TagSettings(Section, frozen=True):
 class LemmaSettings(Section, frozen=True):
     width: Positive = 128
     loss_weight: Amount = 0.3
+    lexicon: str = ""
 
 
 class ContextSettings(Section, frozen=True):

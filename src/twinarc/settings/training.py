@@ -33,6 +33,7 @@ from twinarc.tasks.table import TREEBANK_TASKS
 
 _PRESETS = files("twinarc.settings") / "presets"
 Portion = Annotated[float, Meta(gt=0, le=1)]
+Chance = Annotated[float, Meta(ge=0, le=1)]
 _TASKS = (TOKENS, *TREEBANK_TASKS)
 
 
@@ -56,6 +57,16 @@ class TrainingSettings(Section, frozen=True):
     clip: Amount = 1.0
     clip_components: bool = False
     keep: Literal["best", "last"] = "best"
+
+
+class AugmentationSettings(Section, frozen=True):
+    """The share of training sentences that is learned a second time, changed in each way."""
+
+    title_case: Chance = 0
+    upper_case: Chance = 0
+    lower_case: Chance = 0
+    headlines: Chance = 0
+    imperatives: Chance = 0
 
 
 class MachineSettings(Section, frozen=True):
@@ -89,6 +100,7 @@ class Settings(Section, frozen=True):
     lemmas: LemmaSettings = LemmaSettings()
     segmenter: SegmenterSettings = SegmenterSettings()
     training: TrainingSettings = TrainingSettings()
+    augmentation: AugmentationSettings = AugmentationSettings()
     machine: MachineSettings = MachineSettings()
     card: CardSettings = CardSettings()
 

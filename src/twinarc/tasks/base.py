@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
@@ -38,6 +38,14 @@ class Options:
 PLAIN = Options()
 
 
+@dataclass(frozen=True)
+class Corrections:
+    """What follows from the cells that the user gave. Words and sentences go by their ``id()``."""
+
+    retagged: set[int] = field(default_factory=set)  # words that the model would tag otherwise
+    renewed: set[int] = field(default_factory=set)  # sentences that need a new confidence
+
+
 @dataclass
 class Encoded:
     """Sentences and their vectors ``[node, width]``: each sentence's root, then its words."""
@@ -46,6 +54,7 @@ class Encoded:
     vectors: Floats
     batch_size: int
     options: Options = PLAIN
+    corrections: Corrections = field(default_factory=Corrections)
 
     @cached_property
     def words(self) -> list[Word]:
@@ -146,6 +155,8 @@ def merged(old: Label, new: Label) -> Label:
     both: Any = new
     if old is None or new is None:
         both = old or new
+    elif isinstance(old, int):  # a count
+        both = max(old, both)
     elif isinstance(old, tuple):
         both = tuple(dict.fromkeys((*old, *both)))
     elif isinstance(old, dict):

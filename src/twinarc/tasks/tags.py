@@ -5,28 +5,37 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from twinarc.arrays import Backend, Ints
+import numpy as np
+from msgspec.structs import replace
+
+from twinarc.arrays import Backend, Floats, Ints
 from twinarc.document import Sentence, Word
 from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
     Encoded,
     TaskData,
-    best_labels,
+    check_label_count,
     inventory,
     node_targets,
     numbered,
 )
 
+_AGAINST_GIVEN = 1000  # in log odds: only where no combination has all that is given
 _METRICS = {"upos": "UPOS", "xpos": "XPOS", "feats": "UFeats"}
 
 
 class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
-    """``columns`` has only those that the treebank fills. Features are one label a word."""
+    """Tagging. ``columns`` has the labels of those that the treebank fills.
+
+    A word's features are one label. ``combinations`` has the labels that were seen together, one
+    from each column, and a word gets the likeliest of those.
+    """
 
     head = "heads.TagHead"
     cells = tuple(_METRICS)
     columns: dict[str, tuple[str, ...]]
+    combinations: tuple[tuple[str, ...], ...] = ()
 
     @classmethod
     def learn(cls, data: TaskData) -> TagTask | None:
@@ -36,7 +45,23 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
             for column in _METRICS
             if any(getattr(word, column) for word in words)
         }
-        return cls(columns) if columns else None
+        seen = inventory(tuple(_gold(word, column) or "" for column in columns) for word in words)
+        return cls(columns, tuple(filter(all, seen))) if columns else None
+
+    def extended(self, learned: TagTask) -> TagTask:
+        """What a few sentences show together is too little to restrict a model of format 1 to."""
+        both = super().extended(learned)
+        comparable = list(self.columns) == list(learned.columns) == list(both.columns)
+        covered = self.combinations or all(
+            len(learned.columns.get(column, ())) >= len(own) for column, own in self.columns.items()
+        )
+        return both if comparable and covered else replace(both, combinations=())
+
+    @cached_property
+    def _combined(self) -> Ints:
+        """``[column, combination]``: the labels' numbers."""
+        columns = zip(self._numbers.values(), zip(*self.combinations, strict=True), strict=True)
+        return np.array([[numbers[label] for label in labels] for numbers, labels in columns])
 
     @cached_property
     def _numbers(self) -> dict[str, dict[str | None, int]]:
@@ -59,9 +84,37 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         for words, vectors in encoded.word_runs():
             scores = backend.run("tags", {"vectors": vectors})
-            for column, labels in self.columns.items():
-                for word, label in zip(words, best_labels(scores[column], labels), strict=True):
-                    setattr(word, column, None if label == "_" else label)
+            own = [check_label_count(scores[c], labels) for c, labels in self.columns.items()]
+            best = self._best(own)
+            if encoded.options.keep:
+                free, best = best, self._best(self._steered(words, own))
+                encoded.corrections.retagged.update(
+                    id(words[row]) for row in np.flatnonzero(free[0] != best[0])
+                )
+            for (column, labels), numbers in zip(self.columns.items(), best.tolist(), strict=True):
+                for word, number in zip(words, numbers, strict=True):
+                    setattr(word, column, None if (label := labels[number]) == "_" else label)
+
+    def _best(self, scores: Sequence[Floats]) -> Ints:
+        """``[column, word]``: the labels of each word's best combination."""
+        best = np.stack([own.argmax(axis=1) for own in scores])
+        if not self.combinations:
+            return best
+        sizes = [len(labels) for labels in self.columns.values()]
+        chosen, seen = (np.ravel_multi_index(tuple(n), sizes) for n in (best, self._combined))
+        rows = np.flatnonzero(~np.isin(chosen, seen))
+        totals = sum(own[rows][:, n] for own, n in zip(scores, self._combined, strict=True))
+        best[:, rows] = self._combined[:, np.argmax(totals, axis=1)]
+        return best
+
+    def _steered(self, words: Sequence[Word], scores: Sequence[Floats]) -> list[Floats]:
+        """The scores, with each label that a word already has far ahead of the others."""
+        steered = [own.copy() for own in scores]
+        for own, (column, numbers) in zip(steered, self._numbers.items(), strict=True):
+            for row, word in enumerate(words):
+                if (number := numbers.get(getattr(word, column))) is not None:
+                    own[row, number] += _AGAINST_GIVEN
+        return steered
 
     def cell_labels(self) -> dict[str, tuple[str, ...]]:
         return self.columns

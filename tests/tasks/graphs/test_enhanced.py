@@ -119,3 +119,16 @@ def test_ewt_s_labels_shrink_and_still_come_back():
         given = sentence.to_conllu()
         write_arcs(sentence, gold_arcs(sentence))
         assert sentence.to_conllu() == given
+
+
+def test_the_antecedent_takes_the_role_of_a_pronoun_that_becomes_ref():
+    (sentence,) = sentences_of(
+        rows(
+            "1 boats boat NOUN _ _ 0 root 0:root|3:nsubj",
+            "2 that that PRON _ _ 3 nsubj 1:ref",
+            "3 sank sink VERB _ _ 1 acl:relcl 1:acl:relcl",
+        )
+    )
+    arcs = [(1, 0, "root"), (2, 3, "_"), (2, 1, "ref"), (3, 1, "acl:relcl")]
+    assert learned([sentence])._with_antecedents(sentence, arcs)[4:] == [(1, 3, "nsubj")]
+    assert len(learned([sentence])._with_antecedents(sentence, arcs)) == 5

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from twinarc import Word
 from twinarc.tasks.lemmas.edit_scripts import edit_script
@@ -47,29 +48,22 @@ def test_the_candidates_are_the_scripts_that_apply():
         ("bared", 3, "bar"),  # both are
     ],
 )
-def test_an_unknown_lemma_gives_way_to_a_known_one_that_scores_nearly_as_well(form, lead, expected):
+def test_in_format_1_an_unknown_lemma_gives_way_to_a_close_known_one(form, lead, expected):
     pairs = [("walked", "walk"), ("chase", "chase"), ("bar", "bar"), ("bared", "bare")]
     words = [Word(1, *pair) for pair in [*pairs, ("Blogge", "Blogge")]]
-    task = LemmaTask.of_scripts(words).knowing(words)
+    task = replace(LemmaTask.of_scripts(words), known=("bar", "bare", "chase", "walk"))
     odds = {edit_script("walked", "walk"): lead, edit_script("bared", "bare"): 0}
     scores = np.array([[odds.get(script, -20) for script in task.scripts]], np.float32)
-    assert task.known == ("bar", "bare", "chase", "walk")
-    assert task.lemmas([Word(1, form)], scores) == [expected]
+    assert task.lemmas([Word(1, form)], scores.__getitem__) == [expected]
 
 
 @pytest.mark.parametrize(("form", "expected"), [("moped", "moped"), ("me", "me"), ("’s", "'s")])
 def test_a_word_is_not_cut_down_to_a_known_lemma_of_a_letter_or_two(form, expected):
     pairs = [("stopped", "stop"), ("mo", "mo"), ("’s", "'s"), ("me", "i")]
     words = [Word(1, *pair) for pair in pairs]
-    task = LemmaTask.of_scripts(words).knowing(words)
+    task = replace(LemmaTask.of_scripts(words), known=("'s", "i", "mo", "stop"))
     scores = np.array([[1] + [0] * (len(task.scripts) - 1)], np.float32)
-    assert task.lemmas([Word(1, form)], scores) == [expected]
-
-
-def test_clitics_compounds_and_abbreviations_are_known_and_addresses_are_not():
-    plain = ["'s", "e-mail", "ext.", "l’"]
-    words = [Word(1, lemma, lemma) for lemma in [*plain, "example.org", "a@b", "b2", "'"]]
-    assert LemmaTask.of_scripts(words).knowing(words).known == tuple(plain)
+    assert task.lemmas([Word(1, form)], scores.__getitem__) == [expected]
 
 
 cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Annotated
 
 import typer
@@ -30,6 +31,13 @@ def train(
     preset: Preset = None,
     config: Config = None,
     overrides: Overrides = None,
+    lexicon: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A word list for the lemmatiser: [FORM] LEMMA [UPOS]."),
+    ] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Short for --set machine.threads=N.")
+    ] = None,
     seed: Seed = None,
     resume: Resume = False,
     overwrite: Overwrite = False,
@@ -37,6 +45,11 @@ def train(
     quiet: Quiet = False,
 ) -> None:
     """Train a model on a treebank, on semantic graphs, or on any mix of them."""
+    short = {
+        "lemmas.lexicon": lexicon and json.dumps(lexicon, ensure_ascii=False),
+        "machine.threads": threads,
+    }
+    overrides = [*(overrides or []), *(f"{key}={own}" for key, own in short.items() if own)]
     job = TrainingJob(
         out, init, preset, config, overrides, seed, resume, overwrite, encoding, quiet
     )

@@ -137,7 +137,8 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
                     node.properties |= {} if value == _ABSENT else {key: value}
             if self.node_labels:
                 scripts = backend.run(f"{self.name}.lemmas", {"vectors": vectors})["scripts"]
-                for node, label in zip(nodes, self.node_labels.lemmas(words, scripts), strict=True):
+                labels = self.node_labels.lemmas(words, scripts.__getitem__)
+                for node, label in zip(nodes, labels, strict=True):
                     node.label = label
             found += zip(nodes, scores["tops"][:, 0].tolist(), strict=True)
         return found

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +38,7 @@ from twinarc.tasks.graphs.edges import (
 from twinarc.tasks.graphs.enhanced_labels import Markers
 
 ENHANCED = "enhanced"
+_REFERENT = "ref"
 DROPPED = "_"  # the label of a basic arc that the graph leaves out, such as a relative pronoun's
 
 
@@ -94,7 +96,10 @@ def connected(sentence: Sentence, arcs: Sequence[Arc]) -> list[Arc]:
 
 
 class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
-    """``relations[0]`` is ``DROPPED``. ``refinements`` has what each DEPREL was seen to become."""
+    """Enhanced dependencies. ``refinements`` has what each DEPREL was seen to become.
+
+    ``relations[0]`` is ``DROPPED``.
+    """
 
     head = "graph_heads.EnhancedHead"
     cells = ("deps",)
@@ -155,7 +160,29 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         return {"edges": edges, "heads": heads, "relations": node_targets(labels)}
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        """Every word must have its head."""
+        """Write DEPS for each sentence's tree, and for each of its k best."""
+        given = [
+            [w.deps if encoded.options.keep else None for w in s.words]
+            for s in encoded.sentences
+            if s.trees
+        ]
+        self._annotate_trees(encoded, backend)
+        ranked = [index for index, sentence in enumerate(encoded.sentences) if sentence.trees]
+        for index, kept in zip(ranked, given, strict=True):
+            sentence, start = encoded.sentences[index], encoded.root_rows[index]
+            copies = [sentence, *sentence.alternatives()[1:]]
+            if copies[1:]:
+                vectors = encoded.vectors[start : start + len(sentence.words) + 1]
+                repeated = np.tile(vectors, (len(copies) - 1, 1))
+                self._annotate_trees(Encoded(copies[1:], repeated, encoded.batch_size), backend)
+            for word, deps in zip(sentence.words, kept, strict=True):
+                word.deps = deps or word.deps
+            sentence.trees = tuple(
+                replace(tree, deps=tuple(word.deps for word in copy.words))
+                for tree, copy in zip(sentence.trees, copies, strict=True)
+            )
+
+    def _annotate_trees(self, encoded: Encoded, backend: Backend) -> None:
         edge_network, label_network = network_names(ENHANCED)
         found: list[list[Arc]] = [[] for _ in encoded.sentences]
         asked: list[tuple[list[Arc], int, int, int]] = []  # where it goes, word, head, choice
@@ -180,7 +207,18 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
             for (arcs, word, head, _), number in zip(asked, best, strict=True):
                 arcs.append((word, head, self.relations[number]))
         for sentence, arcs in zip(encoded.sentences, found, strict=True):
-            write_arcs(sentence, connected(sentence, arcs))
+            write_arcs(sentence, connected(sentence, self._with_antecedents(sentence, arcs)))
+
+    def _with_antecedents(self, sentence: Sentence, arcs: list[Arc]) -> list[Arc]:
+        """Where a relative pronoun has become ``ref``, its antecedent takes its role."""
+        for pronoun, antecedent, _ in [arc for arc in arcs if arc[2] == _REFERENT]:
+            word = sentence.words[pronoun - 1]
+            head, deprel = word.head or 0, word.deprel or ROOT
+            roles = {arc[1] for arc in arcs if arc[0] == antecedent and arc[2] != DROPPED}
+            if (pronoun, head, DROPPED) in arcs and head not in (0, antecedent, *roles):
+                labels = (own for own in self.refinements.get(deprel, ()) if own != DROPPED)
+                arcs.append((antecedent, head, next(labels, deprel)))
+        return arcs
 
     def labels(self) -> dict[str, Sequence[str]]:
         return {"deps": self.relations[1:]}

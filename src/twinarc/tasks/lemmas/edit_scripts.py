@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from twinarc.tasks.quotes import lookup_form, plain_quotes
 
+CACHED_FORMS = 1 << 15
+LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
+
 Casing: TypeAlias = Literal["lower", "keep", "title", "upper"]
 
 # In order of preference, so that one kind of change always gets the same script.
-_CASINGS: dict[Casing, Callable[[str], str]] = {
+CASINGS: dict[Casing, Callable[[str], str]] = {
     "lower": str.lower,
     "keep": str,
     "title": str.capitalize,
@@ -30,7 +34,7 @@ class EditScript(NamedTuple):
 
     def apply(self, form: str) -> str | None:
         """The lemma, or ``None`` if the script does not fit this form."""
-        cased = _CASINGS[self.casing](form)
+        cased = CASINGS[self.casing](form)
         start, end = len(self.old_prefix), len(cased) - len(self.old_suffix)
         if start > end or not (
             _matches(cased[:start], self.old_prefix) and _matches(cased[end:], self.old_suffix)
@@ -59,10 +63,11 @@ def _has_ends(form: str, prefix: str, suffix: str) -> bool:
 IDENTITY = EditScript("keep")
 
 
+@lru_cache(CACHED_FORMS)
 def edit_script(form: str, lemma: str) -> EditScript:
     """The script that keeps the longest stretch of the form."""
     best, kept = EditScript("lower", "", "", form.lower(), lemma), 0
-    for casing, recase in _CASINGS.items():
+    for casing, recase in CASINGS.items():
         cased = recase(form)
         start, target, size = SequenceMatcher(None, cased, lemma, False).find_longest_match()
         # One shared letter in mid-word is chance, not a stem.

@@ -1,9 +1,11 @@
-"""Lemmas: a classifier chooses among the edit scripts that apply to the word."""
+"""Lemmas: the dictionary proposes them, and a classifier of edit scripts chooses among rivals."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -11,6 +13,8 @@ from msgspec.structs import replace
 
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, Word
+from twinarc.formats.files import TextFile
+from twinarc.formats.lexicon import read_lexicon
 from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
@@ -18,107 +22,87 @@ from twinarc.tasks.base import (
     TaskData,
     check_label_count,
     inventory,
+    log_softmax,
     node_targets,
     numbered,
 )
-from twinarc.tasks.lemmas.edit_scripts import IDENTITY, EditScript, edit_script
-from twinarc.tasks.quotes import lookup_form, plain_quotes
+from twinarc.tasks.lemmas.applicable import ScriptIndex
+from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
+from twinarc.tasks.lemmas.edit_scripts import (
+    CACHED_FORMS,
+    IDENTITY,
+    LONGEST_EDITED,
+    EditScript,
+    edit_script,
+)
+from twinarc.tasks.quotes import lookup_form, plain_letters
 
-_CACHED_FORMS = 1 << 15
-_LONGEST_EDITED = 100  # anything longer is an address or data, and is its own lemma
-_KNOWN_LEAD = 4.0  # in log odds, chosen on English dev data
+Rival: TypeAlias = tuple[str, float, list[int]]  # a lemma, its log odds, the scripts that give it
+
+# The classifier cannot see spelling, so its say is limited. Both are chosen on English dev data.
+_CONTEXT_WEIGHT = 0.7
+_LEAST_CHANCE = -8.0  # as a logarithm
+_KNOWN_LEAD = 4.0  # in log odds
 _SHORTEST_CUT = 3  # almost any two letters are some word of a treebank
-_WITHOUT_JOINERS = str.maketrans("", "", "'’-")
-
-
-class _Candidates:
-    """Which scripts fit a form. A set of scripts is an integer, with a bit for each."""
-
-    def __init__(self, scripts: Sequence[EditScript]) -> None:
-        self._prefixes = _by_start(plain_quotes(s.old_prefix) for s in scripts)
-        self._suffixes = _by_start(plain_quotes(s.old_suffix)[::-1] for s in scripts)
-        # A script that leaves nothing of the form must add something.
-        shortest = [
-            len(s.old_prefix + s.old_suffix) + (not (s.new_prefix or s.new_suffix)) for s in scripts
-        ]
-        self._by_length = [
-            sum(1 << number for number, own in enumerate(shortest) if max(own, 1) <= length)
-            for length in range(max(shortest) + 1)
-        ]
-        self.size = len(scripts) // 8 + 1
-        self.row = lru_cache(_CACHED_FORMS)(self._row)
-
-    def _row(self, form: str) -> bytes:
-        key = lookup_form(form)
-        fits = _starting(key, self._prefixes) & _starting(key[::-1], self._suffixes)
-        fits &= self._by_length[min(len(key), len(self._by_length) - 1)]
-        return (fits | 1).to_bytes(self.size, "little")
-
-
-def _by_start(starts: Iterable[str]) -> dict[str, int]:
-    """Each start's own scripts. Its beginnings are keys too, so that a search knows to go on."""
-    found: dict[str, int] = {}
-    for number, start in enumerate(starts):
-        for cut in range(len(start) + 1):
-            found.setdefault(start[:cut], 0)
-        found[start] |= 1 << number
-    return found
-
-
-def _starting(text: str, by_start: dict[str, int]) -> int:
-    scripts = 0
-    for cut in range(len(text) + 1):
-        if (own := by_start.get(text[:cut])) is None:
-            break
-        scripts |= own
-    return scripts
 
 
 class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
-    """``scripts[0]`` leaves a form alone, so every word has a candidate.
+    """Lemmatisation. ``scripts[0]`` leaves a form alone, so every word has a candidate.
 
-    The network does not see what a script spells, and may make "chas" of "chased". So a lower-case
-    lemma that is not in ``known`` gives way to one that is, if its script scores nearly as well.
+    ``exceptions`` has the user's own lemmas, by lookup form or by that, a tab and a UPOS tag.
+    Models of format 1 have no ``dictionary``. They take the best script's lemma or, if that is not
+    in ``known``, a close rival's that is.
     """
 
     head = "heads.LemmaHead"
     cells = ("lemma",)
     scripts: tuple[EditScript, ...]
     known: tuple[str, ...] = ()
+    dictionary: Dictionary | None = None
+    exceptions: dict[str, str] = {}  # noqa: RUF012
 
     @classmethod
     def learn(cls, data: TaskData) -> LemmaTask | None:
-        task = cls.of_scripts(data.words)
-        return task and task.knowing(data.words)
+        if not (task := cls.of_scripts(data.words)):
+            return None
+        path, tags = data.settings.lemmas.lexicon, {word.upos for word in data.words}
+        lexicon = read_lexicon(TextFile(Path(path).expanduser()), tags) if path else ()
+        return replace(task, dictionary=Dictionary.learn(data.words, lexicon, "tags" in data.tasks))
 
     @classmethod
     def of_scripts(cls, words: Sequence[Word]) -> LemmaTask | None:
+        """A classifier alone, with no dictionary."""
         scripts = inventory(_gold(word.form, word.lemma) for word in words)
         return cls((IDENTITY, *(s for s in scripts if s != IDENTITY))) if scripts else None
 
-    def knowing(self, words: Iterable[Word]) -> LemmaTask:
-        """With these words' lemmas, but for names, numbers and addresses."""
-        lemmas = {normalize("NFC", word.lemma) for word in words if word.lemma}
-        return replace(self, known=tuple(sorted(filter(_is_plain, lemmas))))
+    def extended(self, learned: LemmaTask) -> LemmaTask:
+        """A dictionary of a few sentences would know far less than a model of format 1 does."""
+        both = super().extended(learned)
+        if not (self.dictionary and learned.dictionary):
+            taught = learned.dictionary.lemmas.values() if learned.dictionary else ()
+            if sum(map(len, taught)) < len(self.known):
+                return replace(both, dictionary=self.dictionary)
+        elif self.dictionary.tagged != learned.dictionary.tagged:
+            return replace(both, dictionary=learned.dictionary)
+        return replace(both, known=())
 
-    @cached_property
-    def _known(self) -> frozenset[str]:
-        return frozenset(self.known)
+    def requires(self) -> tuple[str, ...]:
+        by_tag = any("\t" in key for key in self.exceptions)
+        return ("tags",) if by_tag or (self.dictionary and self.dictionary.tagged) else ()
+
+    def with_exceptions(self, lemmas: Mapping[str, str]) -> LemmaTask:
+        return replace(self, exceptions=self.exceptions | dict(lemmas))
 
     @cached_property
     def _numbers(self) -> dict[EditScript | None, int]:
         return numbered(self.scripts)
 
     @cached_property
-    def _candidates(self) -> _Candidates:
-        return _Candidates(self.scripts)
+    def _index(self) -> ScriptIndex:
+        return ScriptIndex(self.scripts)
 
     def applicable(self, forms: Sequence[str]) -> Bools:
-        """``[word, script]``: whether the script fits the form."""
-        short = [form if len(form) <= _LONGEST_EDITED else "" for form in forms]
-        packed = np.frombuffer(b"".join(map(self._candidates.row, short)), np.uint8)
-        rows = packed.reshape(len(forms), self._candidates.size)
-        return np.unpackbits(rows, axis=1, count=len(self.scripts), bitorder="little").view(bool)
+        return self._index.applicable(forms)
 
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
         return self.word_targets(sentence.words)
@@ -132,34 +116,69 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         for words, vectors in encoded.word_runs():
-            scores = backend.run("lemmas", {"vectors": vectors})["scripts"]
+
+            def scores(rows: list[int], vectors: Floats = vectors) -> Floats:
+                return backend.run("lemmas", {"vectors": vectors[rows]})["scripts"]
+
             for word, lemma in zip(words, self.lemmas(words, scores), strict=True):
                 word.lemma = lemma
+        for word in encoded.words if self.exceptions else ():
+            key = lookup_form(plain_letters(word.form))
+            own = self.exceptions.get(f"{key}\t{word.upos}") or self.exceptions.get(key)
+            word.lemma = own or word.lemma
 
-    def lemmas(self, words: Sequence[Word], scores: Floats) -> list[str]:
-        forms = [normalize("NFC", word.form) for word in words]
-        scores = np.where(self.applicable(forms), check_label_count(scores, self.scripts), -np.inf)
-        chosen = scores.argmax(axis=1).tolist()
-        # A form that stays as it is may be enormous, so it is kept out of the cache.
-        lemmas = [self._lemma(f, n) if n else f for f, n in zip(forms, chosen, strict=True)]
-        if known := self._known:
-            for row, lemma in enumerate(lemmas):
-                if lemma not in known and lemma.islower() and len(lemma) <= _LONGEST_EDITED:
-                    lemmas[row] = self._known_rival(forms[row], lemma, scores[row]) or lemma
+    def lemmas(self, words: Sequence[Word], scores: Callable[[list[int]], Floats]) -> list[str]:
+        """Each word's lemma. ``scores`` runs the classifier on some of the words, by index."""
+        # A form that stays as it is may be enormous, so it is kept out of the caches.
+        lemmas, rivals = [word.form for word in words], {}
+        for row, word in enumerate(words):
+            if len(word.form) > LONGEST_EDITED:
+                continue
+            own = self._rivals(word.form, word.upos, word.xpos, word.feats)
+            if isinstance(own, str):
+                lemmas[row] = own
+            else:
+                rivals[row] = own
+        if not rivals:
+            return lemmas
+        forms = [plain_letters(words[row].form) for row in rivals]
+        logits = check_label_count(scores(list(rivals)), self.scripts)
+        chances = log_softmax(np.where(self.applicable(forms), logits, -np.inf))
+        for (row, own), form, chance in zip(rivals.items(), forms, chances, strict=True):
+            lemmas[row] = _likeliest(own, chance) if own else self._by_script(form, chance)
         return lemmas
 
-    def _known_rival(self, form: str, lemma: str, scores: Floats) -> str | None:
-        close = np.flatnonzero(scores > scores.max() - _KNOWN_LEAD)
-        rivals = (self._lemma(form, n) for n in sorted(close.tolist(), key=lambda n: -scores[n]))
-        shortest = min(_SHORTEST_CUT, len(lemma))
-        return next((r for r in rivals if r in self._known and len(r) >= shortest), None)
+    @cached_property
+    def _rivals(self) -> Callable[..., str | list[Rival]]:
+        def rivals(form: str, *tag: str | None) -> str | list[Rival]:
+            """The lemma if there is just one, and with no dictionary an empty list."""
+            if self.dictionary is None:
+                return []
+            form = plain_letters(form)
+            found = self.dictionary.candidates(form, Tag(*(cell or "" for cell in tag)))
+            if len(found) == 1:
+                return next(iter(found))
+            giving: dict[str | None, list[int]] = {}
+            for number in np.flatnonzero(self.applicable([form])[0]).tolist():
+                giving.setdefault(self.scripts[number].apply(form), []).append(number)
+            return [(lemma, odds, giving.get(lemma, [])) for lemma, odds in found.items()]
+
+        return lru_cache(CACHED_FORMS)(rivals)
 
     @cached_property
-    def _lemma(self) -> Callable[[str, int], str]:
-        def lemma(form: str, script: int) -> str:
-            return normalize("NFC", self.scripts[script].apply(form) or form)
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.known)
 
-        return lru_cache(_CACHED_FORMS)(lemma)
+    def _by_script(self, form: str, chances: Floats) -> str:
+        if (lemma := self.scripts[chances.argmax()].apply(form)) in self._known:
+            return lemma
+        close = np.flatnonzero(chances > chances.max() - _KNOWN_LEAD).tolist()
+        ranked = (self.scripts[n].apply(form) for n in sorted(close, key=lambda n: -chances[n]))
+        best, *others = (normalize("NFC", lemma or form) for lemma in ranked)
+        if best in self._known or not best.islower():
+            return best
+        shortest = min(_SHORTEST_CUT, len(best))
+        return next((r for r in others if r in self._known and len(r) >= shortest), best)
 
     def cell_labels(self) -> dict[str, tuple[EditScript, ...]]:
         return {"lemma": self.scripts}
@@ -171,12 +190,15 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         return ["Lemmas"]
 
 
-def _is_plain(lemma: str) -> bool:
-    return lemma.islower() and lemma.rstrip(".").translate(_WITHOUT_JOINERS).isalpha()
+def _likeliest(rivals: Sequence[Rival], chances: Floats) -> str:
+    def total(rival: Rival) -> float:
+        _, odds, scripts = rival
+        return odds + _CONTEXT_WEIGHT * max([_LEAST_CHANCE, *map(chances.item, scripts)])
+
+    return max(rivals, key=total)[0]
 
 
-@lru_cache(_CACHED_FORMS)
 def _gold(form: str, lemma: str | None) -> EditScript | None:
-    if lemma is None or len(form) > _LONGEST_EDITED:
+    if lemma is None or len(form) > LONGEST_EDITED:
         return None
     return edit_script(normalize("NFC", form), normalize("NFC", lemma))

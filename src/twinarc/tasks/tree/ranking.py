@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
-from twinarc.arrays import Floats, Ints
+from twinarc.arrays import Bools, Floats, Ints
 from twinarc.decode import Decoder, best_trees, ranked_trees, tree_marginals, tree_scores
-from twinarc.document import Tree, Word
-from twinarc.tasks.base import Options, check_label_count
+from twinarc.document import Sentence, Tree, Word
+from twinarc.tasks.base import Corrections, Options, check_label_count, numbered
 from twinarc.tasks.calibration import Calibration, Ranked
+from twinarc.tasks.tree.constraints import Constraints
 from twinarc.tasks.tree.given_heads import agreeing
 from twinarc.tasks.tree.scores import TreeScores, same_universal
+
+_GIVEN = 1000  # a given label's lead, in log odds
 
 
 @dataclass(frozen=True)
@@ -26,30 +29,54 @@ class Ranker:
     summed: Callable[[Floats], Floats]
     calibration: Calibration
     options: Options
+    constraints: Constraints | None
+    corrections: Corrections
 
     def rank(self, scores: TreeScores) -> Ranked:
         arcs, calibration = scores.arcs, self.calibration
         if self.options.keep:
             arcs = np.stack(list(map(agreeing, arcs, scores.sentences)))
-        owners, heads = self._trees(np.where(np.isneginf(arcs), -np.inf, self.summed(arcs)))
+        summed = np.where(np.isneginf(arcs), -np.inf, self.summed(arcs))
+        best = best_trees(summed, self.decoder)
+        if self.constraints:
+            tags = self.constraints.tags(scores.sentences)
+            self.constraints.uncross(summed, best, tags)
+        owners, heads = self._trees(summed, best)
         labels, rows = scores.labels(owners, heads, calibration.label_temperature)
-        relations = check_label_count(labels, self.relations).argmax(axis=1)
-        label_chances = (np.exp(labels) * same_universal(self.relations)[relations]).sum(axis=1)
+        check_label_count(labels, self.relations)
+        if self.constraints:
+            fixed, retagged = self._given(labels, rows, scores.sentences, owners)
+            relations = self.constraints.relations(fixed, rows, heads, tags[owners], retagged)
+        else:
+            relations = labels.argmax(axis=1)[rows]
+        ones = np.ones(heads.shape)
+        if not (self.options.confidence or self.options.k_best or self.corrections.renewed):
+            return Ranked(owners, heads, relations, ones[:, 0], ones, ones)
 
         tempered = arcs.astype(np.float64) / calibration.arc_temperature
         chosen = owners[:, None], np.arange(1, arcs.shape[1]), heads
-        tree_chances: Floats = np.ones(len(heads))
-        head_chances: Floats = np.ones(heads.shape)
-        if self.options.confidence or self.options.k_best:
-            marginals, log_totals = tree_marginals(tempered)
-            tree_chances = np.exp(tempered[chosen].sum(axis=1) - log_totals[owners]).clip(max=1)
-            head_chances = marginals[chosen]
-        return Ranked(
-            owners, heads, relations[rows], tree_chances, head_chances, label_chances[rows]
-        )
+        marginals, log_totals = tree_marginals(tempered)
+        tree_chances = np.exp(tempered[chosen].sum(axis=1) - log_totals[owners]).clip(max=1)
+        label_chances = (np.exp(labels) @ same_universal(self.relations))[rows, relations]
+        return Ranked(owners, heads, relations, tree_chances, marginals[chosen], label_chances)
 
-    def _trees(self, summed: Floats) -> tuple[Ints, Ints]:
-        best = best_trees(summed, self.decoder)
+    def _given(
+        self, labels: Floats, rows: Ints, sentences: Sequence[Sentence], owners: Ints
+    ) -> tuple[Floats, Bools | None]:
+        """The label scores with those that are given fixed, and which nodes were retagged."""
+        if not (self.options.keep or self.corrections.retagged):
+            return labels, None
+        numbers, fixed = numbered(self.relations if self.options.keep else ()), labels.copy()
+        given = np.array([[numbers.get(w.deprel, 0) for w in s.words] for s in sentences])[owners]
+        fixed[rows[given > 0], given[given > 0]] += _GIVEN
+        retagged = [
+            [False, *(id(w) in self.corrections.retagged for w in s.words)] for s in sentences
+        ]
+        return fixed, np.array(retagged)[owners]
+
+    def _trees(self, summed: Floats, best: Ints) -> tuple[Ints, Ints]:
+        if not (self.options.keep or self.options.k_best):
+            return np.arange(len(best)), best
         owners: list[int] = []
         trees: list[Ints] = []
         for index, total in enumerate(tree_scores(summed, best)):
@@ -73,7 +100,7 @@ class Ranker:
                 if word.deprel:
                     deprels[own, place] = word.deprel
             columns = [chances[own], map(tuple, heads[own]), map(tuple, deprels[own])]
-            if self.options.confidence:
+            if self.options.confidence or id(sentence) in self.corrections.renewed:
                 words, whole = self._confidences(
                     Ranked._make(a[own] for a in ranked), sentence.words
                 )
@@ -92,6 +119,10 @@ class Ranker:
         ranked = ranked._replace(label_chances=np.where(known_labels, 1, ranked.label_chances))
         evidence = ranked.word_evidence(len(self.relations))
         heads = np.where(known_heads, 1, fitted.head(ranked.head_chances, evidence))
+        # The correction was fitted on best trees. Rival heads share what the best one leaves.
+        shares = ranked.head_chances / (1 - ranked.head_chances[0]).clip(min=1e-12)
+        rivals = (1 - heads[0]) * shares.clip(max=1)
+        heads = np.where(ranked.heads == ranked.heads[0], heads[0], rivals)
         each = heads * np.where(known_labels, 1, fitted.label(ranked.label_chances, evidence))
         if keep:  # an arc that is merely left in place is no surer than it was
             earlier = np.array(

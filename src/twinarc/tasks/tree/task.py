@@ -16,6 +16,7 @@ from twinarc.errors import InputError
 from twinarc.tasks.base import (
     NO_TARGET,
     BaseTask,
+    Corrections,
     Encoded,
     Options,
     TaskData,
@@ -30,6 +31,8 @@ from twinarc.tasks.graphs.edges import (
     rooted_inventory,
     scored_batches,
 )
+from twinarc.tasks.tree.constraints import Constraints
+from twinarc.tasks.tree.counts import TreeCounts
 from twinarc.tasks.tree.ranking import Ranker
 from twinarc.tasks.tree.scores import ARC_NETWORK, TreeScores
 
@@ -37,8 +40,9 @@ _ROOT_POS, _UNKNOWN_POS, RESERVED_POS = range(3)
 
 
 class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
-    """``relations[0]`` is the root's. ``pos_input`` lists the UPOS tags that the network reads.
+    """Dependency parsing. ``relations[0]`` is the root's.
 
+    ``pos_input`` lists the UPOS tags that the network reads, and ``counts`` gives the constraints.
     ``objective`` is what the decoder sums: the arcs' log-probabilities or their probabilities.
     """
 
@@ -49,6 +53,7 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
     objective: Literal["log-probability", "probability"] = "log-probability"
     pos_input: tuple[str, ...] = ()
     calibration: Calibration = Calibration()
+    counts: TreeCounts | None = None
 
     @classmethod
     def learn(cls, data: TaskData) -> TreeTask | None:
@@ -63,15 +68,29 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         spellings = inventory(word.deprel for word in words if word.head == 0)
         root = next((label for label in spellings if label.lower() == ROOT), ROOT)
         relations = rooted_inventory((word.deprel for word in words if word.head), root)
-        return cls(relations, settings.tree.decoder, settings.tree.objective, pos)
+        tags = data.tasks.get("tags")
+        counts = TreeCounts.learn(data.sentences) if tags and "upos" in tags.cell_labels() else None
+        return cls(relations, settings.tree.decoder, settings.tree.objective, pos, counts=counts)
 
     def extended(self, learned: TreeTask) -> TreeTask:
         """Only outputs grow: a tag that is new to the model stays unknown as an input."""
         relations = merged(self.relations, learned.relations)
         calibration = self.calibration.widened(len(relations) - len(self.relations))
+        counts = learned.counts and merged(self.counts, learned.counts)
         return replace(
-            learned, relations=relations, pos_input=self.pos_input, calibration=calibration
+            learned,
+            counts=counts,
+            relations=relations,
+            pos_input=self.pos_input,
+            calibration=calibration,
         )
+
+    def requires(self) -> tuple[str, ...]:
+        return ("tags",) if self.counts and not self.pos_input else ()
+
+    @cached_property
+    def _constraints(self) -> Constraints | None:
+        return Constraints(self.counts, self.relations) if self.counts else None
 
     @cached_property
     def _numbers(self) -> dict[str | None, int]:
@@ -103,12 +122,20 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         return np.exp(arcs) if self.objective == "probability" else arcs
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        ranker = self.ranker(encoded.options)
+        ranker = self.ranker(encoded.options, encoded.corrections)
         for scores in self.scores(encoded, backend):
             ranker.annotate(scores)
 
-    def ranker(self, options: Options) -> Ranker:
-        return Ranker(self.relations, self.decoder, self.summed, self.calibration, options)
+    def ranker(self, options: Options, corrections: Corrections | None = None) -> Ranker:
+        return Ranker(
+            self.relations,
+            self.decoder,
+            self.summed,
+            self.calibration,
+            options,
+            self._constraints,
+            corrections or Corrections(),
+        )
 
     def scores(self, encoded: Encoded, backend: Backend) -> Iterator[TreeScores]:
         pos = self.pos if self.pos_input else None

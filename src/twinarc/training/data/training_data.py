@@ -11,7 +11,8 @@ from twinarc.formats.treebanks import read_treebank
 from twinarc.model.spec import TOKENS, UD
 from twinarc.runtime.loading import load_supplier
 from twinarc.runtime.supplier import Supplier
-from twinarc.settings.training import Settings
+from twinarc.settings.training import AugmentationSettings, Settings
+from twinarc.training.data.augmentation import Augmenter
 from twinarc.training.data.corpus import Split
 from twinarc.training.data.labelling import LabelledText, shards
 from twinarc.training.data.workers import in_workers
@@ -54,6 +55,13 @@ class TrainingData:
             name: split.train.sample(share).training_sentences(segmenter)
             for name, split in self.data.items()
         }
+
+    def augmented(self, treebank: str) -> list[Sentence]:
+        """Changed copies of some of a treebank's sentences, as the settings ask."""
+        sentences, shares = self.sentences[treebank], self.settings.augmentation
+        if shares == AugmentationSettings():
+            return []
+        return list(Augmenter(sentences, self.settings.seed).copies(sentences, shares))
 
     def taught(self, prepare: Callable[[list[Sentence]], Iterable[Item]]) -> list[Item]:
         """What ``prepare`` makes of the model-labelled text, which it gets a shard at a time."""

@@ -46,6 +46,8 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
         examples = list(prepared(name, training_data.sentences[name], gold=True))
         if not examples:
             raise UsageError(f"no sentence of {name} has training.fewest_words words.")
+        if name in training_data.treebanks and (copies := training_data.augmented(name)):
+            examples += prepared(name, copies, gold=False)
         if training_data.labelled and [name] == training_data.treebanks[:1]:
             examples *= training.gold_repeats
             examples += training_data.taught(partial(prepared, name, gold=False))

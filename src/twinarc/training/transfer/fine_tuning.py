@@ -17,7 +17,7 @@ from twinarc.tasks.table import TREEBANK_TASKS, framework_of
 from twinarc.training.data.training_data import TrainingData
 
 # A few hundred sentences need short, gentle training, in small batches.
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "training.reshape": False,
     "training.epochs": 8,
     "training.max_steps": 0,
@@ -29,13 +29,14 @@ _DEFAULTS = {
     "training.encoder_rate": 5e-5,
     "training.rate": 1e-3,
     "training.warmup_steps": 20,
+    "lemmas.lexicon": "",  # its words are in the model already
     "segmenter.epochs": 4,
     "segmenter.rate": 1e-3,
 }
-_FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "machine.", "card.")
+_FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "augmentation.", "machine.", "card.")
 _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
-    *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective"),
+    *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
 )
 _RESHAPED = (
     *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),

@@ -1,0 +1,217 @@
+"""The lemmas that a form may have under its tag: looked up if known, and otherwise guessed."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from math import log
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from twinarc.document import Word
+from twinarc.formats.lexicon import LexiconEntry
+from twinarc.tasks.lemmas.edit_scripts import CACHED_FORMS, CASINGS, LONGEST_EDITED, Casing
+from twinarc.tasks.lemmas.endings import (
+    NO_EDIT,
+    Endings,
+    edit_between,
+    edit_chances,
+    edited,
+    learn_endings,
+    longest_ending,
+)
+from twinarc.tasks.quotes import lookup_form, plain_letters, plain_quotes
+
+_INFLECTED_SHARE = 0.3  # of a tag's distinct forms differ from their lemma, or the tag is a base
+# In log odds, chosen on English dev data.
+_KNOWN_LEMMA = 5.0  # the lead of a lemma that exists
+_KNOWN_CASE = 2.0  # and more if it has these capitals
+_KNOWN_FORM = 3.0  # and more again if this very spelling had it
+_BLOCKED = -3.0  # "fined" is hardly from "fin", which is known to give "finned"
+_RIVALS_WITHIN = 5.0  # no context makes up for more
+_FREQUENCY_WEIGHT = 0.6
+_UNLIKELIEST = 1e-4
+_RARE_COUNT = 0.02  # stands for a count of 0
+
+
+class Tag(NamedTuple):
+    upos: str
+    xpos: str
+    feats: str
+
+    @classmethod
+    def of(cls, word: Word) -> Tag:
+        return cls(word.upos or "", word.xpos or "", word.feats or "")
+
+    @property
+    def key(self) -> str:
+        return " ".join(self)
+
+
+_NO_TAG = Tag("", "", "")
+
+
+class Dictionary(Struct, frozen=True, dict=True):
+    """What the treebank and a lexicon say about lemmas, as counts.
+
+    A *slot* is a UPOS tag, with ``+`` where the whole tag marks an inflected form: "saw" is "see"
+    in ``VERB+`` and "saw" in ``VERB``. ``forms`` counts, by lookup form, each slot, spelling and
+    lemma that were seen together, with tabs between. ``lemmas`` goes by UPOS tag, ``endings`` by
+    slot, ``edits`` by whole tag, and ``casings`` by that and the form's kind of capitals. Without
+    ``tagged``, every word has the empty tag.
+    """
+
+    tagged: bool
+    forms: dict[str, dict[str, int]]
+    lemmas: dict[str, dict[str, int]]
+    endings: dict[str, Endings]
+    edits: dict[str, dict[str, int]]
+    casings: dict[str, dict[Casing, int]]
+
+    @classmethod
+    def learn(
+        cls, words: Sequence[Word], lexicon: Iterable[LexiconEntry], tagged: bool
+    ) -> Dictionary:
+        seen = Counter(
+            (plain_letters(w.form), plain_letters(w.lemma), Tag.of(w) if tagged else _NO_TAG)
+            for w in words
+            if w.lemma and len(w.form) <= LONGEST_EDITED
+        )
+        learned = cls(tagged, {}, {}, {}, {}, {})
+        pairs: dict[str, set[tuple[str, str]]] = defaultdict(set)
+
+        def add_form(slot: str, form: str, lemma: str, count: int) -> None:
+            _add(learned.forms, lookup_form(form), f"{slot}\t{plain_quotes(form)}\t{lemma}", count)
+            if count:
+                pairs[slot].add((lookup_form(form), lemma.lower()))
+
+        for form, lemma, tag in seen:
+            _add(learned.edits, tag.key, edit_between(form, lemma))
+            casing = next((c for c, recase in CASINGS.items() if recase(lemma) == lemma), "keep")
+            same = _capitals(form) == _capitals(lemma)
+            _add(learned.casings, f"{tag.key} {_capitals(form)}", "keep" if same else casing)
+        for form, lemma, upos, count in lexicon:
+            own = learned.lemmas.setdefault(upos * tagged, {})
+            own[lemma] = max(own.get(lemma, 0), count)
+            if form != lemma:
+                add_form(f"{upos * tagged}+", form, lemma, 1)
+        for (form, lemma, tag), count in seen.items():
+            _add(learned.lemmas, tag.upos, lemma, count)
+            # A slip for another word, as "loose" for "lose", must not hide that word's own lemma.
+            add_form(learned._slot(tag), form, lemma, 0 if "Typo=Yes" in tag.feats else count)
+        learned.endings.update({slot: learn_endings(own) for slot, own in pairs.items()})
+        return learned
+
+    @cached_property
+    def _base_tags(self) -> set[str]:
+        return {
+            key
+            for key, edits in self.edits.items()
+            if self.tagged and edits.get(NO_EDIT, 0) > (1 - _INFLECTED_SHARE) * sum(edits.values())
+        }
+
+    def _slot(self, tag: Tag) -> str:
+        return tag.upos if tag.key in self._base_tags else f"{tag.upos}+"
+
+    def candidates(self, form: str, tag: Tag) -> dict[str, float]:
+        """The lemmas that are worth weighing in context, each with its log odds so far."""
+        tag = tag if self.tagged else _NO_TAG
+        slot, found = self._slot(tag), dict[str, float]()
+        slots = (slot, slot.removeprefix(tag.upos) or slot)  # a lexicon may give no tag
+        entries = self.forms.get(lookup_form(form), {}).items()
+        known = [entry for item in entries if (entry := _Entry.of(*item)).slot in slots]
+        if len(known) == 1 and known[0].times and form == known[0].spelling == form.lower():
+            return {known[0].lemma: 0}
+        stems = [pair for entry in known for pair in entry.stems(form)]
+        if not any(entry.times for entry in known):
+            stems += self._guessed(form, tag, slot)
+        spelled = {entry.lemma for entry in known if entry.spelling == plain_quotes(form)}
+        for stem, odds in stems:
+            for lemma, casing_odds in self._recased(form, stem, tag):
+                total = odds + casing_odds + _KNOWN_FORM * (lemma in spelled)
+                total += _KNOWN_CASE * (self._count(lemma, tag.upos) is not None)
+                found[lemma] = max(total, found.get(lemma, total))
+        best = max(found.values())
+        return {lemma: odds for lemma, odds in found.items() if odds > best - _RIVALS_WITHIN}
+
+    def _guessed(self, form: str, tag: Tag, slot: str) -> Iterator[tuple[str, float]]:
+        """What each productive edit makes of the form, by its ending and by its whole tag."""
+        key = lookup_form(form)
+        for edit, odds in self._edit_odds(tag, longest_ending(self.endings.get(slot, {}), key)):
+            if stem := edited(form, edit):
+                # A compound inflects as its last part does.
+                for lemma in (stem, stem.lower(), stem.rpartition("-")[2].lower()):
+                    if (count := self._count(lemma, tag.upos)) is not None:
+                        odds += _KNOWN_LEMMA + _frequency(count)
+                        break
+                blocked = edit != NO_EDIT and (slot, stem.lower(), key[-2:]) in self._filled
+                yield stem, odds - _KNOWN_LEMMA + _BLOCKED * blocked
+
+    @cached_property
+    def _edit_odds(self) -> Callable[[Tag, str], list[tuple[str, float]]]:
+        def odds(tag: Tag, ending: str) -> list[tuple[str, float]]:
+            endings, own = self.endings.get(self._slot(tag), {}), self.edits.get(tag.key, {})
+            overall, total = edit_chances(endings, ""), sum(own.values()) + len(own) + 1
+            chances = {
+                edit: chance * (own.get(edit, 0) / overall.get(edit, 1) + len(own) + 1) / total
+                for edit, chance in edit_chances(endings, ending).items()
+            }
+            return [(e, log(c)) for e, c in chances.items() if c > _UNLIKELIEST or e == NO_EDIT]
+
+        return lru_cache(CACHED_FORMS)(odds)
+
+    @cached_property
+    def _filled(self) -> set[tuple[str, str, str]]:
+        """Each slot, lemma and pair of last letters that some inflected form has already."""
+        return {
+            (entry.partition("\t")[0], entry.rpartition("\t")[2], key[-2:])
+            for key, entries in self.forms.items()
+            for entry, count in entries.items()
+            if count and "+\t" in entry
+        }
+
+    def _recased(self, form: str, stem: str, tag: Tag) -> Iterator[tuple[str, float]]:
+        counts: dict[Casing, int] = {"keep": 1}
+        counts |= self.casings.get(f"{tag.key} {_capitals(form)}", {"lower": 1})
+        total = sum(counts.values())
+        for casing, count in counts.items():
+            yield CASINGS[casing](stem), log(count / total)
+
+    def _count(self, lemma: str, upos: str) -> int | None:
+        return self.lemmas.get(upos, {}).get(lemma, self.lemmas.get("", {}).get(lemma))
+
+
+class _Entry(NamedTuple):
+    slot: str
+    spelling: str
+    lemma: str
+    times: int
+
+    @classmethod
+    def of(cls, cells: str, times: int) -> _Entry:
+        slot, spelling, lemma = cells.split("\t")
+        return cls(slot, spelling, lemma, times)
+
+    def stems(self, form: str) -> Iterator[tuple[str, float]]:
+        """Its lemma, and that in the capitals of a form that has others."""
+        odds = _frequency(self.times)
+        yield self.lemma, odds
+        if form != self.spelling:
+            yield edited(form, edit_between(self.spelling, self.lemma)) or self.lemma, odds
+
+
+def _frequency(count: int) -> float:
+    return _FREQUENCY_WEIGHT * log(count + _RARE_COUNT)
+
+
+def _capitals(form: str) -> str:
+    if form == form.lower():
+        return "lower"
+    return "title" if form == form.capitalize() else "upper" if form == form.upper() else "mixed"
+
+
+def _add(table: dict[str, Any], group: str, item: str, count: int = 1) -> None:
+    counts = table.setdefault(group, {})
+    counts[item] = counts.get(item, 0) + count

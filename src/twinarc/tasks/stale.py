@@ -1,0 +1,44 @@
+"""Finding the cells that a user's corrections have left behind."""
+
+from __future__ import annotations
+
+from twinarc.document import Sentence, Word
+from twinarc.errors import InputError
+from twinarc.relations import universal
+
+
+def clear_stale_deps(sentence: Sentence) -> bool:
+    """Empty each DEPS that contradicts its word's arc, and its confidence. True if any did."""
+    stale = [word for word in sentence.words if _contradicts_arc(word)]
+    for word in stale:
+        word.deps = word.confidence = None
+    if stale:
+        words = ", ".join(f"{w.id} ({w.form:.30})" for w in stale[:5]) + ", …" * (len(stale) > 5)
+        sentence.notices.append(
+            f"DEPS contradicts HEAD or DEPREL at word {words}, so it was made again."
+        )
+    return bool(stale)
+
+
+def _contradicts_arc(word: Word) -> bool:
+    """Enhanced graphs leave out a basic arc only at an empty node or a relative pronoun."""
+    if word.head is None or not word.deps:
+        return False
+    try:
+        edges, deprel = word.enhanced, universal(word.deprel or "")
+    except InputError:  # the cell has some use of the user's own
+        return False
+    if any(head == word.head and deprel in ("", universal(label)) for head, label in edges):
+        return False
+    if any(isinstance(head, str) or label == "ref" for head, label in edges):
+        return False
+    return not (word.parent and ":ref" in (word.parent.deps or ""))
+
+
+def has_stale_confidence(sentence: Sentence, corrected: bool) -> bool:
+    """Whether its confidence is that of another tree: one with other arcs, or with all of them."""
+    gaps = any(word.head is None or word.deprel is None for word in sentence.words)
+    stale = sentence.confidence is not None and (corrected or gaps)
+    if stale:
+        sentence.notices.append("the confidence was that of an earlier tree, so it was made again.")
+    return stale
