@@ -47,7 +47,10 @@ def build_network(
 
 def build_segmenter(task: SegmentationTask, settings: Settings) -> SegmenterNetwork:
     torch.manual_seed(settings.seed)
-    return SegmenterNetwork(known_features=len(task.features), settings=settings.segmenter)
+    classes = task.word_classes.count if task.word_classes else 0
+    return SegmenterNetwork(
+        known_features=len(task.features), classes=classes, settings=settings.segmenter
+    )
 
 
 def _head(task: Task, width: int, levels: int, settings: Settings) -> Head:

@@ -13,6 +13,8 @@ from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.segmentation.features import FEATURES
 from twinarc.tasks.segmentation.task import Decision
 
+_CLASS_GAIN = 4  # one table must keep up with the nine features and their projection
+
 
 class DilatedBlock(nn.Module):
     """A width-3 convolution written as a linear layer, so it is quantised like the rest."""
@@ -38,6 +40,7 @@ class Convolutions(nn.Module):
     def __init__(
         self,
         known_features: int,
+        classes: int,
         settings: SegmenterSettings,
         *,
         width: int,
@@ -48,6 +51,10 @@ class Convolutions(nn.Module):
         self.features = nn.Embedding(known_features + 1, settings.feature_width)
         nn.init.normal_(self.features.weight, std=0.1)
         self.projection = nn.Linear(FEATURES * settings.feature_width, width)
+        self.classes = None
+        if classes:
+            # From zero, so that a model that is given classes late starts as it was.
+            self.classes = nn.Embedding(classes, width, _weight=torch.zeros(classes, width))
         self.norm = nn.LayerNorm(width)
         self.blocks = nn.ModuleList(
             DilatedBlock(width=width, dilation=dilation, dropout=settings.dropout)
@@ -55,10 +62,15 @@ class Convolutions(nn.Module):
         )
         self.decisions = nn.Linear(width, outputs)
 
-    def forward(self, features: Tensor, before: Tensor, after: Tensor) -> Tensor:
+    def forward(
+        self, features: Tensor, before: Tensor, after: Tensor, classes: Tensor | None = None
+    ) -> Tensor:
         """``[row, feature]`` to logits ``[row, output]``."""
         embedded = self.features(features).reshape(-1, self.projection.in_features)
-        x = self.norm(self.projection(embedded))
+        x = self.projection(embedded)
+        if self.classes is not None:
+            x = x + _CLASS_GAIN * self.classes(classes)
+        x = self.norm(x)
         for block in self.blocks:
             x = block(x, before, after)
         logits: Tensor = self.decisions(x)
@@ -68,15 +80,20 @@ class Convolutions(nn.Module):
         places = torch.arange(50)
         features = torch.zeros(len(places), FEATURES, dtype=torch.long)
         inputs = {"features": features, "before": places, "after": places.flip(0)}
+        if self.classes is not None:
+            inputs["classes"] = torch.zeros_like(places)
         return Part(self, inputs, ("ends",))
 
 
 class SegmenterNetwork(Convolutions):
     """Over characters. ``breaks`` runs over tokens, and so sees much further for its cost."""
 
-    def __init__(self, *, known_features: int, settings: SegmenterSettings) -> None:
+    def __init__(
+        self, *, known_features: int, settings: SegmenterSettings, classes: int = 0
+    ) -> None:
         super().__init__(
             known_features,
+            classes,
             settings,
             width=settings.width,
             dilations=settings.dilations,
@@ -86,6 +103,7 @@ class SegmenterNetwork(Convolutions):
         if settings.break_dilations:
             self.breaks = Convolutions(
                 known_features,
+                classes,
                 settings,
                 width=settings.break_width,
                 dilations=settings.break_dilations,

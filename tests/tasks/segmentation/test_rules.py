@@ -3,59 +3,19 @@
 import pickle
 import tracemalloc
 
-import msgspec
 import numpy as np
 import pytest
 import regex
 
 from twinarc.errors import UsageError
-from twinarc.formats.files import string_blocks
 from twinarc.formats.invisible import is_blank
 from twinarc.formats.text import read_lines, read_paragraphs, read_tokens
-from twinarc.runtime.segmenter import Segmenter
 from twinarc.tasks.segmentation.characters import Characters
 from twinarc.tasks.segmentation.features import feature_hashes
-from twinarc.tasks.segmentation.task import Decision, SegmentationTask
+from twinarc.tasks.segmentation.task import SegmentationTask
 
-from support import rows, sentences_of, toy
-
-TASK = SegmentationTask.learn(sentences_of(toy.treebank(60, seed=0)), reach=0, features=1000)
-
-
-class Naive(SegmentationTask, frozen=True, dict=True):
-    """Scores by rule: each sign is a token, and each of ``.!?`` ends a sentence."""
-
-    cuts_everywhere: bool = False
-
-    def inputs(self, characters):
-        sign = ~np.array([chr(code).isalnum() for code in characters.folded], bool)
-        scores = np.full((len(characters), len(Decision)), -2.0)
-        scores[sign | np.roll(sign, -1) | self.cuts_everywhere, Decision.TOKEN] = 2
-        scores[np.isin(characters.folded, list(b".!?")), Decision.SENTENCE] = 2
-        return super().inputs(characters) | {"scores": scores}
-
-    def scores(self, inputs, backend):
-        return inputs["scores"]
-
-
-def naive(task=TASK, **changes):
-    return Naive(**msgspec.structs.asdict(task) | {"spaces_in_words": False} | changes)
-
-
-def segmented(text, task=None, read=read_paragraphs):
-    return list(Segmenter(task or naive(), None).sentences(read(string_blocks(text))))
-
-
-def forms(text, task=None):
-    tokens = [token for sentence in segmented(text, task) for token in sentence.tokens]
-    assert [text[slice(*token.span)] for token in tokens] == [token.form for token in tokens]
-    return [token.form for token in tokens]
-
-
-def assert_sentences(marked, task=None):
-    """``‖`` marks each break."""
-    found = [sentence.text for sentence in segmented(marked.replace("‖", ""), task)]
-    assert found == [" ".join(part.split()) for part in marked.split("‖")]
+from support import rows, sentences_of
+from support.segmenting import TASK, assert_sentences, forms, naive, segmented
 
 
 def test_blank_characters_are_those_that_unicode_says_show_nothing():

@@ -24,7 +24,6 @@ from twinarc.model.spec import FORMAT_VERSION, Card, Data, DataSet, Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.nn.pretrained import architecture, load_tokenizer, load_transformer
 from twinarc.settings.training import flattened
-from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.data.inventories import learn_tasks, reader_spec, with_corpora, word_counts
 from twinarc.training.data.training_data import TrainingData
@@ -37,6 +36,7 @@ from twinarc.training.run.folder import (
     Run,
     Source,
 )
+from twinarc.training.stages.segmenter import learn_segmentation
 from twinarc.training.transfer.fine_tuning import (
     check_shape,
     extended_segmentation,
@@ -53,12 +53,7 @@ def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None
     tasks = learn_tasks(training_data)
     segmentation = pieces = reader = None
     if training_data.learns_tokens:
-        segmentation = SegmentationTask.learn(
-            training_data.treebank_sentences,
-            reach=sum(settings.segmenter.dilations),
-            features=settings.segmenter.features,
-            break_reach=sum(settings.segmenter.break_dilations),
-        )
+        segmentation = learn_segmentation(training_data)
     elif not tasks:
         message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
         raise InputError(message, training_data.data[training_data.treebanks[0]].train.file)

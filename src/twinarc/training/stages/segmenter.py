@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from random import Random
 from typing import NamedTuple, TypeAlias
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -22,6 +24,9 @@ from twinarc.settings.training import Settings
 from twinarc.tasks.segmentation.features import SPELLING_FEATURES, UNKNOWN, token_inputs
 from twinarc.tasks.segmentation.targets import Spelled, segmentation_targets
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
+from twinarc.training.data.patterns import Augmenter, Patterns
+from twinarc.training.data.training_data import TrainingData
+from twinarc.training.data.word_classes import learn_word_classes
 
 Passages: TypeAlias = list[list[tuple[Spelled, str]]]
 
@@ -29,6 +34,24 @@ Passages: TypeAlias = list[list[tuple[Spelled, str]]]
 _EXTRA_BREAKS = 0.05
 _DROPPED_BREAKS = 0.2
 _SENTENCES_PER_DRAW = 20  # in a row, so that each has its real neighbours
+_HASTY_DRAWS = 0.4  # the others stay as edited prose, whose breaks all have their marks
+
+
+def learn_segmentation(training_data: TrainingData) -> SegmentationTask:
+    """What a segmenter learns before its networks train: features, lexicon and word classes."""
+    settings, sentences = training_data.settings.segmenter, training_data.treebank_sentences
+    task = SegmentationTask.learn(
+        sentences,
+        reach=sum(settings.dilations),
+        features=settings.features,
+        break_reach=sum(settings.break_dilations),
+    )
+    if not (settings.epochs and training_data.settings.training.epochs):
+        return task  # untrained networks could not read new classes
+    text = training_data.taught(partial(map, Spelled.of)) if settings.text_ratio else []
+    given = Patterns.read(settings.patterns).class_words
+    classes = learn_word_classes(list(map(Spelled.of, sentences)), text, given, settings.features)
+    return msgspec.structs.replace(task, word_classes=classes)
 
 
 class SegmenterBatch(NamedTuple):
@@ -60,6 +83,8 @@ class SegmenterStage:
         self._text = text
         self._dev = dev
         self._settings = settings.segmenter
+        patterns = Patterns.read(self._settings.patterns if self.epochs else "")
+        self._augmenter = Augmenter(patterns, [*self._train, *text], task.word_classes)
         spaced = [token.space_after for sentence in train for token in sentence.tokens]
         self._unspaced_script = sum(spaced) < len(spaced) / 2
 
@@ -70,9 +95,9 @@ class SegmenterStage:
         return [self._network]
 
     def plan(self, random: np.random.Generator) -> list[Passages]:
-        passages = self._passages(self._train, random)
+        passages = self._passages(self._varied(self._train, random), random)
         if self._text:
-            passages += self._passages(self._hasty_sample(random), random)
+            passages += self._passages(self._text_sample(random), random)
         batches: list[Passages] = []
         size = self._settings.batch_characters
         for index in random.permutation(len(passages)):
@@ -83,15 +108,30 @@ class SegmenterStage:
             size += sum(len(sentence.text) for sentence, _ in passages[index])
         return batches
 
-    def _hasty_sample(self, random: np.random.Generator) -> list[Spelled]:
-        """A model finds the breaks that are well marked, so some lose their marks."""
+    def _text_sample(self, random: np.random.Generator) -> list[Spelled]:
+        """Draw from the text, and remove the final stop or the capital from some sentences.
+
+        A labelling model mostly finds clearly marked breaks, and the others must be learned too.
+        """
         firsts = random.permutation(np.arange(0, len(self._text), _SENTENCES_PER_DRAW))
         draws = round(self._settings.text_ratio * len(self._train) / _SENTENCES_PER_DRAW)
-        sample = [s for i in firsts[:draws] for s in self._text[i : i + _SENTENCES_PER_DRAW]]
-        for spoil in (Spelled.without_stop, Spelled.without_capital):
-            for index in np.flatnonzero(random.random(len(sample)) < self._settings.text_dropout):
-                sample[index] = spoil(sample[index])
+        sample = []
+        for first in firsts[:draws]:
+            drawn = self._varied(self._text[first : first + _SENTENCES_PER_DRAW], random)
+            chance = self._settings.text_dropout / _HASTY_DRAWS * (random.random() < _HASTY_DRAWS)
+            for spoil in (Spelled.without_stop, Spelled.without_capital):
+                for index in np.flatnonzero(random.random(len(drawn)) < chance):
+                    drawn[index] = spoil(drawn[index])
+            sample += drawn
         return sample
+
+    def _varied(self, sentences: Sequence[Spelled], random: np.random.Generator) -> list[Spelled]:
+        return self._augmenter.varied(
+            sentences,
+            Random(int(random.integers(2**63))),
+            substitution=self._settings.substitution,
+            ratio=self._settings.pattern_ratio,
+        )
 
     def _passages(self, sentences: Sequence[Spelled], random: np.random.Generator) -> Passages:
         passages: Passages = []
@@ -114,7 +154,10 @@ class SegmenterStage:
         spelling = inputs["features"][:, SPELLING_FEATURES]
         hidden = random.random(len(self._task.features) + 1) < self._settings.feature_dropout
         spelling[hidden[spelling]] = UNKNOWN
-        lasts = np.flatnonzero(targets[:, Decision.TOKEN])
+        # As in parsing, a break is weighed before a final abbreviation gives up its dot.
+        lasts = np.flatnonzero(
+            (targets[:, Decision.TOKEN] > 0) & ~self._task.inside_abbreviations(inputs)
+        )
         return SegmenterBatch(inputs, token_inputs(inputs, lasts), lasts, targets)
 
     def loss(self, batch: SegmenterBatch) -> tuple[Tensor, int]:

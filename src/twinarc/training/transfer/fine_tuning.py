@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-
 from twinarc.errors import UsageError
 from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import ModelSpec, Task
@@ -32,10 +30,12 @@ _DEFAULTS: dict[str, Any] = {
     "lemmas.lexicon": "",  # its words are in the model already
     "segmenter.epochs": 4,
     "segmenter.rate": 1e-3,
+    "segmenter.patterns": "",
 }
 _FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "augmentation.", "machine.", "card.")
 _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
+    *(".patterns", ".pattern_ratio", ".substitution"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
 )
 _RESHAPED = (
@@ -100,10 +100,4 @@ def extended_tasks(
 
 
 def extended_segmentation(base: ModelSpec, learned: SegmentationTask) -> SegmentationTask:
-    if base.segmentation is None:
-        return learned
-    return msgspec.structs.replace(
-        base.segmentation,
-        spaces_in_words=base.segmentation.spaces_in_words or learned.spaces_in_words,
-        lexicon=base.segmentation.lexicon | learned.lexicon,
-    )
+    return base.segmentation.extended(learned) if base.segmentation else learned
