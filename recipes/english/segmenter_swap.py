@@ -1,0 +1,69 @@
+"""Write a copy of a model that has another model's segmenter.
+
+The copy's card loses its scores on raw text, but for the new segmenter's own.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from twinarc.model.card import CARD_FILE, model_card
+from twinarc.model.folder import SPEC_FILE, ModelFolder
+from twinarc.nn.recovery import recovered_weights
+
+NETWORKS = ("segmenter", "breaks")
+CREDIT = (
+    "The segmenter also learned the sentence breaks of the Redwoods treebank (MIT; its Wikipedia "
+    "text CC BY-SA 3.0), by Dan Flickinger, Stephan Oepen, Emily M. Bender, Rob Malouf and the "
+    "DELPH-IN collaboration: https://github.com/delph-in/erg"
+)
+
+
+def segmenter_parameters(folder: ModelFolder) -> int:
+    weights = (recovered_weights(folder, name) for name in NETWORKS if name in folder.spec.networks)
+    return sum(
+        w.numel() for own in weights for name, w in own.items() if name.endswith(("weight", "bias"))
+    )
+
+
+def swap(model: ModelFolder, donor: ModelFolder, out: Path) -> None:
+    old, new = model.spec.card, donor.spec.card
+    settings = {key: value for key, value in new.settings.items() if key.startswith("segmenter.")}
+    card = replace(
+        old,
+        credits=tuple(dict.fromkeys((*old.credits, CREDIT))),
+        parameters=old.parameters - segmenter_parameters(model) + segmenter_parameters(donor),
+        settings=old.settings | settings | {"segmenter.patterns": ""},
+        scores={
+            title: new.scores[title] if "raw text" in title else scores
+            for title, scores in old.scores.items()
+            if "raw text" not in title or title in new.scores
+        },
+    )
+    taken = [name for name in NETWORKS if name in donor.spec.networks]
+    spec = replace(
+        model.spec,
+        format_version=max(model.spec.format_version, donor.spec.format_version),
+        card=card,
+        networks=(*taken, *(name for name in model.spec.networks if name not in NETWORKS)),
+        segmentation=donor.spec.segmentation,
+    )
+    if not (out.exists() and out.samefile(model.path)):
+        model.copy_to(out)
+    swapped = ModelFolder(out, spec)
+    for name in taken:
+        shutil.copyfile(donor.network_file(name), swapped.network_file(name))
+    spec.checksums.update(swapped.checksums())
+    (out / SPEC_FILE).write_bytes(msgspec.json.encode(spec))
+    (out / CARD_FILE).write_text(model_card(swapped), "utf-8")
+
+
+if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("model", type=ModelFolder.open)
+    arguments.add_argument("donor", type=ModelFolder.open, help="the model with the new segmenter")
+    arguments.add_argument("out", type=Path, help="may be the model's own folder")
+    swap(**vars(arguments.parse_args()))

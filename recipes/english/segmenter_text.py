@@ -1,0 +1,107 @@
+"""Print the CoNLL-U text from which the English segmenter learns edited prose.
+
+Sentence breaks are Redwoods' own or, in plain text, made by rule from the punctuation. Tokens and
+tags are model-labelled, and a sentence whose tokens look doubtful is left out.
+"""
+
+import argparse
+import gzip
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from sample import sample
+
+import twinarc
+from twinarc.document import Sentence
+
+# Wikipedia, hiking guides and a story. The dev and test profiles are not among them.
+PROFILES = ("ws20?", "ws21[014]", "jh?", "ps*", "tg*", "rondane", "sh-spec")
+EDITED = ("squad", "gap", "onestop", "fiction", "sotu", "recipes", "blog_18f", "rust_blog")
+INFORMAL = ("stackexchange", "wikipedia_talk", "goemotions", "cebab", "blog_mtlynch")
+
+CLASSES = tomllib.loads(Path(__file__).with_name("segmenter.toml").read_text("utf-8"))["classes"]
+ABBREVIATIONS = {word for words in CLASSES.values() for word in words.split() if word[-1] == "."}
+NEVER_LAST = set(f"{CLASSES['title']} {CLASSES['connective']}".split())
+SPEAKER = re.compile(rf"(?:[A-Z]\S* ){{1,3}}(?:{'|'.join(CLASSES['speech'].split())})\b")
+OPENER = re.compile(r"(?:The|An?|He|She|It|They|We|His|Her|Its|Their|Th[ie]se?|In|But|After|As) ")
+STOP = re.compile(r"""(\S*?[.!?])(["'”\u2019)]*)(?:\[\w+\])* +(?=["'“\u2018(]*[A-Z0-9])""")
+SOUND_TOKEN = re.compile(
+    r"[^\W\d_]+(?:[-'\u2019&.][^\W\d_]+)*['\u2019.]?|\d+(?:[.,:]\d+)*(?:st|nd|rd|th|s)?|\W|[-.!?]+"
+)
+
+
+def redwoods_paragraphs(profile: Path) -> Iterator[list[str]]:
+    """Runs of sentences, without markup. Headings and list items stand alone."""
+    run: list[str] = []
+    for row in gzip.decompress((profile / "item.gz").read_bytes()).decode().splitlines():
+        text = re.sub(r"¦\d|⌊[^\w\s]|[^\w\s]⌋", "", row.split("@")[1]).strip()
+        if re.search(r"[⌊⌋¦<>\\]", text) or not text:
+            continue
+        closed = re.search(r"""[.!?]["'”)]*$""", text)
+        if run and (not closed or len(run) == 8):
+            yield run
+            run = []
+        if closed:
+            run.append(text)
+        else:
+            yield [text]
+    if run:
+        yield run
+
+
+def punctuated_sentences(paragraph: str) -> list[str]:
+    starts = [0]
+    for stop in STOP.finditer(paragraph):
+        word, rest = stop[1].lstrip("\"'“\u2018(["), paragraph[stop.end() :]
+        short = {word, word.lower()} & ABBREVIATIONS or re.fullmatch(r"(?:[^\W\d]\.)+|\d+\.", word)
+        if word.isascii() and re.fullmatch(r"\d+\.", word) and stop.start() != starts[-1]:
+            short = False  # only a list's number opens its sentence
+        elif word[:-1].isdigit():
+            continue
+        if word in NEVER_LAST or (short and not stop[2] and not OPENER.match(rest)):
+            continue
+        if not (stop[2] and word[-1] != "." and SPEAKER.match(rest)):
+            starts.append(stop.end())
+    return [paragraph[a:b].strip() for a, b in zip(starts, [*starts[1:], None], strict=True)]
+
+
+def has_sound_tokens(sentence: Sentence) -> bool:
+    tokens = sentence.tokens
+    cut_in_word = any(
+        not left.space_after and left.form[-1].isalnum() and right.form[0].isalnum()
+        for left, right in pairwise(tokens)
+    )
+    dots = [t.form for t in tokens if t.form[-1] == "." and t.form[:-1].isalpha()]
+    unknown_dot = any(len(form) > 2 and not {form, form.lower()} & ABBREVIATIONS for form in dots)
+    signed = re.search(r"\s[-+]\d|\w[+#]", sentence.text)
+    sound = all(SOUND_TOKEN.fullmatch(token.form) for token in tokens)
+    return sound and not (cut_in_word or unknown_dot or signed)
+
+
+def labelled(model: str, redwoods: Path, texts: Path, words: int) -> Iterator[Sentence]:
+    parser = twinarc.load(model, tasks="tokens,tags", threads=1)
+
+    def lines(names: tuple[str, ...], count: int) -> list[str]:
+        return sample([texts / f"{name}.txt.gz" for name in names], count, power=1)
+
+    profiles = sorted(path for pattern in PROFILES for path in redwoods.glob(pattern))
+    paragraphs = [run for profile in profiles for run in redwoods_paragraphs(profile)]
+    paragraphs += map(punctuated_sentences, lines(EDITED, words))
+    for document in parser.pipe(map("\n".join, paragraphs), input="lines"):
+        yield from document.sentences
+    for document in parser.pipe(lines(INFORMAL, words // 2)):
+        yield from document.sentences
+
+
+if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("model", help="finds the tokens and tags")
+    arguments.add_argument("redwoods", type=Path, help="the folder of profiles")
+    arguments.add_argument("texts", type=Path, help="the folder of gzipped texts")
+    arguments.add_argument("--words", type=int, default=400_000, help="of edited plain text")
+    for each in filter(has_sound_tokens, labelled(**vars(arguments.parse_args()))):
+        sys.stdout.buffer.write(each.to_conllu().encode())
