@@ -10,6 +10,7 @@ from twinarc.views.diagram import Arc, Side
 from twinarc.views.text import escaped, printable
 
 INK, FAINT, PAPER, DOUBT, EXTRA = "#24292f", "#656d76", "#ffffff", "#a85400", "#6f42c1"
+CORRECTED = "#1a7f37"
 SIDE_COLOURS: dict[Side, str] = {"": INK, "-": "#c0262d", "+": "#0b62c4"}
 WORD_SIZE, LABEL_SIZE = 15, 12
 MARGIN = 12
@@ -22,6 +23,8 @@ class Pen(NamedTuple):
 
     @classmethod
     def of(cls, arc: Arc) -> Pen:
+        if arc.corrected:
+            return cls(CORRECTED, 1.9)
         doubtful = arc.doubt is not None
         pen = cls(DOUBT, 1.9, "2 3") if doubtful else cls(EXTRA, 1.1, "6 3") if arc.extra else cls()
         return cls(SIDE_COLOURS[arc.side], 1.9, pen.dashes) if arc.side else pen
@@ -86,11 +89,13 @@ class Canvas:
         colour: str = INK,
         size: int = LABEL_SIZE,
         anchor: str = "middle",
+        word: str | None = None,
     ) -> None:
-        """``y`` is the middle of the line."""
+        """``y`` is the middle of the line. ``word`` is an id, by which a page can find a word."""
         if text:
             at: dict[str, float | str] = {"x": x, "y": y + size * 0.34, "text_anchor": anchor}
-            self._texts.append(element("text", escaped(text), **at, fill=colour, font_size=size))
+            at |= {"fill": colour, "font_size": size}
+            self._texts.append(element("text", escaped(text), **at, data_word=word))
             share = {"start": 1, "middle": 0.5, "end": 0}[anchor]
             self.width = max(self.width, x + share * text_width(text, size))
             self.height = max(self.height, y + size * 0.7)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from twinarc.document import Sentence, Word
@@ -14,6 +15,7 @@ Names: TypeAlias = tuple[str, str]
 
 THRESHOLD = 0.8
 UNNAMED: Names = ("the other analysis", "this analysis")
+_DIRECTIONS = {"L": 1, "R": -1, "AL": -1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +49,13 @@ class Arc:
     extra: bool = False
     side: Side = ""
     identity: Hashable = None
+    corrected: bool = False
 
     @property
     def caption(self) -> str:
         """The label with every mark, so that none rests on colour."""
         doubt = "" if self.doubt is None else f" ?{self.doubt:.2f}"
-        return f"{self.side} {self.label}{'*' * self.extra}{doubt}".lstrip()
+        return f"{self.side} {self.label}{'*' * self.extra}{doubt}{' ✓' * self.corrected}".lstrip()
 
 
 class Multiword(NamedTuple):
@@ -76,6 +79,31 @@ class Diagram:
     def differs(self) -> bool:
         return self.retagged or any(a.side for a in self.arcs) or any(p.side for p in self.places)
 
+    @property
+    def right_to_left(self) -> bool:
+        """Whether more of the words are in scripts such as Arabic and Hebrew than in others."""
+        return sum(_direction(place.form) for place in self.places if place.word) < 0
+
+    def mirrored(self) -> Diagram:
+        """The same diagram with its places in the opposite order."""
+        last = len(self.places) - 1
+
+        def moved(index: int) -> int:
+            return last - index if index <= last else index
+
+        arcs = [
+            replace(a, head=None if a.head is None else moved(a.head), dependent=moved(a.dependent))
+            for a in self.arcs
+        ]
+        tokens = [Multiword(moved(t.last), moved(t.first), t.form) for t in self.multiwords]
+        return replace(self, places=self.places[::-1], arcs=arcs, multiwords=tokens)
+
+
+def _direction(form: str) -> int:
+    """By the first letter: 1 for left to right, -1 for right to left, and 0 without one."""
+    found = (_DIRECTIONS.get(unicodedata.bidirectional(character)) for character in form)
+    return next(filter(None, found), 0)
+
 
 @dataclass(frozen=True, slots=True)
 class Figure:
@@ -97,6 +125,8 @@ class Figure:
         arcs = [arc for diagram in self.diagrams for arc in diagram.arcs]
         if any(arc.doubt is not None for arc in arcs):
             yield Arc(None, 0, "", doubt=0), "? doubtful, with its confidence"
+        if any(arc.corrected for arc in arcs):
+            yield Arc(None, 0, "", corrected=True), "✓ corrected"
         if any(arc.extra for arc in arcs):
             meaning = "not in the tree" if self.diagrams[0].units is None else "remote"
             yield Arc(None, 0, "", extra=True), f"* {meaning}"

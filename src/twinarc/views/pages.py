@@ -41,7 +41,12 @@ def svg(
     ``threshold`` are marked ``?``. With ``against``, another analysis of the same text, what only
     that has is marked ``-``, and what only ``sentence`` has ``+``.
     """
-    drawn = figure([sentence], [against] if against else [], graph=graph, threshold=threshold)
+    return figure_svg(
+        figure([sentence], [against] if against else [], graph=graph, threshold=threshold)
+    )
+
+
+def figure_svg(drawn: Figure) -> str:
     return _canvas(drawn).to_svg(drawn.title)
 
 
@@ -98,7 +103,8 @@ def page(title: str, parts: Iterable[str]) -> Iterator[str]:
 def _canvas(drawn: Figure) -> Canvas:
     canvas, legend = Canvas(), Canvas()
     for diagram in drawn.diagrams:
-        canvas.append(draw_arcs(diagram) if diagram.units is None else draw_units(diagram), 16)
+        shown = diagram.mirrored() if diagram.right_to_left else diagram
+        canvas.append(draw_arcs(shown) if shown.units is None else draw_units(shown), 16)
     x = 0.0
     for arc, meaning in drawn.legend():
         legend.path(Pen.of(arc), "M", x, 8, "h 22")

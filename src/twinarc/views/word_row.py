@@ -37,7 +37,9 @@ def draw_words(canvas: Canvas, diagram: Diagram, xs: Sequence[float], top: float
     """Words centred on ``xs``, over their tags and a bracket for each multiword token."""
     for x, place in zip(xs, diagram.places, strict=True):
         colour = SIDE_COLOURS[place.side] if place.word or place.side else FAINT
-        canvas.text(x, top + 12, place.caption, colour, WORD_SIZE)
+        canvas.text(
+            x, top + 12, place.caption, colour, WORD_SIZE, word=place.id if place.word else None
+        )
         canvas.text(x, top + 13 + _LINE, place.tag, FAINT, _TAG_SIZE)
         canvas.text(x, top + 13 + _LINE * (1 + bool(place.tag)), place.note, DOUBT, _TAG_SIZE)
     bottom = canvas.height
