@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import ctypes
 import errno
 import logging
 import os
@@ -12,9 +14,13 @@ from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from twinarc.errors import TwinarcError
 from twinarc.server.guard import SILENT_SECONDS
+
+HEADER_SECONDS = 30
+_TICKS_BETWEEN_TRIMS = 20  # uvicorn ticks ten times a second
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -35,7 +41,49 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+class _Protocol(H11Protocol):
+    """Closes a connection whose next header is late. uvicorn itself would wait for ever."""
+
+    _deadline: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_header()
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        self._await_header()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
+
+    def _await_header(self) -> None:
+        self._stop_waiting()
+        if not self.transport.is_closing():
+            self._deadline = self.loop.call_later(HEADER_SECONDS, self._close_if_idle)
+
+    def _stop_waiting(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+
+    def _close_if_idle(self) -> None:
+        if self.cycle is None or self.cycle.response_complete:
+            self.transport.close()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what each thread has freed, so batches of changing shape make a process creep."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 class _Server(uvicorn.Server):
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_BETWEEN_TRIMS == 0:
+            _return_freed_memory()
+        return await super().on_tick(counter)
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """uvicorn's own ends a clean stop in failure, and a second Ctrl-C in tracebacks."""
         if self.should_exit and sig == signal.SIGINT:
@@ -43,13 +91,16 @@ class _Server(uvicorn.Server):
         self.should_exit = True
 
 
+def configuration(app: ASGIApp) -> uvicorn.Config:
+    # No access log: a query string holds the user's text.
+    return uvicorn.Config(
+        app, http=_Protocol, ws="none", lifespan="off", log_level="warning", access_log=False
+    )
+
+
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Return after SIGTERM or Ctrl-C, once every accepted request has its answer."""
-    # No access log: a query string holds the user's text.
-    config = uvicorn.Config(
-        app, http="h11", ws="none", lifespan="off", log_level="warning", access_log=False
-    )
-    server = _Server(config)
+    server = _Server(configuration(app))
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the client is told
     # From here on, and not only once uvicorn is up, a signal means a clean stop.
     for number in (signal.SIGINT, signal.SIGTERM):
