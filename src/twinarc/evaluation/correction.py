@@ -1,0 +1,245 @@
+"""Correcting a sentence: a person's cells are kept, and the parser decides the rest again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from twinarc.document import Document, Sentence, Word
+from twinarc.errors import UsageError
+from twinarc.evaluation.assessment import possible_heads, treebank_tasks
+from twinarc.evaluation.validation import is_well_formed
+from twinarc.model.spec import TREE
+from twinarc.runtime.parser import Parser
+
+Cell: TypeAlias = Literal["lemma", "upos", "xpos", "feats", "head", "deprel"]
+Value: TypeAlias = str | int | None
+
+_ARC: tuple[Cell, ...] = ("head", "deprel")
+_TASK_CELLS = {"lemmas": ("lemma",), TREE: _ARC}  # other tasks name their labels after their cells
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A sentence, with the word id and name of each cell that a person has corrected.
+
+    In one that is ``as_is``, the other cells are a treebank's, and the parser leaves them alone.
+    """
+
+    sentence: Sentence
+    corrected: frozenset[tuple[int, Cell]] = frozenset()
+    as_is: bool = False
+
+
+class Corrector:
+    """Applies corrections to drafts. No method changes the draft that it is given."""
+
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+        tasks = {name: task for name, task in parser.spec.tasks.items() if name in parser.tasks}
+        named = {cell for n, task in tasks.items() for cell in _TASK_CELLS.get(n) or task.labels()}
+        self.predicted = named & {"lemma", "upos", "xpos", "feats", "deps", *_ARC}
+        self._root = parser.spec.tree.relations[0] if parser.spec.tree else "root"
+
+    def parses(self, drafts: Sequence[Draft], *, k_best: int | None = None) -> list[Sentence]:
+        """The model's analysis of each sentence, given only the corrected cells."""
+        trees = TREE in self._parser.tasks
+        bare = Document([self._only_corrections(draft) for draft in drafts])
+        found = self._parser(bare, keep=True, confidence=trees, k_best=k_best if trees else None)
+        for draft, parse in zip(drafts, found.sentences, strict=True):
+            for id, cell in draft.corrected:  # keep cannot hold a cell that was corrected to _
+                setattr(parse.words[id - 1], cell, getattr(draft.sentence.words[id - 1], cell))
+            if "deps" not in self.predicted:
+                _follow_in_deps(draft.sentence, parse, parse)
+        return found.sentences
+
+    def _only_corrections(self, draft: Draft) -> Sentence:
+        bare = draft.sentence.copy()
+        for word in bare.words:
+            # A treebank's own use of the key is hidden here, but is never overwritten.
+            if draft.as_is or word.confidence is not None:
+                word.confidence = None
+            for cell in self.predicted:
+                if (word.id, cell) not in draft.corrected:
+                    setattr(word, cell, None)
+        for key in ("confidence", "rank", "probability") if draft.as_is else ():
+            bare.set_comment(key, None)
+        return bare
+
+    def alternatives(self, draft: Draft, parse: Sentence) -> list[tuple[Sentence, float | None]]:
+        """The draft's own tree and then the other trees of ``parse``, with their probabilities."""
+        own = draft.sentence if draft.as_is else parse.copy()
+        own.trees = ()
+        found: list[tuple[Sentence, float | None]] = [(own, None)]
+        for tree in parse.trees:
+            other = parse.copy()
+            other.trees = ()
+            if tree.rank > 1:
+                other.adopt(tree)
+            if not changed_words(own, other):
+                found[0] = own, tree.probability
+            else:
+                found.append((_with_arcs(own, other) if draft.as_is else other, tree.probability))
+        return found
+
+    def adopt(self, draft: Draft, wanted: Sentence) -> Draft:
+        """Take another tree of the sentence. The arcs in which it differs become corrections."""
+        current = draft.sentence
+        while changed := _arc_cells(changed_words(current, wanted)) - draft.corrected:
+            draft = Draft(wanted, draft.corrected | changed, draft.as_is)
+            # Those arcs may open the way to a better tree than the one that was chosen.
+            current = wanted if draft.as_is else self.parses([draft])[0]
+        return draft
+
+    def correct(self, draft: Draft, id: int, cells: Mapping[Cell, Value]) -> Draft:
+        """Set cells of one word. An impossible choice raises a ``UsageError`` that says why."""
+        sentence = draft.sentence.copy()
+        word = _word(sentence, id)
+        cells = self._whole_arc(word, {c: _checked(c, value) for c, value in cells.items()})
+        corrected = set(draft.corrected)
+        undecided: set[tuple[int, Cell]] = set()
+        if "head" in cells and cells["head"] != word.head:
+            _refuse_cycle(draft, word, _word(sentence, cells["head"]) if cells["head"] else None)
+            if "deprel" not in cells and (word.head == 0 or (id, "deprel") not in corrected):
+                undecided.add((id, "deprel"))
+        if cells.get("head") == 0:
+            undecided |= _arc_cells(w for w in sentence.words if w.head == 0 and w is not word)
+        for cell, value in cells.items():
+            setattr(word, cell, value)
+        corrected = (corrected - undecided) | {(id, cell) for cell in cells}
+        for other, cell in undecided:
+            setattr(sentence.words[other - 1], cell, None)
+        if draft.as_is and "head" in cells:
+            sentence = self._completed(draft.sentence, sentence, undecided)
+            _forget_confidence(sentence, [sentence.words[id - 1]])
+        return Draft(sentence, frozenset(corrected), draft.as_is)
+
+    def _whole_arc(self, word: Word, cells: dict[Cell, Value]) -> dict[Cell, Value]:
+        """A label describes an arc, so it fixes its head too. The root has only one label."""
+        label = str(cells.get("deprel") or "")
+        if label.lower() == "root":
+            if cells.setdefault("head", 0):
+                raise UsageError(f"only the root has the relation {label}. Choose another.")
+        elif label:
+            if cells.setdefault("head", word.head) == 0:
+                raise UsageError(
+                    f"“{word.form}” is the root, whose relation is {self._root}. "
+                    "Give it a head, or make another word the root."
+                )
+            if cells["head"] is None:
+                del cells["head"]
+        elif cells.get("head") == 0:
+            cells["deprel"] = self._root
+        return cells
+
+    def _completed(
+        self, before: Sentence, after: Sentence, undecided: Iterable[tuple[int, Cell]]
+    ) -> Sentence:
+        """A treebank's sentence, in which the model fills only what a new arc has left open."""
+        parse = after.copy()
+        if TREE in self._parser.tasks:
+            for word, head in zip(parse.words, possible_heads(after), strict=True):
+                is_root = (word.deprel or "").lower() == "root"
+                word.head, word.deps = head, None
+                word.deprel = None if is_root and head != 0 else word.deprel
+            tasks = treebank_tasks(self._parser)
+            (parse,) = self._parser(Document([parse]), tasks=tasks, keep=True).sentences
+        for id, cell in undecided:
+            setattr(after.words[id - 1], cell, getattr(parse.words[id - 1], cell))
+        _follow_in_deps(before, after, parse)
+        _forget_confidence(after, changed_words(before, after))
+        return after
+
+
+def release(draft: Draft, id: int) -> Draft:
+    """Give a word's corrected cells back to the parser."""
+    return replace(draft, corrected=frozenset(each for each in draft.corrected if each[0] != id))
+
+
+def changed_words(before: Sentence, after: Sentence) -> list[Word]:
+    """The words of ``after`` whose head or relation is not that in ``before``."""
+    pairs = zip(before.words, after.words, strict=True)
+    return [new for old, new in pairs if (old.head, old.deprel) != (new.head, new.deprel)]
+
+
+def _arc_cells(words: Iterable[Word]) -> frozenset[tuple[int, Cell]]:
+    return frozenset((word.id, cell) for word in words for cell in _ARC)
+
+
+def _word(sentence: Sentence, id: Value) -> Word:
+    if not isinstance(id, int) or not 1 <= id <= len(sentence.words):
+        raise UsageError(f"the sentence has no word {id!r:.40}.")
+    return sentence.words[id - 1]
+
+
+def _checked(cell: Cell, value: Value) -> Value:
+    text = "" if value is None else str(value).strip()
+    if text in ("", "_"):
+        if cell in _ARC:
+            raise UsageError(f"{cell.upper()} cannot be empty.")
+        return None
+    if cell == "head":
+        return int(text) if text.isdecimal() else text
+    # Only a lemma may hold a space, and no cell a tab or line break.
+    if text.split() != ([*filter(None, text.split(" "))] if cell == "lemma" else [text]):
+        raise UsageError(f"{cell.upper()} cannot hold that kind of space. Take it out.")
+    if cell == "feats":
+        if not is_well_formed(text):
+            raise UsageError("write features as in Number=Sing|Person=3, or _ for none.")
+        return "|".join(sorted(text.split("|"), key=str.lower))
+    return text
+
+
+def _refuse_cycle(draft: Draft, word: Word, head: Word | None) -> None:
+    """Only heads that are kept can close a cycle: the parser moves the others."""
+    if head is word:
+        raise UsageError(f"“{word.form}” cannot be its own head. Choose another word.")
+    path: dict[int, Word] = {}
+    above = head
+    while above and above.id not in path and above is not word:
+        path[above.id] = above
+        above = above.parent if draft.as_is or (above.id, "head") in draft.corrected else None
+    if head and above is word:
+        cycle = " → ".join(each.form for each in (word, *path.values(), word))
+        raise UsageError(
+            f"“{word.form}” cannot depend on “{head.form}”, which is below it: that makes a cycle "
+            f"({cycle}). First give “{head.form}” another head, or make it the root."
+        )
+
+
+def _with_arcs(sentence: Sentence, parse: Sentence) -> Sentence:
+    """A treebank's sentence with the model's heads and relations, and nothing else of its."""
+    changed = sentence.copy()
+    for word, theirs in zip(changed.words, parse.words, strict=True):
+        word.head, word.deprel = theirs.head, theirs.deprel
+    _follow_in_deps(sentence, changed, parse)
+    _forget_confidence(changed, changed_words(sentence, changed))
+    return changed
+
+
+def _follow_in_deps(before: Sentence, after: Sentence, parse: Sentence) -> None:
+    """Move a changed arc's edge in DEPS, with the subtype that ``parse`` gives it, if any."""
+    for word in changed_words(before, after):
+        old, edges = before.words[word.id - 1].head, (word.deps or "").split("|")
+        others = [edge for edge in edges if not edge.startswith((f"{old}:", f"{word.head}:"))]
+        if others == edges or word.head is None:
+            continue
+        label = word.deprel or "dep"
+        predicted = (parse.words[word.id - 1].deps or "").split("|")
+        refined = (each for each in predicted if f"{each}:".startswith(f"{word.head}:{label}:"))
+        others.append(next(refined, f"{word.head}:{label}"))
+        word.deps = "|".join(sorted(others, key=_edge_order))
+
+
+def _edge_order(edge: str) -> list[str]:
+    return [part.zfill(9) for part in edge.partition(":")[0].split(".")]
+
+
+def _forget_confidence(sentence: Sentence, words: Iterable[Word]) -> None:
+    """A confidence from an earlier parse does not describe an arc that a person has chosen."""
+    for word in words:
+        if word.confidence is not None:
+            word.confidence = None
+        if sentence.confidence is not None:
+            sentence.confidence = None
