@@ -9,6 +9,10 @@ import pytest
 
 import twinarc
 
+from support import ROOT
+
+GRAPH_MODEL = ROOT / "tests/promises/format-1/model"
+
 
 @contextmanager
 def _serving(*arguments, status=0):
@@ -35,14 +39,16 @@ def serving():
 
 @pytest.fixture(scope="session")
 def client(tmp_path_factory):
-    """Serves ``en``, and the same model as ``second-copy``."""
-    link = tmp_path_factory.mktemp("served") / "second-copy"
-    link.symlink_to(Path(twinarc.__file__).parent / "models/en")
-    with _serving("--model=en", f"--model={link}") as (_, client):
+    """Serves ``en``, ``en-fast`` as ``second-copy``, and a toy model with graphs as ``graphs``."""
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "second-copy").symlink_to(Path(twinarc.__file__).parent / "models/en-fast")
+    (folder / "graphs").symlink_to(GRAPH_MODEL)
+    models = ("en", folder / "second-copy", folder / "graphs")
+    with _serving(*(f"--model={model}" for model in models)) as (_, client):
         yield client
 
 
 @pytest.fixture(scope="session")
-def graph_client(graph_model):
-    with _serving(f"--model={graph_model}") as (_, client):
-        yield client
+def served_graphs():
+    """The parser that ``client`` has as ``graphs``."""
+    return twinarc.load(GRAPH_MODEL, threads=1)

@@ -21,7 +21,10 @@ def processed(client, data, **parameters):
 def test_models_lists_steps_and_the_default(client):
     listing = client.get("/models").json()
     steps = ["tokenizer", "tagger", "parser"]
-    assert listing["models"] == {"en": steps, "second-copy": steps}
+    assert listing["models"] == {"en": steps, "second-copy": steps, "graphs": steps}
+    assert listing["languages"]["en"] == ["en"]
+    assert listing["graphs"] == {"en": [], "second-copy": [], "graphs": ["dm", "ucca"]}
+    assert "nsubj" in listing["labels"]["en"]["deprel"]
     assert listing["default_model"] == "en"
     assert client.post("/models").json() == listing
 
@@ -103,6 +106,30 @@ def test_spaces_are_recorded_so_that_the_text_comes_back(client, tmp_path):
     assert_valid_ud(processed(client, TEXT, **EVERYTHING), tmp_path)
 
 
+def test_only_udpipes_own_escapes_are_written_and_read(client):
+    result = processed(client, "Go\f on\u2028now", tokenizer="presegmented")
+    assert [word.misc for word in sentences_of(result)[0].words[:2]] == [
+        "SpacesAfter=\f\\s",
+        "SpacesAfter=\u2028",
+    ]
+    assert processed(client, result, output="plaintext") == "Go\f on\u2028now"
+    given = rows(r"1 a _ _ _ _ _ _ _ SpacesAfter=\u000C")
+    assert processed(client, given, output="plaintext") == r"a\u000C"
+
+
+@pytest.mark.parametrize(("kind", "separator"), [("horizontal", " \t"), ("vertical", "\r\n")])
+def test_other_spaces_stay_inside_words(client, kind, separator):
+    words = ["a\u3000b", "10\u2009000", "\u3000", "c\fd\u2028e"]
+    (sentence,) = sentences_of(processed(client, separator.join(words), input=kind, parser=""))
+    assert [word.form for word in sentence.words] == words
+
+
+def test_comments_after_the_last_sentence_are_passed_over(client):
+    given = rows("# sent_id = a", "1 Go")
+    assert processed(client, given + "# sent_id = b\n# end\n\n") == given
+    assert processed(client, "# nothing\n") == ""
+
+
 def test_ranges_count_the_normalised_text(client):
     result = processed(client, "Cafe\u0301 didn't\nOpen", tokenizer="presegmented;ranges")
     assert [[token.misc for token in s.tokens] for s in sentences_of(result)] == [
@@ -153,7 +180,10 @@ def test_empty_data_gives_an_empty_result(client):
 @pytest.mark.parametrize(
     ("given", "name"),
     [
-        *((alias, "en") for alias in ("", "en", "english", "en_ewt", "english-ewt-ud-2.12-230717")),
+        *(
+            (alias, "en")
+            for alias in ("", "en", "eng", "english", "en_ewt", "english-ewt-ud-2.12-230717")
+        ),
         ("second-copy", "second-copy"),
         ("second", "second-copy"),
     ],

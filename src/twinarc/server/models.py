@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from langcodes import Language
 
 from twinarc.errors import UsageError
 from twinarc.model.spec import Card
@@ -33,11 +36,19 @@ class Models:
         return name, self.parsers[name]
 
 
+def languages(card: Card) -> list[str]:
+    """The codes of the languages that a model knows."""
+    return card.language.replace(",", " ").split()
+
+
 def _aliases(name: str, card: Card) -> Iterator[str]:
-    """What UDPipe's clients say: a name up to a hyphen, en, english, english-ewt or en_ewt."""
+    """What UDPipe's clients say: a name up to a hyphen, en, eng, english, english-ewt or en_ewt."""
     yield from (name[: hyphen.start()] for hyphen in re.finditer("-", name))
-    if card.language:
-        yield card.language
+    for code in languages(card):
+        yield code
+        with suppress(ValueError, LookupError):  # a card may name its language in any words
+            language = Language.get(code)
+            yield from (language.language or code, language.to_alpha3(), language.to_alpha3("B"))
     if treebank := _TREEBANK.match(card.treebank):
-        language, corpus = treebank[1].lower(), treebank[2].lower()
-        yield from (language, f"{language}-{corpus}", f"{card.language}_{corpus}")
+        spelled, corpus = treebank[1].lower(), treebank[2].lower()
+        yield from (spelled, f"{spelled}-{corpus}", f"{card.language}_{corpus}")

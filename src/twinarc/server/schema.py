@@ -117,11 +117,14 @@ class Health(Struct):
 
 
 class ModelList(Struct):
-    """For each model, `models` has UDPipe's steps and `tasks` has twinarc's tasks."""
+    """For each model: UDPipe's steps, and twinarc's tasks, graphs, language codes and labels."""
 
     models: dict[str, list[str]]
     default_model: str
     tasks: dict[str, list[str]]
+    graphs: dict[str, list[str]]
+    languages: dict[str, list[str]]
+    labels: dict[str, dict[str, tuple[str, ...]]]
 
 
 class ProcessForm(Struct):

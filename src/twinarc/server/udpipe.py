@@ -13,13 +13,14 @@ from fastapi import APIRouter, Request, Response
 
 from twinarc.document import Document
 from twinarc.errors import UsageError
+from twinarc.evaluation.validation import treebank_labels
 from twinarc.formats.inputs import InputKind
 from twinarc.model.spec import TOKENS
 from twinarc.runtime.parser import Parser
 from twinarc.server import forms, schema
 from twinarc.server import udpipe_formats as formats
 from twinarc.server.batching import Batcher, Job, PipeArguments
-from twinarc.server.models import Models
+from twinarc.server.models import Models, languages
 
 _STEP_TASKS = {"tokenizer": (TOKENS,), "tagger": ("tags", "lemmas"), "parser": ("tree",)}
 _TOKENIZER_OPTIONS = ("normalized_spaces", "presegmented", "ranges")
@@ -41,6 +42,9 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
         models={name: _steps(parser) for name, parser in models.parsers.items()},
         default_model=models.default,
         tasks={name: list(parser.tasks) for name, parser in models.parsers.items()},
+        graphs={name: list(parser.spec.graph_tasks) for name, parser in models.parsers.items()},
+        languages={name: languages(parser.spec.card) for name, parser in models.parsers.items()},
+        labels={name: dict(treebank_labels(p.spec)) for name, p in models.parsers.items()},
     )
 
     async def list_models() -> Response:
@@ -74,14 +78,13 @@ def _job(parameters: Mapping[str, str], models: Models) -> Job:
     name, parser = models.find(parameters.get("model"))
     text = unicodedata.normalize("NFC", parameters["data"])
     kind, layout = _reading(parameters)
-    if kind == "tokens" and parameters["input"] == "vertical":
-        text = formats.vertical_to_horizontal(text)
+    given: str | Document = formats.without_last_comments(text) if kind == "conllu" else text
+    if kind == "tokens":
+        given = formats.read_words(text, vertical=parameters["input"] == "vertical")
     output = _one_of(formats.WRITERS, parameters.get("output") or "conllu", "output format")
 
     def write(document: Document) -> bytes:
-        if kind == "tokens":
-            formats.restore_inner_spaces(document)
-        elif kind != "conllu":
+        if kind not in ("tokens", "conllu"):
             formats.record_layout(document, layout)
         if kind != "conllu" and document.sentences:
             document.sentences[0].comments.insert(0, "# newdoc")
@@ -89,7 +92,7 @@ def _job(parameters: Mapping[str, str], models: Models) -> Job:
         result = "".join(formats.WRITERS[output](document))
         return msgspec.json.encode(schema.Processed(name, links, result))
 
-    return Job(parser, PipeArguments(kind, _tasks(parameters, parser)), text, len(text), write)
+    return Job(parser, PipeArguments(kind, _tasks(parameters, parser)), given, len(text), write)
 
 
 def _reading(parameters: Mapping[str, str]) -> tuple[InputKind, list[str]]:

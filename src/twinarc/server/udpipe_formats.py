@@ -7,29 +7,49 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from twinarc.document import Document, Sentence, Token, spell
+from twinarc.document import Document, Sentence, Token, Word, spell
+from twinarc.formats.text import NEW_PARAGRAPH
 
 _NO_BREAK = "\xa0"  # stands for a space inside a word, in the horizontal format
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
-# Written as they are, these would end the line for some readers.
-_ESCAPES |= {c: rf"\u{ord(c):04X}" for c in "\v\f\x1c\x1d\x1e\x85\u2028\u2029"}
 _ESCAPING = str.maketrans(_ESCAPES)
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile("|".join(map(re.escape, _UNESCAPES)))
+_LINE_BREAK = re.compile("\r\n?|\n")
 
 
-def vertical_to_horizontal(text: str) -> str:
-    """From a word a line to a sentence a line. Further blank lines still end a paragraph."""
-    forms = (_NO_BREAK.join(line.partition("\t")[0].split()) for line in re.split("\r\n?|\n", text))
-    return "".join(form + " " if form else "\n" for form in forms)
+def read_words(text: str, *, vertical: bool) -> Document:
+    """Read a sentence a line or, if ``vertical``, a word a line, with blank lines between.
+
+    Only spaces and tabs separate. Any further blank line starts a paragraph.
+    """
+    sentences: list[Sentence] = []
+    forms: list[str] = []
+    starts_paragraph = True
+    for number, line in enumerate([*_LINE_BREAK.split(text.removeprefix("\ufeff")), ""], 1):
+        if vertical:
+            cells = [line.lstrip(" \t").partition("\t")[0]]
+        else:
+            cells = [cell.replace(_NO_BREAK, " ") for cell in re.split("[ \t]", line)]
+        found = [form for cell in cells if (form := cell.strip(" "))]
+        forms += found
+        if not forms:
+            starts_paragraph = True
+        elif not (vertical and found):
+            tokens = [Token(form, [Word(id, form)]) for id, form in enumerate(forms, 1)]
+            comments = [NEW_PARAGRAPH] * starts_paragraph
+            comments += [f"# sent_id = {len(sentences) + 1}", f"# text = {spell(tokens)}"]
+            sentences.append(Sentence(tokens, comments, line=number - len(forms) * vertical))
+            forms, starts_paragraph = [], False
+    return Document(sentences)
 
 
-def restore_inner_spaces(document: Document) -> None:
-    for sentence in document.sentences:
-        for token, word in zip(sentence.tokens, sentence.words, strict=True):
-            token.form = word.form = word.form.replace(_NO_BREAK, " ")
-            word.lemma = word.lemma and word.lemma.replace(_NO_BREAK, " ")
-        sentence.set_comment("text", spell(sentence.tokens))
+def without_last_comments(conllu: str) -> str:
+    """UDPipe passes over comments that no sentence follows."""
+    lines = _LINE_BREAK.split(conllu)
+    while lines and lines[-1].lstrip("\ufeff \t")[:1] in ("", "#"):
+        lines.pop()
+    return "\n".join(lines)
 
 
 def record_layout(document: Document, options: Collection[str]) -> None:

@@ -33,7 +33,7 @@ def serve(
     threads: Threads = None,
 ) -> None:
     """Serve a web page, a JSON API and UDPipe's REST protocol."""
-    require("serve", "fastapi", "uvicorn", "python_multipart")
+    require("serve", "fastapi", "langcodes", "uvicorn", "python_multipart")
     from twinarc.server.app import create_app
     from twinarc.server.running import listen, run
 
