@@ -78,14 +78,16 @@ def test_drawings_of_each_alternative(client):
     assert list(best.itertext()) != list(second.itertext())
 
 
-def test_graphs_and_their_drawings(graph_client, graph_parser):
+def test_graphs_and_their_drawings(client, served_graphs):
     words = [[word.form for word in s.words] for s in sentences_of(toy.treebank(3, seed=3))]
-    found = parsed(graph_client, words, drawings=True)
+    found = parsed(client, words, model="graphs", drawings=True)
     for sentence in found:
         drawn = [each["graph"] for each in sentence.pop("drawings")]
-        assert drawn == ["ud", "enhanced", *graph_parser.spec.graph_tasks]
-    assert found == json.loads(graph_parser(words).to_json())["sentences"]
-    assert parsed(graph_client, words, output="conllu") == graph_parser(words).to_conllu()
+        assert drawn == ["ud", "enhanced", *served_graphs.spec.graph_tasks]
+    assert found == json.loads(served_graphs(words).to_json())["sentences"]
+    assert (
+        parsed(client, words, model="graphs", output="conllu") == served_graphs(words).to_conllu()
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,6 +105,7 @@ def test_graphs_and_their_drawings(graph_client, graph_parser):
         ({"text": "a", "tasks": ["tags"], "confidence": True}, 400, "'tree'"),
         ({"text": "a", "output": "conllu", "drawings": True}, 400, "cannot hold drawings"),
         ({"text": [["a\tb"]]}, 400, "sentence 1"),
+        ({"text": "Go", "input": "conllu"}, 400, 'say "input": "text".'),
         ({"text": "a\n" + "a " * 3001, "input": "tokens"}, 400, "line 2: a sentence of 3,001"),
         ({"text": "a " * 30_000, "k_best": 100}, 413, "limit is 41,943 characters"),
         ({"text": [["a"] * 2500], "k_best": 10}, 413, "too long for confidence"),
@@ -120,7 +123,7 @@ def test_a_request_cannot_name_a_folder(client):
     folder = f"{twinarc.__path__[0]}/models/en"
     response = client.post("/parse", json={"text": "Go", "model": folder})
     assert response.status_code == 400
-    assert "Choose from: en, second-copy." in response.json()["detail"]
+    assert "Choose from: en, second-copy, graphs." in response.json()["detail"]
     assert client.post("/parse", json={"text": "", "model": "second-copy"}).json() == {
         "model": "second-copy",
         "sentences": [],

@@ -1,7 +1,8 @@
-"""The web page, in the Chromium that is on PATH."""
+"""The web page, in the Chromium that is on PATH. Every wait is for a state, never for a time."""
 
 import json
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from xml.etree import ElementTree
@@ -9,9 +10,20 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support import rows, sentences_of, toy
+import twinarc
+
+from support import rows, sentences_of
 
 AMBIGUOUS = "I saw the man with the telescope."
+BANK = rows(
+    *("# sent_id = fine", "1 Dogs dog NOUN _ _ 2 nsubj", "2 bark bark VERB _ _ 0 root", ""),
+    *(
+        "# sent_id = odd",
+        "# note = check",
+        "1 Cats cat NOUN _ _ 2 obj",
+        "2 sleep sleep VERB _ _ 0 root",
+    ),
+)
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -21,7 +33,9 @@ OFFLINE = [
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-expect.set_options(timeout=60_000)
+PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
+PATIENCE = 120_000
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -30,21 +44,21 @@ def browser():
     if not path:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE, timeout=PATIENCE)
 
 
 @contextmanager
-def opened(browser, client):
+def opened(browser, client, **options):
     """Fails on a script error, a breach of the page's policy, or a request to anywhere else."""
     faults, requested = [], []
-    with browser.new_context() as context:
+    with browser.new_context(**options) as context:
+        context.set_default_timeout(PATIENCE)
         page = context.new_page()
-        page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
         page.on("request", lambda request: requested.append(request.url))
         page.goto(str(client.base_url))
-        expect(page.get_by_label("Model")).not_to_have_value("")
+        expect(page.locator("#model")).to_have_value("en")
         yield page
     assert faults == []
     assert all(url.removeprefix("blob:").startswith(str(client.base_url)) for url in requested)
@@ -56,76 +70,175 @@ def page(browser, client):
         yield page
 
 
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def word(within, id):
+    return within.locator(f".word[data-id='{id}']")
+
+
 def parse(page, text):
-    page.get_by_role("textbox").fill(text)
-    page.get_by_role("button", name="Parse").click()
+    page.locator("#text").fill(text)
+    button(page, "Parse").click()
     expect(page.locator(".drawing svg").first).to_be_visible()
+    expect(page.locator("#job")).to_be_hidden()
 
 
-def downloaded(page, button):
+def drop(page, *files):
+    """Each file is a name and a text."""
+    script = """files => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    page.evaluate(script, [list(file) for file in files])
+
+
+def downloaded(page, name):
+    """The file's name and text."""
     with page.expect_download() as download:
-        page.get_by_role("button", name=button).first.click()
-    return download.value.path().read_text("utf-8")
+        page.get_by_role("button", name=name).first.click()
+    return download.value.suggested_filename, download.value.path().read_text("utf-8")
 
 
-def column(page, name):
-    number = page.locator("th").all_text_contents().index(name) + 1
-    return page.locator(f"td:nth-child({number})").all_text_contents()
+def column(within, name):
+    number = within.locator("th").all_text_contents().index(name) + 1
+    return within.locator(f"td:nth-child({number})").all_text_contents()
 
 
-def test_alternatives_the_table_and_downloads(page, english):
-    expected = english(AMBIGUOUS, confidence=True, k_best=5).sentences[0].alternatives()
-    page.get_by_label("Model").select_option("second-copy")
-    with page.expect_request("**/parse") as request:
-        parse(page, AMBIGUOUS)
-    assert request.value.post_data_json["model"] == "second-copy"
-    assert column(page, "HEAD") == [str(word.head) for word in expected[0].words]
-    assert downloaded(page, "all as CoNLL-U") == english(AMBIGUOUS, confidence=True).to_conllu()
-    assert json.loads(downloaded(page, "all as JSON"))["sentences"][0]["text"] == AMBIGUOUS
+def test_every_download_holds_the_tree_on_screen(page, english):
+    best = english(AMBIGUOUS, confidence=True)
+    second = english(AMBIGUOUS, confidence=True, k_best=2).sentences[0].alternatives()[1]
+    parse(page, AMBIGUOUS)
+    expect(page.locator("#languages")).to_contain_text("English")
+    assert downloaded(page, "all as CoNLL-U") == ("parsed.en.conllu", best.to_conllu())
 
-    best = downloaded(page, "drawing as SVG")
-    page.get_by_role("button", name="Next tree").click()
+    button(page, "Next tree").click()
     expect(page.locator(".rank")).to_contain_text("Tree 2 of 5")
-    assert column(page, "HEAD") == [str(word.head) for word in expected[1].words]
-    assert sentences_of(downloaded(page, "sentence as CoNLL-U"))[0].words == expected[1].words
-    second = downloaded(page, "drawing as SVG")
-    assert second != best
-    assert "telescope" in ElementTree.fromstring(second).itertext()
+    expect(page.locator(".difference")).to_contain_text("telescope")
+    assert column(page, "HEAD") == [str(word.head) for word in second.words]
+    name, text = downloaded(page, "sentence as CoNLL-U")
+    assert name == "parsed.en.sentence-1.tree-2.conllu"
+    assert sentences_of(text)[0].words == second.words
+    assert downloaded(page, "all as CoNLL-U")[1] == text
+    (described,) = json.loads(downloaded(page, "all as JSON")[1])["sentences"]
+    assert [word["head"] for word in described["words"]] == [word.head for word in second.words]
+    drawing = ElementTree.fromstring(downloaded(page, "drawing as SVG")[1])
+    assert "+ only in tree 2" in drawing.itertext()
+
+    button(page, "Adopt this tree").click()
+    expect(page.locator(".rank")).to_contain_text("Tree 1 of")
+    assert column(page, "HEAD") == [str(word.head) for word in second.words]
+    expect(page.locator(".drawing")).to_contain_text("✓ corrected")
 
 
-def test_a_doubtful_arc_is_marked_and_a_sure_one_is_not(page):
-    parse(page, "She left.\n\nBuffalo buffalo buffalo that that buffalo of.")
-    expect(page.locator(".drawing").last).to_contain_text("?")
-    expect(page.locator(".drawing").first).to_contain_text("nsubj")
-    expect(page.locator(".drawing").first).not_to_contain_text("?")
+def test_corrections_are_kept_through_a_reload_and_can_be_undone(page, english):
+    parse(page, AMBIGUOUS)
+    word(page, 7).click()
+    word(page, 1).click()
+    expect(page.locator(".outcome")).to_contain_text(re.compile("telescope.* of .*I"))
+    word(page, 1).click()
+    word(page, 7).click()
+    expect(page.locator(".problem")).to_contain_text("a cycle (I → telescope → I)")
+    page.get_by_label("Lemma").fill("me")
+    page.get_by_label("UPOS").fill("PRONOUN")
+    button(page, "Apply").click()
+    expect(page.locator(".outcome")).to_contain_text("Done")
+    expect(page.locator(".warnings")).to_contain_text("Is it PRON?")
+
+    page.reload()
+    expect(page.locator("td.corrected")).to_have_count(3)
+    expect(page.locator("#text")).to_have_value(AMBIGUOUS)
+    name, text = downloaded(page, "all as CoNLL-U")
+    first, *_, telescope, _ = sentences_of(text)[0].words
+    assert name == "parsed.en.corrected.conllu"
+    assert (first.lemma, first.upos, telescope.head) == ("me", "PRONOUN", 1)
+
+    page.locator("#undo").click()
+    expect(page.locator("td.corrected")).to_have_count(1)
+    page.keyboard.press("Control+z")
+    expect(page.locator("td.corrected")).to_have_count(0)
+    assert downloaded(page, "all as CoNLL-U")[1] == english(AMBIGUOUS, confidence=True).to_conllu()
+
+
+def test_another_model_gives_its_own_result_and_keeps_corrections(page):
+    parse(page, AMBIGUOUS)
+    page.locator("#model").select_option("second-copy")
+    expected = twinarc.load("en-fast", threads=1)(AMBIGUOUS, confidence=True).to_conllu()
+    assert downloaded(page, "all as CoNLL-U") == ("parsed.second-copy.conllu", expected)
+    assert json.loads(downloaded(page, "all as JSON")[1])["model"] == "second-copy"
+
+    word(page, 7).click()
+    word(page, 1).click()
+    expect(page.locator(".outcome")).to_be_visible()
+    page.locator("#model").select_option("en")
+    name, text = downloaded(page, "all as CoNLL-U")
+    assert (name, sentences_of(text)[0].words[6].head) == ("parsed.en.corrected.conllu", 1)
+
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.locator("#undo").click()
+    expect(page.locator("#model")).to_have_value("second-copy")
+    button(page, "Clear").click()
+    assert "not been downloaded" in asked[0]
+    expect(page.locator("td.corrected")).to_have_count(1)
+
+
+def test_a_treebank_is_shown_as_it_is(page):
+    drop(page, ("bank.conll", BANK))
+    fine, odd = page.locator("article").first, page.locator("article").last
+    expect(fine).to_contain_text("The model agrees")
+    expect(odd).to_contain_text("The model disagrees on 1 word")
+    expect(odd).to_contain_text("# note = check")
+    assert downloaded(page, "all as CoNLL-U") == ("bank.conllu", BANK)
+
+    page.get_by_label("Order").select_option("doubt")
+    expect(page.locator("h2 .text")).to_have_text(["Cats sleep", "Dogs bark"])
+    page.get_by_label("Find").fill("ODD")
+    expect(page.locator("h2 .text")).to_have_text(["Cats sleep"])
+    button(page, "Table").click()
+    button(page, "model: nsubj").click()
+    mended = BANK.replace("obj", "nsubj")
+    assert downloaded(page, "all as CoNLL-U") == ("bank.corrected.conllu", mended)
+
+    button(page, "Parse all again").click()
+    name, text = downloaded(page, "all as CoNLL-U")
+    assert name == "bank.en.corrected.conllu"
+    assert [(s.id, s.words[0].xpos) for s in sentences_of(text)] == [
+        ("fine", "NNS"),
+        ("odd", "NNS"),
+    ]
+    parse(page, "Prose follows.")
+    expect(page.locator("h2 .text")).to_have_text(["Prose follows."])
 
 
 def test_markup_in_a_word_stays_text(page):
     words = ["<img src=x onerror=alert(1)>", "</text></svg><script>alert(1)</script>", "&amp;"]
-    page.get_by_label("Input").select_option("conllu")
+    page.locator("#input").select_option("conllu")
     parse(page, "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(words, 1)))
+    word(page, 1).click()
     assert column(page, "FORM") == words
     expect(page.locator("h2 .text")).to_have_text(" ".join(words))
     expect(page.locator(".drawing text").filter(has_text="<img")).not_to_have_count(0)
     assert page.locator("body img, body script").count() == 0
 
-    page.get_by_role("textbox").fill(words[0] + "\t_" * 9)
-    page.get_by_role("button", name="Parse").click()
-    expect(page.locator("#error")).to_contain_text(f"line 1: ID '{words[0]}'")
+    page.locator("#text").fill(words[0] + "\t_" * 9)
+    button(page, "Parse").click()
+    expect(page.locator("#error")).to_contain_text(f"Line 1: ID '{words[0]}'")
     assert page.locator("body img").count() == 0
 
 
-def test_by_keyboard_alone_at_a_phones_width(page):
+def test_correcting_by_keyboard_alone(page):
     def tab_to(selector):
-        for _ in range(30):
+        for _ in range(40):
             page.keyboard.press("Tab")
             if page.locator(f"{selector}:focus").count():
                 return
         pytest.fail(f"Tab never reaches {selector}")
 
-    page.set_viewport_size({"width": 320, "height": 640})
-    expect(page.get_by_role("textbox")).to_be_focused()
-    page.keyboard.insert_text(f"{AMBIGUOUS[:-1]} at https://example.org/{'a' * 60}")
+    expect(page.locator("#text")).to_be_focused()
+    page.keyboard.insert_text(AMBIGUOUS)
     page.keyboard.press("Control+Enter")
     expect(page.locator(".drawing svg")).to_be_visible()
     tab_to(".next")
@@ -133,43 +246,96 @@ def test_by_keyboard_alone_at_a_phones_width(page):
         page.keyboard.press("Enter")
     expect(page.locator(".rank")).to_contain_text("Tree 5 of 5")
     expect(page.locator(".next")).to_be_focused()
-    tab_to(".drawing")
-    tab_to("summary")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("table")).to_be_visible()
-    assert page.evaluate("() => document.documentElement.scrollWidth") <= 320
+    tab_to(".word")
+    for key in ("End", "ArrowLeft", "Enter", "Home", "Space"):
+        page.keyboard.press(key)
+    expect(page.locator(".outcome")).to_be_visible()
+    assert column(page, "HEAD")[6] == "1"
+    expect(word(page, 1)).to_be_focused()
 
 
-def test_a_dropped_file_is_shown_ten_sentences_at_a_time(page):
-    dropped = page.evaluate_handle(
-        """text => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([text], "Many.CONLLU"));
-            return transfer;
-        }""",
-        "\ufeff" + rows("1 Dogs", "2 bark") * 12,
-    )
-    page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+def test_on_a_phone(browser, client):
+    with opened(browser, client, **PHONE) as page:
+        parse(page, f"We {'really ' * 12}saw the man with the telescope at https://{'a' * 60}.org")
+        expect(word(page, 1)).to_be_in_viewport()
+        button(page, "Next tree").tap()
+        changed = page.locator("tr.changed td").first.text_content()
+        expect(word(page, changed)).to_be_in_viewport()
+        page.get_by_label("Size").select_option("fit")
+        assert page.locator(".drawing svg").bounding_box()["width"] <= 320
+        page.get_by_label("Size").select_option("1")
+        word(page, 2).tap()
+        word(page, 1).tap()
+        expect(page.locator(".outcome")).to_be_visible()
+        assert column(page, "HEAD")[1] == "1"
+        assert page.locator("th").all_text_contents()[:4] == ["ID", "FORM", "HEAD", "DEPREL"]
+        button(page, "Table").tap()
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 320
+
+
+def test_a_bad_file_gets_a_message_in_view_and_loses_nothing(page):
+    page.locator("#text").fill("typed")
+    drop(page, ("Many.CONLLU", "\ufeff" + rows("1 Dogs", "2 bark") * 12))
     expect(page.locator("#status")).to_have_text("12 sentences")
     expect(page.locator(".drawing svg")).to_have_count(10)
-    page.get_by_role("button", name="Show more").click()
+    button(page, "Show more").click()
     expect(page.locator(".drawing svg")).to_have_count(12)
     expect(page.locator("#more")).to_be_hidden()
-
-
-def test_a_file_that_is_not_utf8_is_refused(page):
+    page.locator("article").last.scroll_into_view_if_needed()
+    for files, message in [
+        ([("a.txt", "")], "a.txt: this file is empty"),
+        ([("a.conllu.gz", "x")], "Unpack it"),
+        ([("a.pdf", "%PDF-")], "save it as a .txt file"),
+        ([("a.txt", "Go"), ("b.txt", "Go")], "one at a time"),
+        ([("a.conllu", "1\tGo\n")], "a.conllu: line 1: 2 columns"),
+    ]:
+        drop(page, *files)
+        expect(page.locator("#error")).to_contain_text(message)
+        expect(page.locator("#error")).to_be_in_viewport()
     with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Open a file").click()
+        button(page, "Open a file").click()
     chooser.value.set_files({"name": "old.txt", "mimeType": "text/plain", "buffer": b"caf\xe9"})
-    expect(page.locator("#error")).to_contain_text("old.txt is not UTF-8")
+    expect(page.locator("#error")).to_contain_text("old.txt: it is not UTF-8")
+    page.locator("#text").focus()
+    page.keyboard.insert_text("The dog ran home.\n" * 260_000)
+    expect(page.locator("#error")).to_contain_text("over the limit of 4 MiB")
+    expect(page.locator("#text")).to_have_value("typed")
+    expect(page.locator("#status")).to_have_text("12 sentences")
 
 
-def test_graphs_can_be_chosen(browser, graph_client):
-    with opened(browser, graph_client) as page:
-        page.get_by_label("Input").select_option("conllu")
-        parse(page, toy.treebank(1, seed=3))
-        tree = page.locator(".drawing").inner_html()
-        for name in ("dm", "ucca"):
-            page.locator(".view").select_option(name)
-            expect(page.locator(".steps")).to_be_hidden()
-            assert page.locator(".drawing").inner_html() != tree
+def test_a_second_input_cancels_the_first(page):
+    page.route("**/page/open?name=long*", lambda route: None)
+    drop(page, ("long.txt", "Held up."))
+    expect(page.locator("#job")).to_contain_text("Reading long.txt")
+    with page.expect_event("requestfailed") as cancelled:
+        parse(page, "Go.")
+    assert "long.txt" in cancelled.value.url
+    expect(page.locator("#alert")).to_be_hidden()
+
+
+def test_a_failed_request_can_be_retried(page):
+    page.route("**/models", lambda route: route.abort(), times=1)
+    page.reload()
+    expect(page.locator("#error")).to_contain_text("list of models did not load")
+    button(page, "Retry").click()
+    expect(page.locator("#model")).to_have_value("en")
+
+    page.route("**/page/sentence", lambda route: route.fulfill(status=502), times=1)
+    button(page, "Parse").click()
+    expect(page.locator(".problem")).to_contain_text("502")
+    expect(page.locator("h2 .text")).to_have_text(AMBIGUOUS)
+    button(page, "Retry").click()
+    expect(page.locator(".drawing svg")).to_be_visible()
+
+
+def test_the_choice_of_graph_holds_for_all_sentences(page):
+    page.locator("#model").select_option("graphs")
+    parse(page, "Lima's cats pulled the dog.\n\nThe farmer pulled the cats.")
+    drawings = page.locator(".drawing")
+    expect(drawings.filter(has_text="nsubj")).to_have_count(2)
+    page.locator("#view").select_option("dm")
+    expect(drawings.filter(has_text="ARG1")).to_have_count(2)
+    page.locator("#view").select_option("ucca")
+    expect(drawings.filter(has=page.locator("circle"))).to_have_count(2)
+    graphs = map(json.loads, downloaded(page, "all as MRP")[1].splitlines())
+    assert [graph["framework"] for graph in graphs] == ["dm", "ucca"] * 2

@@ -44,6 +44,18 @@ class Job:
     write: Callable[[Document], bytes]
     result: Future[bytes] = field(default_factory=Future)
 
+    def is_like(self, other: Job) -> bool:
+        return self.parser is other.parser and self.arguments == other.arguments
+
+
+@dataclass(eq=False)
+class Call:
+    """Work that shares no batch, but waits its turn like a job."""
+
+    work: Callable[[], bytes]
+    size: int
+    result: Future[bytes] = field(default_factory=Future)
+
 
 class Batcher:
     """Long requests take turns in a queue of their own, so that short ones never wait for them."""
@@ -52,7 +64,7 @@ class Batcher:
         self._short = _Queue(threads, MAX_WAITING)
         self._long = _Queue(1, MAX_LONG_WAITING)
 
-    async def run(self, job: Job) -> bytes:
+    async def run(self, job: Job | Call) -> bytes:
         queue = self._long if job.size > BATCH_CHARACTERS else self._short
         queue.add(job)
         try:
@@ -69,10 +81,10 @@ class _Queue:
         self._pool = ThreadPoolExecutor(workers, "twinarc-batch")
         self._idle = workers
         self._capacity = capacity
-        self._waiting: list[Job] = []
+        self._waiting: list[Job | Call] = []
         self._lock = threading.Lock()
 
-    def add(self, job: Job) -> None:
+    def add(self, job: Job | Call) -> None:
         with self._lock:
             if len(self._waiting) >= self._capacity:
                 raise Busy
@@ -81,30 +93,44 @@ class _Queue:
                 self._idle -= 1
                 self._pool.submit(self._work)
 
-    def withdraw(self, job: Job) -> None:
+    def withdraw(self, job: Job | Call) -> None:
         with self._lock:
             self._waiting = [other for other in self._waiting if other is not job]
 
     def _work(self) -> None:
         while (batch := self._next_batch()) is not None:
-            _parse([job for job in batch if job.result.set_running_or_notify_cancel()])
+            if isinstance(batch, Call):
+                _call(batch)
+            else:
+                _parse([job for job in batch if job.result.set_running_or_notify_cancel()])
 
-    def _next_batch(self) -> list[Job] | None:
+    def _next_batch(self) -> list[Job] | Call | None:
         """The oldest job, with as many of its kind as fit."""
         with self._lock:
             if not self._waiting:
                 self._idle += 1
                 return None
             first, *later = self._waiting
+            if isinstance(first, Call):
+                self._waiting = later
+                return first
             batch, size, self._waiting = [first], first.size, []
             for job in later:
-                alike = job.parser is first.parser and job.arguments == first.arguments
-                if alike and size + job.size <= BATCH_CHARACTERS:
+                fits = size + job.size <= BATCH_CHARACTERS
+                if isinstance(job, Job) and job.is_like(first) and fits:
                     batch.append(job)
                     size += job.size
                 else:
                     self._waiting.append(job)
             return batch
+
+
+def _call(call: Call) -> None:
+    if call.result.set_running_or_notify_cancel():
+        try:
+            call.result.set_result(call.work())
+        except Exception as error:
+            call.result.set_exception(error)
 
 
 def _parse(batch: list[Job]) -> None:

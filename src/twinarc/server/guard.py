@@ -55,10 +55,9 @@ class Guard:
                 await self._answer(scope, body, receive, reply)
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        async def replay() -> Message:
-            return {"type": "http.request", "body": body}
-
-        answering = asyncio.ensure_future(self._app(scope, replay, send))
+        replay = asyncio.Queue[Message]()
+        replay.put_nowait({"type": "http.request", "body": body})
+        answering = asyncio.ensure_future(self._app(scope, replay.get, send))
         leaving = asyncio.ensure_future(receive())
         leaving.add_done_callback(lambda _: answering.cancel())
         with suppress(asyncio.CancelledError):

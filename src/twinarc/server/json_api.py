@@ -5,8 +5,9 @@ from __future__ import annotations
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import TypeVar
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -23,6 +24,8 @@ from twinarc.server.models import Models
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views import svg
 
+Body = TypeVar("Body")
+
 _DRAWING_COST = 10  # a reply with drawings is about this many times as large
 _CUBED_WORDS_PER_CHARACTER = 5000  # marginals and k-best search take time with the cube
 _WORD = re.compile(r"\w+|\S")
@@ -35,7 +38,7 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
     @router.post("/parse", openapi_extra=schema.parse_operation())
     async def parse(request: Request) -> Response:
         """Words, tags, trees and graphs, as from `twinarc parse`."""
-        asked = _decoded(await request.body())
+        asked = decoded(await request.body(), schema.ParseRequest)
         result = await batcher.run(_job(asked, models))
         return Response(result, media_type=_MEDIA_TYPES[asked.output])
 
@@ -48,10 +51,10 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
     return router
 
 
-def _decoded(body: bytes) -> schema.ParseRequest:
+def decoded(body: bytes, kind: type[Body]) -> Body:
     """A typed decoder stops at the first value that does not fit, however deep the rest is."""
     try:
-        return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=schema.ParseRequest)
+        return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=kind)
     except msgspec.ValidationError as error:
         raise UsageError(f"{error!s:.200}. /openapi.json describes the fields.") from None
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -94,15 +97,19 @@ def _size(asked: schema.ParseRequest) -> int:
             f"with these options the limit is {MAX_BODY_BYTES // factor:,} characters, and the "
             f"text has {length:,}. Send it in parts, or ask for fewer trees or no drawings.",
         )
-    cubed = (
-        sum(words**3 for words in _given_lengths(asked)) if asked.confidence or asked.k_best else 0
-    )
-    searching = cubed * (asked.k_best or 1) // _CUBED_WORDS_PER_CHARACTER
-    if searching > MAX_BODY_BYTES // 4:
+    if not (asked.confidence or asked.k_best):
+        return length * factor
+    return length * factor + search_size(_given_lengths(asked), asked.k_best or 1)
+
+
+def search_size(lengths: Iterable[int], trees: int = 1) -> int:
+    """The work, in characters, of confidence and k-best search on sentences of these lengths."""
+    size = sum(words**3 for words in lengths) * trees // _CUBED_WORDS_PER_CHARACTER
+    if size > MAX_BODY_BYTES // 4:
         raise HTTPException(
             413, "the sentences are too long for confidence or so many trees. Split them."
         )
-    return length * factor + searching
+    return size
 
 
 def _given_lengths(asked: schema.ParseRequest) -> Iterator[int]:

@@ -1,0 +1,76 @@
+"""What the page's routes answer, without a browser."""
+
+import json
+
+import pytest
+
+from support import rows
+
+BANK = rows("# sent_id = a", "1 Dogs dog NOUN _ _ 2 obj _ Confidence=High", "2 bark _ _ _ _ 0 root")
+
+
+def opening(client, data, **parameters):
+    return client.post("/page/open", params={"model": "en", **parameters}, content=data)
+
+
+def entries(client, data, **parameters):
+    response = opening(client, data, **parameters)
+    assert response.status_code == 200, response.text
+    return [entry for line in response.iter_lines() for entry in json.loads(line)["entries"]]
+
+
+@pytest.mark.parametrize("name", ["", "a.conllu", "a.CONLL", "a.txt"])
+@pytest.mark.parametrize("kind", ["text", "lines", "conllu"])
+def test_a_treebank_is_kept_whatever_it_is_called(client, name, kind):
+    (entry,) = entries(client, "\ufeff" + BANK.replace("\n", "\r\n"), name=name, input=kind)
+    assert (entry["conllu"], entry["as_is"]) == (BANK, True)
+
+
+def test_the_models_disagreements_with_a_treebank(client):
+    request = {"model": "en", "entry": entries(client, BANK)[0]}
+    card = client.post("/page/sentence", json=request).json()
+    assert card["entry"]["conllu"] == BANK
+    assert card["suggested"][0] == {"deprel": "nsubj"}
+    assert "only in the file" in card["options"][0]["drawings"]["ud"]
+
+
+def test_a_name_is_never_looked_up_as_a_path(client, tmp_path):
+    (tmp_path / "private.txt").write_text("Keep out.")
+    assert [entry["text"] for entry in entries(client, "Go", name=str(tmp_path))] == ["Go"]
+
+
+def test_markup_is_removed_from_a_file_and_not_from_pasted_text(client):
+    assert entries(client, "<p>Go <b>now</b></p>", name="a.html")[0]["text"] == "Go now"
+    assert entries(client, "<p>Go</p>", input="lines")[0]["text"] == "<p>Go</p>"
+
+
+def test_a_long_input_comes_in_parts(client):
+    parts = list(map(json.loads, opening(client, BANK * 500).iter_lines()))
+    assert [part["done"] for part in parts] == [0.4, 0.8, 1]
+
+
+@pytest.mark.parametrize(
+    ("data", "parameters", "reason"),
+    [
+        (b"caf\xe9", {}, "not UTF-8"),
+        ("Go".encode("utf-16-le"), {}, "not UTF-8"),
+        (b" \n", {}, "no words"),
+        (b"Go", {"input": "conllu"}, "choose “Running text” under Input."),
+        (BANK * 300 + "1\tGo\n", {}, "line 1201: 2 columns"),
+        (b'[{"a": 1}]', {"name": "a.json"}, "not prose"),
+        (b"#SDP 2015\n", {"name": "a.txt"}, "twinarc show"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_a_refusal_gives_a_step_that_the_page_has(client, data, parameters, reason):
+    response = opening(client, data, **parameters)
+    assert response.status_code == 400
+    assert reason in response.json()["detail"]
+    assert "--" not in response.text
+
+
+def test_the_json_download_is_that_of_the_parser(client, served_graphs):
+    text = "Lima's cats pulled the dog."
+    request = {"model": "graphs", "entries": entries(client, text, model="graphs")}
+    found = client.post("/page/sentences", json=request | {"output": "json"}).json()
+    assert found == json.loads(served_graphs(text, confidence=True).to_json())["sentences"]
