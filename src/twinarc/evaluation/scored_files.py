@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Annotated, TypeAlias
-
-import typer
-
 from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile
@@ -13,10 +9,6 @@ from twinarc.formats.graph_files import UNNAMED_SDP, graph_kind, read_graphs
 from twinarc.formats.treebanks import read_treebank, treebank_kind
 from twinarc.graph import Graph
 from twinarc.runtime.parser import Parser
-
-NoPunct: TypeAlias = Annotated[
-    bool, typer.Option("--no-punct", help="Score UAS and LAS on whole labels, without punctuation.")
-]
 
 
 def hold_graphs(*files: TextFile, no_punct: bool = False) -> bool:

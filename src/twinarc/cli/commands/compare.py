@@ -8,18 +8,10 @@ from typing import Annotated
 
 import typer
 
+from twinarc.cli.commands.evaluate import NoPunct
 from twinarc.cli.options import AsJson, Encoding, Framework
-from twinarc.errors import InputError
-from twinarc.evaluation.scored_files import NoPunct, hold_graphs, read_graph_files, read_trees
 from twinarc.formats.files import TextFile
-from twinarc.scoring.bootstrap import (
-    SAMPLES,
-    Comparison,
-    graph_counts,
-    paired_bootstrap,
-    tree_counts,
-)
-from twinarc.views.tables import table
+from twinarc.scoring.bootstrap import SAMPLES
 
 
 def compare(
@@ -36,30 +28,13 @@ def compare(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Test whether two parses differ, by paired bootstrap over sentences."""
+    from twinarc.evaluation.printing import comparison_table
+    from twinarc.evaluation.results import compare_files
+
     files = [TextFile(path, encoding) for path in (gold, a, b)]
-    if hold_graphs(*files, no_punct=no_punct):
-        graphs, *systems = read_graph_files(*files, framework=framework)
-        first, second = (graph_counts(graphs, system) for system in systems)
-        size = len({graph.id for graph in graphs})
-    else:
-        trees, *parses = read_trees(*files)
-        first, second = (tree_counts(trees, parse, no_punct=no_punct) for parse in parses)
-        size = len(trees)
-    if size < 2:
-        raise InputError("one sentence cannot be resampled. Use twinarc evaluate.", files[0].name)
-    results = {
-        name: paired_bootstrap(first[name], second[name], samples=samples, seed=seed)
-        for name in first
-    }
+    results, size = compare_files(files, framework, no_punct=no_punct, samples=samples, seed=seed)
     if as_json:
         print(json.dumps({name: asdict(result) for name, result in results.items()}, indent=2))
     else:
-        rows = [[name, *_cells(result)] for name, result in results.items()]
-        print(table([["Metric", "A", "B", "B-A", "95% interval", "p"], *rows]))
+        print(comparison_table(results))
         print(f"\n{size:,} sentences, {samples:,} samples, seed {seed}.")
-
-
-def _cells(result: Comparison) -> list[str]:
-    interval = "[{:+.2f}, {:+.2f}]".format(*result.interval)
-    p_value = "<0.0001" if result.p_value < 0.0001 else f"{result.p_value:.4f}"
-    return [f"{result.a:.2f}", f"{result.b:.2f}", f"{result.difference:+.2f}", interval, p_value]

@@ -5,28 +5,19 @@ from __future__ import annotations
 import os
 import sys
 from functools import partial
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated
 
 import typer
 
 from twinarc.api import load
 from twinarc.cli.options import Encoding, Supplier, Threads
 from twinarc.errors import InputError, UsageError
-from twinarc.formats.files import (
-    STANDARD_STREAM,
-    OpenedFile,
-    TextFile,
-    extension,
-    string_blocks,
-    write_text,
-)
+from twinarc.formats.files import STANDARD_STREAM, OpenedFile, TextFile, string_blocks
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.paths import check_paths
+from twinarc.views.diagram import THRESHOLD
+from twinarc.views.output import Medium, medium_of, write_figures
 from twinarc.views.sentence_choice import Selection
-
-Medium: TypeAlias = Literal["text", "svg", "html"]
-
-_MEDIA: dict[str, Medium] = {".svg": "svg", ".html": "html", ".htm": "html", ".txt": "text"}
 
 
 def show(
@@ -89,12 +80,7 @@ def show(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Draw trees and graphs, or the differences between two files of them."""
-    from rich.console import Console
-
     from twinarc.evaluation.figures import FigureBuilder
-    from twinarc.views.diagram import THRESHOLD
-    from twinarc.views.pages import figures_html, figures_svg
-    from twinarc.views.terminal import figures_text
 
     if text is not None and file is not None:
         raise UsageError("give either FILE or --text.")
@@ -102,9 +88,7 @@ def show(
         raise UsageError("compare FILE with either OTHER or --model.")
     if file == other == STANDARD_STREAM:
         raise UsageError("only one of the files can be standard input.")
-    output = output or (_MEDIA.get(extension(out)) if extension(out) else "text")
-    if output is None:
-        raise UsageError(f"cannot tell what to write to {out}. Name it *.svg, *.html or *.txt.")
+    medium = output or medium_of(out)
     files = [TextFile(path, encoding) for path in (file or STANDARD_STREAM, other) if path]
     if text is None:
         if file and " " in file and not os.path.exists(file):
@@ -125,13 +109,7 @@ def show(
         model,
         partial(load, threads=threads, supplier=supplier),
     )
-    figures = builder.figures(*files)
     title = text or " and ".join(each.name for each in files)
-    if output == "text":
-        console = Console()
-        colour = out == STANDARD_STREAM and bool(console.color_system) and not console.no_color
-        write_text(figures_text(figures, colour=colour), out)
-    else:
-        write_text((figures_svg if output == "svg" else figures_html)(figures, title), out)
+    write_figures(builder.figures(*files), title, medium, out)
     if builder.summary:
         print(builder.summary, file=sys.stderr)
