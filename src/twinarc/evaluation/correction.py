@@ -12,12 +12,12 @@ from twinarc.evaluation.assessment import possible_heads, treebank_tasks
 from twinarc.evaluation.validation import is_well_formed
 from twinarc.model.spec import TREE
 from twinarc.runtime.parser import Parser
+from twinarc.tasks.tags import TagTask
 
 Cell: TypeAlias = Literal["lemma", "upos", "xpos", "feats", "head", "deprel"]
 Value: TypeAlias = str | int | None
 
 _ARC: tuple[Cell, ...] = ("head", "deprel")
-_TASK_CELLS = {"lemmas": ("lemma",), TREE: _ARC}  # other tasks name their labels after their cells
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,11 @@ class Corrector:
 
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
-        tasks = {name: task for name, task in parser.spec.tasks.items() if name in parser.tasks}
-        named = {cell for n, task in tasks.items() for cell in _TASK_CELLS.get(n) or task.labels()}
-        self.predicted = named & {"lemma", "upos", "xpos", "feats", "deps", *_ARC}
+        tasks = [task for name, task in parser.spec.tasks.items() if name in parser.tasks]
+        self._predicted = {cell for task in tasks for cell in task.cells}
+        for task in tasks:
+            if isinstance(task, TagTask):  # it has only the columns that its treebank filled
+                self._predicted -= set(task.cells) - set(task.columns)
         self._root = parser.spec.tree.relations[0] if parser.spec.tree else "root"
 
     def parses(self, drafts: Sequence[Draft], *, k_best: int | None = None) -> list[Sentence]:
@@ -50,7 +52,7 @@ class Corrector:
         for draft, parse in zip(drafts, found.sentences, strict=True):
             for id, cell in draft.corrected:  # keep cannot hold a cell that was corrected to _
                 setattr(parse.words[id - 1], cell, getattr(draft.sentence.words[id - 1], cell))
-            if "deps" not in self.predicted:
+            if "deps" not in self._predicted:
                 _follow_in_deps(draft.sentence, parse, parse)
         return found.sentences
 
@@ -60,7 +62,7 @@ class Corrector:
             # A treebank's own use of the key is hidden here, but is never overwritten.
             if draft.as_is or word.confidence is not None:
                 word.confidence = None
-            for cell in self.predicted:
+            for cell in self._predicted:
                 if (word.id, cell) not in draft.corrected:
                     setattr(word, cell, None)
         for key in ("confidence", "rank", "probability") if draft.as_is else ():
