@@ -126,6 +126,19 @@ def test_hostile_text_stays_text_everywhere(left):
         assert each.replace("\n", "").isprintable()
 
 
+@pytest.mark.parametrize(
+    ("forms", "order"),
+    [("הכלב רץ Rex .", "4321"), ("ركض الكلب 3 .", "4321"), ("He said שלום .", "1234")],
+)
+def test_words_run_in_the_direction_of_their_script(forms, order):
+    cells = enumerate(forms.split(), 1)
+    drawing = svg(sentence(*(f"{i} {form} _ _ _ _ {i - 1} r{i}" for i, form in cells)))
+    nodes = list(ElementTree.fromstring(drawing).iter(f"{SVG}text"))
+    xs = {node.get("data-word") or node.text: float(node.get("x")) for node in nodes}
+    assert "".join(sorted("1234", key=xs.get)) == order
+    assert min(xs["1"], xs["2"]) < xs["r2"] < max(xs["1"], xs["2"])
+
+
 def test_printable_leaves_real_spelling_alone():
     assert printable("می\u200cروم 👩\u200d👧 é\\") == "می\u200cروم 👩\u200d👧 é\\"
     assert printable("a\x1b[2J\n\u202e") == r"a\x1b[2J\n\u202e"
