@@ -84,3 +84,10 @@ def test_convert_between_treebank_formats():
     result = command("twinarc", "convert", "-", *flags, stdin="# sent_id = 1\n" + GOLD)
     assert result.stdout.decode() == GOLD
     assert result.stderr == b"Lost in 1 of 1 sentences: comments.\n"
+
+
+def test_a_report_page_has_examples_of_each_confusion(files, tmp_path):
+    twinarc_output("evaluate", *files, "-o", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert page.count("<mark>Dogs</mark> bark .") == 3
+    assert "Gold: nsubj of “bark”. System: &lt;script&gt;" in page

@@ -86,3 +86,4 @@ def test_breakdowns_of_graphs_add_up_too(name):
     found = break_down(list(graph_verdicts(gold, system)))
     assert total(found.relations.values()) == total(found.arc_lengths.values()) == official[metric]
     assert total(graph_counts(gold, system, mrp=False)[metric].values()) == official[metric]
+    assert all(cases and cases[0].example.marked for cases in found.examples.values())

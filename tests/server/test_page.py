@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import twinarc
 
-from support import rows, sentences_of
+from support import rows, sentences_of, twinarc_output
 
 AMBIGUOUS = "I saw the man with the telescope."
 BANK = rows(
@@ -339,3 +339,17 @@ def test_the_choice_of_graph_holds_for_all_sentences(page):
     expect(drawings.filter(has=page.locator("circle"))).to_have_count(2)
     graphs = map(json.loads, downloaded(page, "all as MRP")[1].splitlines())
     assert [graph["framework"] for graph in graphs] == ["dm", "ucca"] * 2
+
+
+def test_the_page_of_differences_has_an_index_and_a_filter(browser, tmp_path):
+    gold, other, out = (tmp_path / name for name in ("a.conllu", "b.conllu", "c.html"))
+    gold.write_text(BANK)
+    other.write_text(BANK.replace("nsubj", "iobj").replace("\tobj", "\tobl"))
+    twinarc_output("show", gold, other, "-o", out)
+    with browser.new_page() as page:
+        page.set_content(out.read_text("utf-8"), timeout=PATIENCE)
+        expect(page.get_by_role("link")).to_have_count(2)
+        page.get_by_label("differ in").select_option(label="obl (1)", timeout=PATIENCE)
+        expect(page.locator("figure:visible")).to_contain_text(["Cats sleep"])
+        expect(page.get_by_role("link")).to_have_count(1)
+        expect(page.locator(page.get_by_role("link").get_attribute("href"))).to_be_visible()

@@ -15,7 +15,8 @@ from twinarc.scoring.verdicts import Link, Verdict, labelled_score, unlabelled_s
 _ARC_LENGTHS = (1, 2, 3, 4, 7, 11)  # where each bin starts
 _SENTENCE_LENGTHS = (1, 11, 21, 31, 41, 51)
 _ROOT, _HEADLESS = "root", "no head"
-_CONFUSIONS = 15
+_CONFUSIONS, _EXAMPLES = 15, 3
+_EXAMPLE_WORDS = 10  # enough for context, and few enough to read at a glance
 
 
 class Confusion(NamedTuple):
@@ -35,6 +36,7 @@ class Breakdowns:
     arc_lengths: dict[str, Score]
     sentence_lengths: dict[str, dict[str, Score]]
     confusions: list[Confusion]
+    examples: dict[Confusion, list[Verdict]]
 
 
 def break_down(verdicts: Sequence[Verdict]) -> Breakdowns:
@@ -43,6 +45,7 @@ def break_down(verdicts: Sequence[Verdict]) -> Breakdowns:
     sentences = defaultdict(list)
     for verdict in verdicts:
         sentences[_bin(verdict.sentence_length, _SENTENCE_LENGTHS)].append(verdict)
+    confusions = _confusions(verdicts)
     return Breakdowns(
         dict(sorted(relations.items(), key=lambda item: (-item[1].gold, item[0]))),
         {n: lengths[n] for n in (_ROOT, *_bins(_ARC_LENGTHS), _HEADLESS) if n in lengths},
@@ -51,7 +54,8 @@ def break_down(verdicts: Sequence[Verdict]) -> Breakdowns:
             for name in _bins(_SENTENCE_LENGTHS)
             if (share := sentences[name])
         },
-        _confusions(verdicts),
+        confusions,
+        _examples(verdicts, confusions),
     )
 
 
@@ -79,6 +83,17 @@ def _confusions(verdicts: Iterable[Verdict]) -> list[Confusion]:
             attached[pair] += verdict.attached
     commonest = sorted(totals, key=lambda pair: (-totals[pair], pair))[:_CONFUSIONS]
     return [Confusion(*pair, totals[pair], attached[pair]) for pair in commonest]
+
+
+def _examples(
+    verdicts: Iterable[Verdict], confusions: Iterable[Confusion]
+) -> dict[Confusion, list[Verdict]]:
+    """For each confusion, its cases in a few sentences of a readable length."""
+    cases: dict[tuple[str, str], dict[int, Verdict]] = defaultdict(dict)
+    for each in sorted(verdicts, key=lambda each: abs(each.sentence_length - _EXAMPLE_WORDS)):
+        if each.example and each.gold and each.system:
+            cases[each.gold.relation, each.system.relation].setdefault(each.sentence, each)
+    return {c: list(cases[c.gold, c.system].values())[:_EXAMPLES] for c in confusions}
 
 
 def _length_name(link: Link) -> str:

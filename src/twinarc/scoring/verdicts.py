@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import tokens_of
@@ -26,8 +26,27 @@ class Link(NamedTuple):
     length: int | None
 
 
+# By source, or by whether the edge is remote, and then by the text that the edge leads to.
+_Links: TypeAlias = dict[tuple[int, int], set[Link]]
+
+
+class Example(NamedTuple):
+    """A gold sentence's words. ``marked`` has the places of those that an arc leads to.
+
+    ``heads`` has the forms of gold's head and the system's, where the arc is in a tree.
+    """
+
+    id: str | None
+    forms: Sequence[str]
+    marked: Sequence[int]
+    heads: tuple[str, ...] = ()
+
+
 class Verdict(NamedTuple):
-    """Gold's arc and the system's, or one that has no counterpart, in a gold sentence."""
+    """Gold's arc and the system's, or one that has no counterpart, in a gold sentence.
+
+    Only arcs whose labels differ have an ``example``.
+    """
 
     sentence: int
     sentence_length: int
@@ -35,6 +54,7 @@ class Verdict(NamedTuple):
     system: Link | None
     attached: bool = False
     labelled: bool = False  # and attached
+    example: Example | None = None
 
 
 def unlabelled_score(verdicts: Sequence[Verdict]) -> Score:
@@ -73,11 +93,20 @@ def tree_verdicts(
             guess = _link(ours.word, no_punct) if ours else None
             attached = ours is not None and _same_head(theirs, ours, pairs)
             labelled = attached and guess is not None and guess.relation == link.relation
-            verdicts.append(Verdict(*sentence_of(theirs), link, guess, attached, labelled))
+            confused = guess is not None and guess.relation != link.relation
+            example = _tree_example(theirs.word, ours.word) if ours and confused else None
+            verdicts.append(Verdict(*sentence_of(theirs), link, guess, attached, labelled, example))
     for index, ours in enumerate(found.words):
         if index not in pairs and (guess := _link(ours.word, no_punct)).relation != ignored:
             verdicts.append(Verdict(*sentence_of(ours), None, guess))
     return verdicts
+
+
+def _tree_example(gold: Word, system: Word) -> Example:
+    sentence = gold.sentence
+    assert sentence is not None
+    heads = tuple(word.parent.form if word.parent else "" for word in (gold, system))
+    return Example(sentence.id, [word.form for word in sentence.words], [gold.id - 1], heads)
 
 
 def _link(word: Word, whole_label: bool) -> Link:
@@ -98,7 +127,9 @@ def graph_verdicts(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[V
     """As for ``LF`` or ``UCCA``, where an arc's length is that of the unit that it leads to."""
     for index, (expected, found) in enumerate(paired_graphs(gold, system)):
         anchors = Anchors(expected)
-        words = [anchors.whole([token.span]) for token in tokens_of(expected)]
+        spans = [token.span for token in tokens_of(expected)]
+        words = [anchors.whole([span]) for span in spans]
+        forms = [expected.input[start:end] for start, end in spans]
         punctuation = punctuation_mask(expected)
         theirs, ours = (
             _unit_links(graph, words, punctuation) if expected.flavor else _word_links(graph, words)
@@ -109,22 +140,26 @@ def graph_verdicts(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[V
             spelled = {link.relation.lower() for link in sides[1]}
             shared = [link for link in sides[0] if link.relation.lower() in spelled]
             link, guess = (next(iter(shared or side), None) for side in sides)
-            yield Verdict(index, len(words), link, guess, all(sides), bool(shared))
+            example = None
+            if all(sides) and not shared:
+                marked = [place for place, word in enumerate(words) if word & key[-1]]
+                example = Example(expected.id, forms, marked)
+            yield Verdict(index, len(words), link, guess, all(sides), bool(shared), example)
 
 
-def _word_links(graph: Graph, words: Sequence[int]) -> dict[object, set[Link]]:
+def _word_links(graph: Graph, words: Sequence[int]) -> _Links:
     masks = node_masks(graph)
     place = {id: sum(0 < word < mask & -mask for word in words) for id, mask in masks.items()}
-    links: dict[object, set[Link]] = defaultdict(set)
+    links: _Links = defaultdict(set)
     for top in graph.tops:
-        links[masks[top]].add(Link("top", 0))
+        links[-1, masks[top]].add(Link("top", 0))
     for edge in graph.edges:
         length = max(abs(place[edge.source] - place[edge.target]), 1)
         links[masks[edge.source], masks[edge.target]].add(Link(edge.label, length))
     return links
 
 
-def _unit_links(graph: Graph, words: Sequence[int], punctuation: int) -> dict[object, set[Link]]:
+def _unit_links(graph: Graph, words: Sequence[int], punctuation: int) -> _Links:
     return {
         (remote, mask): {
             Link(label + "*" * remote, max(sum(bool(word & mask) for word in words), 1))

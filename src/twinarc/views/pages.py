@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from twinarc.document import Sentence
 from twinarc.views.analyses import TREE
 from twinarc.views.arc_drawing import draw_arcs
-from twinarc.views.canvas import FAINT, INK, LABEL_SIZE, Canvas, Pen, text_width
+from twinarc.views.canvas import FAINT, INK, LABEL_SIZE, Canvas, Pen, element, text_width
 from twinarc.views.diagram import THRESHOLD, Figure
+from twinarc.views.figure_index import FigureIndex
 from twinarc.views.figures import figure
 from twinarc.views.text import escaped, shortened
 from twinarc.views.unit_drawing import draw_units
@@ -21,6 +22,10 @@ h2 {{ font-size: 1.15em; margin: 2em 0 .5em }}
 figure {{ margin: 0; padding: 1em 0; border-top: 1px solid #d8dee4 }}
 figcaption {{ color: {FAINT}; white-space: pre-wrap; overflow-wrap: anywhere }}
 section {{ display: flex; flex-wrap: wrap; gap: 1em 3em; align-items: start; overflow-x: auto }}
+h3 {{ font-size: 1em; margin: 1.2em 0 .2em }}
+small {{ color: {FAINT} }}
+nav ul {{ max-height: 40vh; overflow-y: auto; padding-left: 1.2em }}
+nav, select {{ margin: .5em 0; font: inherit }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
 th, td {{ padding: .15em .7em; text-align: right; border-bottom: 1px solid #d8dee4 }}
 th:first-child, td:first-child {{ text-align: left }}
@@ -76,14 +81,18 @@ def figures_svg(figures: Iterable[Figure], title: str) -> Iterator[str]:
 
 
 def figures_html(figures: Iterable[Figure], title: str) -> Iterator[str]:
-    return page(
-        title,
-        (
-            f"<figure><figcaption>{escaped(each.title)}</figcaption>\n"
-            f"<section><div>{_canvas(each).to_svg(each.title)}</div></section></figure>"
-            for each in figures
-        ),
-    )
+    """A page of figures. Several get an index, and differences a filter by relation."""
+    index = FigureIndex()
+    parts = [
+        element(
+            "figure",
+            f"<figcaption>{escaped(each.title)}</figcaption>\n"
+            f"<section><div>{figure_svg(each)}</div></section>",
+            **index.add(each),
+        )
+        for each in figures
+    ]
+    return page(title, [*index.html(), *parts])
 
 
 def page(title: str, parts: Iterable[str]) -> Iterator[str]:

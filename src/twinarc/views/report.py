@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from twinarc.scoring import Score
-from twinarc.scoring.breakdowns import Breakdowns
+from twinarc.scoring.breakdowns import Breakdowns, Confusion
+from twinarc.scoring.verdicts import Verdict
 from twinarc.views.canvas import element
 from twinarc.views.pages import page
 from twinarc.views.plots import bar_plot, line_plot
@@ -14,11 +15,12 @@ from twinarc.views.text import escaped
 
 
 class Section(NamedTuple):
-    """``rows`` are plain text and start with the column names. ``plot`` is SVG."""
+    """``rows`` are plain text and start with the column names. The other two are markup."""
 
     title: str
     rows: Sequence[Sequence[str]]
     plot: str = ""
+    examples: str = ""
 
 
 def report_sections(found: Breakdowns, metrics: tuple[str, str]) -> Iterator[Section]:
@@ -51,7 +53,32 @@ def report_sections(found: Breakdowns, metrics: tuple[str, str]) -> Iterator[Sec
         counts = [(name, each.total, str(each.total)) for name, each in named.items()]
         plot = bar_plot("Gold label -> system's label", counts, found.confusions[0].total)
         header = ["Gold -> system", "Count", "Rightly attached"]
-        yield Section("Commonest confusions", [header, *rows], plot)
+        yield Section("Commonest confusions", [header, *rows], plot, _examples_html(found))
+
+
+def _examples_html(found: Breakdowns) -> str:
+    return "\n".join(
+        element("h3", escaped(f"{confusion.gold} -> {confusion.system}"))
+        + element("ul", "\n".join(_example_html(confusion, case) for case in cases))
+        for confusion, cases in found.examples.items()
+        if cases
+    )
+
+
+def _example_html(confusion: Confusion, case: Verdict) -> str:
+    assert case.example is not None
+    id, forms, marked, heads = case.example
+    words = (
+        element("mark", escaped(form)) if place in marked else escaped(form)
+        for place, form in enumerate(forms)
+    )
+    arcs = [
+        f"{side}: {relation} of “{head}”." if head else f"{side}: {relation}."
+        for side, relation, head in zip(("Gold", "System"), confusion, heads, strict=False)
+    ]
+    source = f"Sentence {case.sentence + 1}, id {id}." if id else f"Sentence {case.sentence + 1}."
+    note = element("small", escaped(" ".join([*arcs, source])))
+    return element("li", f"{element('bdi', ' '.join(words))}<br>{note}")
 
 
 def _score_rows(heading: str, scores: Mapping[str, Score]) -> list[list[str]]:
@@ -72,4 +99,5 @@ def _section_html(section: Section) -> str:
         for number, row in enumerate(section.rows)
     )
     table = element("table", "\n".join(rows))
-    return f"<h2>{escaped(section.title)}</h2>\n<section>{table}\n{section.plot}</section>"
+    title = element("h2", escaped(section.title))
+    return f"{title}\n<section>{table}\n{section.plot}</section>\n{section.examples}"
