@@ -77,6 +77,7 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     status = run()
     if status > 128:
+        gc.collect()  # a process pool's semaphores are released only with their objects
         os._exit(status)  # Python would wait for each thread to finish its sentences
     if status:
         try:

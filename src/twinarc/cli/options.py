@@ -34,6 +34,12 @@ Overrides: TypeAlias = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="One setting, over all others. Repeatable."),
 ]
+ExceptionsOption: TypeAlias = Annotated[
+    str | None,
+    typer.Option(
+        "--exceptions", metavar="FILE", help="Your own abbreviations, tokens and lemmas, in TOML."
+    ),
+]
 Device: TypeAlias = Annotated[
     str,
     typer.Option(metavar="NAME", help="cpu, or cuda or cuda:N to parse on a GPU through torch."),

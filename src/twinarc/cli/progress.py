@@ -1,4 +1,4 @@
-"""Reporting progress and skipped input on standard error."""
+"""Reporting progress, skipped input and notices on standard error."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 _QUIET_SECONDS = 2  # short jobs show nothing, and never load rich
 _REDRAW_SECONDS = 0.2
 _LOG_SECONDS = 30
+_NOTICES_SHOWN = 3
 
 
 class ProgressBar:
@@ -127,3 +128,21 @@ class Skipped:
 
     def report_count(self) -> None:
         print(f"Skipped {self}.", file=sys.stderr)
+
+
+class Notices:
+    """Collects what the parser has to say about sentences, and reports the first few at the end."""
+
+    def __init__(self) -> None:
+        self._first: list[str] = []
+        self._count = 0
+
+    def add(self, notices: Sequence[str]) -> None:
+        self._first += notices[: _NOTICES_SHOWN - len(self._first)]
+        self._count += len(notices)
+
+    def report(self) -> None:
+        for notice in self._first:
+            print(notice, file=sys.stderr)
+        if more := self._count - len(self._first):
+            print(f"And {more:,} more like these.", file=sys.stderr)

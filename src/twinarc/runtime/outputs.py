@@ -114,6 +114,11 @@ def refuse_empty(
         raise InputError(message, source)
 
 
+def placed_notices(sentence: Sentence) -> list[str]:
+    """The sentence's notices, each after its ``FILE:LINE``, as an error has."""
+    return [str(InputError(text, sentence.source, sentence.line)) for text in sentence.notices]
+
+
 def write_parsed(
     items: Iterable[DocumentStart | Sentence],
     output: Output,

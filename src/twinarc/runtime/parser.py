@@ -18,6 +18,7 @@ from twinarc.graph import Graph
 from twinarc.model.pieces import Splitter
 from twinarc.model.spec import ModelSpec
 from twinarc.runtime.annotator import Annotator, chunks
+from twinarc.runtime.parallel import parse_in_processes
 from twinarc.runtime.request import MAX_K, MAX_SENTENCE_WORDS, ParseOptions, Request, at_least_one
 from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.streams import (
@@ -98,6 +99,7 @@ class Parser:
         as_tuples: Literal[False] = False,
         input: InputKind = "text",
         tasks: Tasks = None,
+        processes: int | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[Document]: ...
 
@@ -109,6 +111,7 @@ class Parser:
         as_tuples: Literal[True],
         input: InputKind = "text",
         tasks: Tasks = None,
+        processes: int | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[tuple[Document, Context]]: ...
 
@@ -119,6 +122,7 @@ class Parser:
         as_tuples: bool = False,
         input: InputKind = "text",
         tasks: Tasks = None,
+        processes: int | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[Any]:
         """Parse many inputs lazily and in order, with batches shared between them.
@@ -126,6 +130,7 @@ class Parser:
         With ``as_tuples``, take ``(text, context)`` and yield ``(document, context)``. A bad input
         raises an error with its ``index``, after the documents before it. With ``on_error`` it
         gives an empty document instead, so that results stay in step with inputs.
+        ``processes`` gives a long input to that many worker processes, with the same results.
         """
         if isinstance(texts, str | Document | Graph):
             raise UsageError("pipe takes several inputs. For one, call parser(text).")
@@ -133,7 +138,13 @@ class Parser:
             raise UsageError(f"pipe cannot take a {type(texts).__name__}. {advice}")
         contexts: deque[Any] = deque()
         texts = split_pairs(texts, contexts) if as_tuples else texts
-        found = self._documents(texts, input, self._request(tasks, options), indexed=True)
+        names = self.tasks if tasks is None else self._checked(tasks)
+        request = self._request(names, options)
+        if processes is None or at_least_one("processes", processes) == 1:
+            found = self._documents(texts, input, request, indexed=True)
+        else:
+            items = piped_items(texts, input, request.on_error, indexed=True)
+            found = documents(parse_in_processes(self, items, names, options, processes))
         return ((document, contexts.popleft()) for document in found) if as_tuples else found
 
     def stream(

@@ -1,163 +1,133 @@
-"""Cutting a file into shards for ``parse --ray``, joining the results, and knowing what is done.
+"""Shards: the unit of parallel work, for local processes and for Ray alike.
 
-All of it is kept in the output folder, so that workers need to see little else.
+A shard is a run of what the readers give, so every kind of input is cut in the same way, and lines
+and offsets are already those of the user's file.
 """
 
 from __future__ import annotations
 
-import hashlib
-import json
-import os
-import shutil
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
-from pathlib import Path
-from typing import TextIO
 
-from twinarc.errors import UsageError
-from twinarc.formats.files import LINE_BREAKS, TextFile, extension, is_gzipped, write_text
-from twinarc.formats.inputs import PLAIN_KINDS, InputKind, file_kind
-from twinarc.runtime.outputs import Output
-from twinarc.runtime.workers import Job, Shard, digest, file_digest
+from twinarc.document import Sentence
+from twinarc.formats.inputs import DocumentStart
+from twinarc.formats.text import Passage
+from twinarc.runtime.streams import Failure, Unparsed
 
-SHARD_CHARACTERS = 200_000  # some seconds of work
-STATE_FOLDER = ".twinarc"
-_JOINABLE = ("conllu", "json", "mrp")
-_REPLACED_EXTENSIONS = (".txt", ".conllu", ".conllx", ".conll", ".mrp", ".sdp", ".xml", ".tar")
-_EXTENSIONS = {"sdp2014": "sdp", "ucca-xml": "tar"}
+Segment = Callable[[Iterable[Unparsed]], Iterable[Unparsed]]
+
+_CHARACTERS_PER_WORD = 5
 
 
-def output_paths(files: list[TextFile], folder: Path, output: Output) -> list[Path]:
-    """Each file's path below the folder that they all share, with the output's extension."""
-    paths = [Path(os.path.abspath(file.path)) for file in files]
-    shared = os.path.commonpath([path.parent for path in paths])
-    sources: dict[Path, str] = {}
-    for file, path in zip(files, paths, strict=True):
-        packed = is_gzipped(path)
-        stem = path.with_suffix("") if packed else path
-        stem = stem.with_suffix("") if extension(stem) in _REPLACED_EXTENSIONS else stem
-        ending = f".{_EXTENSIONS.get(output, output)}{'.gz' * packed}"
-        out = folder / f"{stem.relative_to(shared)}{ending}"
-        if out in sources:
-            raise UsageError(f"{sources[out]} and {file.name} would both become {out}. Rename one.")
-        sources[out] = file.name
-    return list(sources)
+@dataclass
+class Shard:
+    """Consecutive items, with what a worker must know of those before them.
 
+    ``document`` is the one that the shard begins in, and ``continues`` says that it has had a
+    sentence already. The other fields stay in the parent process.
+    """
 
-class Target:
-    """One input file on its way to ``out``, which lies below ``folder``."""
+    items: list[Unparsed] = field(default_factory=list)
+    document: DocumentStart | None = None
+    continues: bool = False
+    last: bool = False
+    failure: Exception | None = None  # what ended the reading, just after these items
+    saved: bytes | None = None  # the result of an earlier run
+    share_read: float | None = None  # of the whole input, for the progress bar
 
-    def __init__(self, file: TextFile, out: Path, folder: Path, job: Job, fingerprint: str) -> None:
-        self._file, self._out, self._job = file, out, job
-        self._kind = file_kind(file, job.kind)
-        self._settings = digest([fingerprint, self._kind])
-        self._key = digest([self._settings, file_digest(Path(file.path))])
-        name = hashlib.sha256(os.fsencode(out.relative_to(folder))).hexdigest()[:32]
-        self._work = folder.absolute() / STATE_FOLDER / name
-        self._record = self._work.with_suffix(".done")
-        self._shards: list[Shard] = []
+    @cached_property
+    def payload(self) -> bytes:
+        """What a worker is sent."""
+        return pickle.dumps((self.items, self.document, self.continues))
 
-    def is_finished(self) -> bool:
-        found = self._record.is_file() and self._out.is_file()
-        return found and self._record.read_bytes() == self._proof().encode()
-
-    def refuse_replacing(self) -> None:
-        """The user named no such file, so only an unchanged result of ours may be replaced."""
-        if self._out.exists():
-            recorded = self._record.read_text("utf-8") if self._record.is_file() else None
-            # Without a record, a stop may have come just after the result was written.
-            ours = file_digest(self._out) in recorded if recorded else self._work.is_dir()
-            if not ours:
-                raise UsageError(
-                    f"{self._out} is not a result that --ray wrote, or has been changed since. "
-                    "Move it away, or choose another -o."
-                )
-
-    def unfinished_shards(self) -> list[Shard]:
-        self._work.mkdir(parents=True, exist_ok=True)
-        job = self._job
-        if job.output in _JOINABLE and self._kind in (*PLAIN_KINDS, "conllu"):
-            self._shards = list(self._cut())
+    def place(self) -> str:
+        """The shard's files and lines, for a message."""
+        texts = [item for item in self.items if isinstance(item, Passage | Sentence)]
+        if not (texts and texts[0].source):
+            return "a part of the input"
+        first, last = texts[0], texts[-1]
+        if isinstance(last, Passage):
+            end = last.line + len(last.text.rstrip().splitlines()) - 1
         else:
-            text = Path(self._file.path).absolute()
-            part = self._work / f"{self._key}{''.join(self._out.suffixes[-2:])}"
-            self._shards = [Shard(self._file.name, text, part, job.kind, job.encoding)]
-        return [shard for shard in self._shards if not shard.part.exists()]
-
-    def finish(self) -> None:
-        self._out.parent.mkdir(parents=True, exist_ok=True)
-        self._record.unlink(missing_ok=True)
-        if self._shards and not self._shards[0].marker:
-            self._shards[0].part.replace(self._out)
-        else:
-            texts = _numbered(self._shards)
-            write_text(_as_json(texts) if self._job.output == "json" else texts, self._out)
-        write_text([self._proof()], self._record)
-        # A worker that was given up for lost may still be writing here.
-        shutil.rmtree(self._work, ignore_errors=True)
-
-    def _proof(self) -> str:
-        return f"{self._key} {file_digest(self._out)}\n"
-
-    def _cut(self) -> Iterator[Shard]:
-        """A shard is named by its text and place, so a changed file keeps those that it can."""
-        # Text that opens like another format is refused, but only at a file's start.
-        kind = self._job.kind if self._kind == "text" else self._kind
-        scratch = self._work / "next"
-        shard = Shard(self._file.name, scratch, scratch, kind, "utf-8")
-        blocks = self._file.blocks()
-        for first in blocks:
-            with scratch.open(
-                "w", encoding="utf-8-sig", errors="surrogateescape", newline=""
-            ) as copy:
-                lines, characters, in_paragraph = _copy_shard(
-                    chain([first], blocks), copy, self._kind
-                )
-            place = [shard.lines, shard.characters, shard.continues_paragraph]
-            key = digest([self._settings, place, file_digest(scratch)])
-            text = scratch.replace(self._work / f"{key}.txt")
-            yield replace(shard, text=text, part=text.with_suffix(".part"), marker=key)
-            shard = replace(
-                shard,
-                kind=self._kind,
-                lines=shard.lines + lines,
-                characters=shard.characters + characters,
-                continues_paragraph=in_paragraph,
-            )
+            end = max([last.line or 0, *(word.line or 0 for word in last.words)])
+        if first.source != last.source:
+            return f"{first.source}:{first.line} to {last.source}:{end}"
+        return f"{first.source}:{first.line}-{end}"
 
 
-def _copy_shard(blocks: Iterable[str], copy: TextIO, kind: InputKind) -> tuple[int, int, bool]:
-    """Copy up to a place that no sentence crosses: lines, characters, and if a paragraph does."""
-    lines = characters = 0
-    opening = previous = ""  # the first character of this line, and of the one before
-    for block in blocks:
-        copy.write(block)
-        characters += len(block)
-        opening = opening or block.lstrip()[:1]
-        if not block.endswith(LINE_BREAKS):
+def size(item: Unparsed) -> int:
+    """The work and memory that an item takes, in characters of text."""
+    if isinstance(item, Passage):
+        return len(item.text)
+    if isinstance(item, Sentence):
+        return len(item.words) * _CHARACTERS_PER_WORD
+    fields = item.fields if isinstance(item, DocumentStart) else None
+    return _CHARACTERS_PER_WORD + (len(repr(fields)) // 20 if fields else 0)
+
+
+def cut_shards(
+    items: Iterable[Unparsed], segment: Segment, *, characters: int, longest_paragraph: int
+) -> Iterator[Shard]:
+    """Group items into shards of about so many characters. There is always at least one.
+
+    An error in reading is not raised, but ends the last shard, so that earlier work is kept.
+    """
+    shard, filled = Shard(), 0
+    document, continues, can_cut = None, False, True
+    try:
+        for item in _bounded(iter(items), segment, longest_paragraph):
+            if isinstance(item, Failure):
+                raise item.error
+            if filled >= characters and can_cut:
+                yield shard
+                shard, filled = Shard([], document and replace(document, fields={}), continues), 0
+            shard.items.append(item)
+            filled += size(item)
+            can_cut = not _unfinished(item)
+            if isinstance(item, DocumentStart):
+                document, continues = item, False
+            else:
+                continues = document is not None
+    except Exception as error:
+        shard.failure = error
+    shard.last = True
+    yield shard
+
+
+def _unfinished(item: Unparsed) -> bool:
+    return isinstance(item, Passage) and item.unfinished
+
+
+def _bounded(items: Iterator[Unparsed], segment: Segment, longest: int) -> Iterator[Unparsed]:
+    """Segment here each paragraph that is too long for a shard.
+
+    Only the segmenter knows where such a paragraph can be cut, and it must read it in order.
+    """
+    for item in items:
+        if not _unfinished(item):
+            yield item
             continue
-        lines += 1
-        if characters >= SHARD_CHARACTERS:
-            if kind in ("paragraphs", "lines", "tokens"):
-                return lines, characters, bool(opening) and kind != "paragraphs"
-            # In CoNLL-U, comments belong to the next sentence even across a blank line.
-            if not opening and (kind == "text" or previous.isdigit()):
-                break
-        opening, previous = "", opening
-    return lines, characters, False
+        paragraph = _paragraph(item, items)
+        opening, ended = peek(paragraph, longest)
+        yield from opening if ended else segment(chain(opening, paragraph))
 
 
-def _numbered(shards: list[Shard]) -> Iterator[str]:
-    number = 0
-    for shard in shards:
-        for line in TextFile(shard.part).lines():
-            number += 1
-            yield json.loads(line).replace(shard.marker, str(number))
+def _paragraph(item: Unparsed, items: Iterator[Unparsed]) -> Iterator[Unparsed]:
+    for each in chain([item], items):
+        yield each
+        if not _unfinished(each):
+            return
 
 
-def _as_json(objects: Iterator[str]) -> Iterator[str]:
-    first = next(objects, None)
-    yield '{"sentences": [' + (f"\n{first}" if first else "")
-    yield from (f",\n{each}" for each in objects)
-    yield "\n]}\n" if first else "]}\n"
+def peek(items: Iterator[Unparsed], characters: int) -> tuple[list[Unparsed], bool]:
+    """Read a little over so many characters. Returns those items, and whether that was all."""
+    read, total = [], 0
+    for item in items:
+        read.append(item)
+        total += size(item)
+        if total > characters:
+            return read, False
+    return read, True

@@ -1,58 +1,107 @@
-"""With a real Ray, which is slow to start: once by the command, and once by ``start_local``."""
+"""With a real Ray, which is slow to start: once by the command, and once for the rest."""
 
+import gzip
 import ipaddress
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from unittest import mock
 
 import pytest
 
+import twinarc
+from twinarc.formats.text import Passage
 from twinarc.integrations.ray import ParseColumn, start_local
-from twinarc.runtime.shards import SHARD_CHARACTERS
+from twinarc.integrations.ray.cluster import RayWorkers
+from twinarc.integrations.ray.driver import SHARD_CHARACTERS
+from twinarc.runtime.shards import Shard
+from twinarc.runtime.workers import results
 
 from support import twinarc_error, twinarc_output
 
 ray = pytest.importorskip("ray")
 psutil = pytest.importorskip("psutil")  # Ray brings it
 
-PARAGRAPHS = "She gave me the book. I didn't read it.\n\n" * 100
+PARAGRAPHS = "She gave me the book. I didn't read it.\n\n" * 30
+PARSE = ["parse", "--model", "en-fast", "--ray"]
 
 
-@pytest.fixture(autouse=True)
-def corpus(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("a.txt").write_text((" " * SHARD_CHARACTERS + "\n").join([PARAGRAPHS] * 3))
-    Path("b.txt").write_text("Go!")
+@pytest.fixture(scope="module", autouse=True)
+def environment():
     # Ray's sockets need a shorter path than pytest's, and it writes a token into HOME.
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         mock.patch.dict(
-            os.environ, HOME=folder, RAY_TMPDIR=folder, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"
+            os.environ,
+            HOME=folder,
+            RAY_TMPDIR=folder,
+            # No node, command or client may look for an address or credentials elsewhere.
+            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
+            RAY_USAGE_STATS_ENABLED="0",
+            AWS_EC2_METADATA_DISABLED="true",
+            AWS_DEFAULT_REGION="us-east-1",
+            AWS_ACCESS_KEY_ID="dummy",
+            AWS_SECRET_ACCESS_KEY="dummy-secret",
         ),
     ):
         yield
 
 
-def assert_equal_to_the_command(english):
+@pytest.fixture(autouse=True)
+def corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.txt").write_text(f"{PARAGRAPHS}Go.{' ' * SHARD_CHARACTERS}\n\n" * 4)
+    Path("b.txt").write_text("Go!")
+
+
+def expected(name):
+    return twinarc_output("parse", "--model", "en-fast", "--threads", 1, name)
+
+
+def assert_equal_to_the_command():
     for name in "ab":
-        expected = "".join(sentence.to_conllu() for sentence in english.stream(f"{name}.txt"))
-        assert Path(f"out/{name}.conllu").read_text() == expected
+        assert Path(f"out/{name}.conllu").read_text() == expected(f"{name}.txt")
 
 
-def busy_worker(command):
-    """A part that is being written has its writer's pid in its name."""
-    while command.poll() is None:
-        for partial in Path("out").glob(".twinarc/*/.*.partial"):
-            pid = int(partial.name.split(".")[-2])
-            return next(each for each in command.children(recursive=True) if each.pid == pid)
-        time.sleep(0.01)
-    pytest.fail(command.stderr.read())
+def wait_for(find, process):
+    """Poll until ``find`` returns something, while the process lives."""
+    deadline = time.monotonic() + 600
+    while not (found := find()):
+        assert process.poll() is None, process.stderr and process.stderr.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def busy_worker(parent):
+    """Ray names a worker process after its task."""
+    for process in parent.children(recursive=True):
+        with suppress(psutil.Error):
+            if " ".join(process.cmdline()).startswith("ray::_serve"):
+                return process
+    return None
+
+
+def kill_with_children(process):
+    with suppress(psutil.NoSuchProcess):
+        for each in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+
+
+@contextmanager
+def started(*line, **options):
+    with psutil.Popen(list(map(str, line)), text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            kill_with_children(process)
 
 
 def assert_on_loopback(processes):
@@ -67,53 +116,108 @@ def assert_on_loopback(processes):
     assert all(ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback for host in hosts)
 
 
-def test_a_new_local_ray_outlives_a_killed_worker(english):
-    arguments = ["parse", "--ray", "a.txt", "b.txt", "-o", "out", "--threads", "2"]
+def test_a_new_local_ray_outlives_a_killed_worker(monkeypatch):
+    arguments = [*PARSE, "a.txt", "b.txt", "-o", "out", "--threads", "1"]
     with socket.create_server(("127.0.0.1", 0)) as other_ray:
-        os.environ["RAY_ADDRESS"] = f"127.0.0.1:{other_ray.getsockname()[1]}"
+        monkeypatch.setenv("RAY_ADDRESS", f"127.0.0.1:{other_ray.getsockname()[1]}")
         line = [sys.executable, "-m", "twinarc", *arguments]
-        with psutil.Popen(line, stderr=subprocess.PIPE, text=True) as command:
-            try:
-                busy_worker(command).kill()
-                processes = command.children(recursive=True)
-                assert_on_loopback([command, *processes])
-                messages = command.communicate(timeout=600)[1]
-            finally:
-                with suppress(psutil.NoSuchProcess):
-                    command.terminate()
+        with started(*line, stderr=subprocess.PIPE) as command:
+            wait_for(lambda: busy_worker(command), command).kill()
+            processes = command.children(recursive=True)
+            assert_on_loopback([command, *processes])
+            messages = command.communicate(timeout=600)[1]
         other_ray.setblocking(False)
         with pytest.raises(BlockingIOError):
             other_ray.accept()
     assert command.returncode == 0, messages
-    assert messages.startswith("0 of 2 files are done. Shards to parse: 4.\n")
+    assert messages.startswith("0 of 2 files are done.\n")
     assert "Traceback" not in messages
-    assert_equal_to_the_command(english)
-    left = psutil.wait_procs(processes, timeout=60)[1]
+    assert_equal_to_the_command()
+    left = psutil.wait_procs(processes, timeout=20)[1]
     assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
     assert "2 of 2 files are done" in twinarc_error(*arguments, status=0)
-
-
-def test_a_running_ray_serves_map_batches_and_the_command(english):
-    texts = ["She left. Go!", None, "", "I didn't."]
-    start_local(num_cpus=1, object_store_memory=2**27)
-    try:
-        address = ray.get_runtime_context().gcs_address
-        twinarc_output("parse", "--ray", address, "a.txt", "b.txt", "-o", "out")
-
-        rows = ray.data.from_items([{"body": text} for text in texts], override_num_blocks=2)
-        parsed = rows.map_batches(
-            ParseColumn, fn_constructor_kwargs={"column": "body", "confidence": True}, num_cpus=1
-        )
-        found = {row["body"]: row["conllu"] for row in parsed.take_all()}
-    finally:
-        ray.shutdown()
-    assert found == {text: text and english(text, confidence=True).to_conllu() for text in texts}
-    assert_equal_to_the_command(english)
 
 
 def test_an_address_where_nothing_listens():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
-        message = twinarc_error("parse", "--ray", address, "b.txt", "-o", "out")
+        message = twinarc_error(*PARSE, address, "b.txt", "-o", "out")
     assert f"{address}: cannot join Ray" in message
+
+
+@pytest.fixture(scope="module")
+def address(environment):
+    start_local(num_cpus=1, object_store_memory=2**27)
+    try:
+        yield ray.get_runtime_context().gcs_address
+    finally:
+        ray.shutdown()
+
+
+def test_a_shard_that_always_kills_its_worker_is_named(address, monkeypatch):
+    monkeypatch.setattr("twinarc.integrations.ray.cluster._connect", lambda *_: None)
+    monkeypatch.setattr(ray, "shutdown", lambda: None)  # the other tests share this connection
+    shards = [Shard([Passage(text, 0, 7, "a.txt", True)]) for text in ("Fine.", "Poison\nhere.")]
+    with RayWorkers(lambda data: os._exit(1) if b"Poison" in data else data, address, 1) as workers:
+        done = results(shards, workers)
+        assert next(done)[1] == shards[0].payload
+        with pytest.raises(twinarc.TwinarcError, match=r"^a\.txt:7-8: a worker died each of the 4"):
+            next(done)
+
+
+def test_map_batches(address, english):
+    texts = ["She left. Go!", None, "", "I didn't."]
+    rows = ray.data.from_items([{"body": text} for text in texts], override_num_blocks=2)
+    options = {"column": "body", "confidence": True}
+    parsed = rows.map_batches(
+        ParseColumn, fn_constructor_kwargs=options, batch_format="pyarrow", num_cpus=1
+    )
+    found = {row["body"]: row["conllu"] for row in parsed.take_all()}
+    assert found == {text: text and english(text, confidence=True).to_conllu() for text in texts}
+
+
+@pytest.fixture
+def s3_options(tmp_path):
+    """Starts SeaweedFS on loopback, and gives what follows the ``?`` in its addresses."""
+    servers = ("master", "volume", "filer", "s3")
+    names = [f"{server}.port{kind}" for server in servers for kind in ("", ".grpc")]
+    with ExitStack() as stack:
+        free = (stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in names)
+        ports = {name: each.getsockname()[1] for name, each in zip(names, free, strict=True)}
+    line = ["weed", "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={tmp_path}"]
+    line += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=16"]
+    line += ["-volume.max=20", *(f"-{name}={port}" for name, port in ports.items())]
+
+    def listening():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", ports["s3.port"])) == 0
+
+    with started(*line) as server:
+        wait_for(listening, server)
+        yield f"endpoint_override=127.0.0.1:{ports['s3.port']}&scheme=http&region=us-east-1"
+
+
+@pytest.mark.skipif(not shutil.which("weed"), reason="no SeaweedFS (weed) on the PATH")
+def test_input_and_output_in_s3(s3_options, address, monkeypatch):
+    from pyarrow.fs import FileSystem
+
+    s3, _ = FileSystem.from_uri(f"s3://corpus?{s3_options}&allow_bucket_creation=true")
+    s3.create_dir("corpus")
+    for name, key in (("a.txt", "a b.txt.gz"), ("b.txt", "more/b.txt")):
+        with s3.open_output_stream(f"corpus/in/{key}") as stream:  # compresses by the name
+            stream.write(Path(name).read_bytes())
+
+    def parse(source, out, status=0):
+        places = f"s3://{source}?{s3_options}", "-o", f"s3://{out}?{s3_options}"
+        return twinarc_error(*PARSE, address, *places, status=status)
+
+    assert parse("corpus/in", "corpus/out").startswith("0 of 2 files are done.")
+    packed = s3.open_input_file("corpus/out/a b.conllu.gz").read()
+    assert gzip.decompress(packed).decode() == expected("a.txt")
+    assert s3.open_input_file("corpus/out/more/b.conllu").read().decode() == expected("b.txt")
+    assert parse("corpus/in/*", "corpus/out") == "2 of 2 files are done.\n"
+    assert not Path("s3:").exists()
+    assert "s3://typo/out/.twinarc: cannot write it" in parse("corpus/in", "typo/out", status=1)
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    assert "s3://corpus/out: cannot read it" in parse("corpus/in", "corpus/out", status=1)

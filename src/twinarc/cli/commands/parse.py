@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+import msgspec
 import typer
 
 from twinarc.api import load
 from twinarc.cli.options import (
     Device,
     Encoding,
+    ExceptionsOption,
     Framework,
     IdField,
     Model,
@@ -20,15 +23,19 @@ from twinarc.cli.options import (
     TextField,
     Threads,
 )
-from twinarc.cli.progress import ProgressBar, Skipped, counted
+from twinarc.cli.progress import Notices, ProgressBar, Skipped, counted
 from twinarc.decode import Decoder
+from twinarc.document import Sentence
 from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile
-from twinarc.formats.inputs import InputKind, read_files
+from twinarc.formats.inputs import DocumentStart, InputKind, read_files
 from twinarc.formats.paths import check_paths, expand_folders
 from twinarc.formats.records import Fields
+from twinarc.model.exceptions import Exceptions
 from twinarc.model.folder import DEFAULT_MODEL
-from twinarc.runtime.outputs import Output, plan_output, refuse_empty, write_parsed
+from twinarc.runtime.every_core import parse_on_every_core
+from twinarc.runtime.outputs import Output, placed_notices, plan_output, refuse_empty, write_parsed
+from twinarc.runtime.parts import Job, OnPart, Part
 from twinarc.runtime.request import ParseOptions
 
 
@@ -75,6 +82,7 @@ def parse(
         Decoder | None,
         typer.Option(help="Eisner gives only projective trees.  [default: as in training]"),
     ] = None,
+    exceptions: ExceptionsOption = None,
     out: Annotated[
         str,
         typer.Option("--out", "-o", metavar="FILE", help="Where to write; - is standard output."),
@@ -95,6 +103,7 @@ def parse(
         typer.Option(
             "--ray",
             help="Share the files among --threads workers, and write into the folder after -o. "
+            "Both may be in an object store, such as s3://bucket/corpus. "
             "A running cluster's HOST:PORT may follow; otherwise Ray starts here.",
         ),
     ] = False,
@@ -108,15 +117,10 @@ def parse(
         check_paths(inputs, out)
         inputs = expand_folders(inputs, input_kind)
         check_paths(inputs, out)
-    parser = load(
-        model,
-        tasks=tasks,
-        threads=threads,
-        batch_size=batch_size,
-        supplier=supplier,
-        decoder=decoder,
-        device=device,
-    )
+    loading: dict[str, Any] = {"batch_size": batch_size, "supplier": supplier, "decoder": decoder}
+    if exceptions is not None:  # read here, since Ray's workers may not see the file
+        loading["exceptions"] = msgspec.to_builtins(Exceptions.read(exceptions))
+    parser = load(model, tasks=tasks, threads=threads, device=device, **loading)
     options = ParseOptions(confidence=confidence, k_best=k_best, keep=keep)
     plan = plan_output(parser, STANDARD_STREAM if ray else out, output, framework, options)
     fields = Fields(text_field, id_field, others=plan.output == "jsonl")
@@ -124,26 +128,18 @@ def parse(
     asked: ParseOptions = {**options, "on_error": skipped}
     read = read_files(inputs, input_kind, skipped, fields)
     items = parser.parse_items(read, tasks=plan.tasks, **asked)
+    job = Job(plan, options, skips=skipped is not None)
+    notices = Notices()
     if ray:
-        from twinarc.integrations.ray.driver import parse_on_ray
-        from twinarc.runtime.workers import Job
+        from twinarc.integrations.ray.driver import Reading, parse_on_ray
+        from twinarc.integrations.ray.work import RayWork
 
-        job = Job(
-            model,
-            supplier,
-            decoder,
-            batch_size,
-            input_kind,
-            encoding,
-            plan.tasks,
-            options,
-            plan.output,
-            plan.graph,
-            skips=skipped is not None,
-        )
+        reading = Reading(input_kind, encoding, fields, parser._segmented, skipped)
+        work = RayWork.of(model, loading, job)
         with ProgressBar("parsing", hidden=quiet) as bar:
+            on_part = _reporting(bar, notices)
             parse_on_ray(
-                files or [], out, job, skipped, workers=threads, quiet=quiet, progress=bar.count
+                files or [], out, reading, work, workers=threads, quiet=quiet, on_part=on_part
             )
     else:
         if not files and sys.stdin.isatty() and not quiet:
@@ -151,9 +147,40 @@ def parse(
         on_terminal = out == STANDARD_STREAM and sys.stdout.isatty()
         if on_terminal and plan.output == "parquet":
             raise UsageError("Parquet is not text. Name a file after -o.")
-        # A bar and results cannot share a terminal.
-        with closing(counted("parsing", items, inputs, hidden=quiet or on_terminal)) as shown:
-            kept = refuse_empty(shown, inputs, plan.output, lambda: skipped.count if skipped else 0)
-            write_parsed(kept, plan.output, plan.graph, out, skipped)
+        hidden = quiet or on_terminal  # a bar and results cannot share a terminal
+
+        def errors() -> int:
+            return skipped.count if skipped else 0
+
+        if parser.threads > 1 and device == "cpu":
+            with ProgressBar("parsing", hidden=hidden) as bar:
+                on_part = _reporting(bar, notices)
+                parse_on_every_core(parser, read, inputs, job, out, skipped, errors, on_part)
+        else:
+            with closing(counted("parsing", items, inputs, hidden=hidden)) as shown:
+                kept = refuse_empty(_noted(shown, notices), inputs, plan.output, errors)
+                write_parsed(kept, plan.output, plan.graph, out, skipped)
+    notices.report()
     if skipped:
         skipped.report_count()
+
+
+def _reporting(bar: ProgressBar, notices: Notices) -> OnPart:
+    words = 0
+
+    def report(share: float | None, part: Part) -> None:
+        nonlocal words
+        words += part.words
+        bar.count(share, words)
+        notices.add(part.notices)
+
+    return report
+
+
+def _noted(
+    items: Iterable[DocumentStart | Sentence], notices: Notices
+) -> Iterator[DocumentStart | Sentence]:
+    for item in items:
+        if isinstance(item, Sentence) and item.notices:
+            notices.add(placed_notices(item))
+        yield item

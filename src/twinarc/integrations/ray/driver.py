@@ -2,182 +2,140 @@
 
 from __future__ import annotations
 
-import logging
-import os
-import pickle
-import re
-import socket
 import sys
-from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, redirect_stdout
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from twinarc.errors import InputError, OnError, TwinarcError, UsageError, skip_or_raise
+from twinarc.errors import FileError, InputError, OnError, UsageError
 from twinarc.extras import require
-from twinarc.formats.files import STANDARD_STREAM, TextFile
-from twinarc.formats.paths import check_paths
-from twinarc.integrations.ray.local import start_local
-from twinarc.model.folder import bundled_models
-from twinarc.runtime.shards import Target, output_paths
-from twinarc.runtime.threads import available_cores
-from twinarc.runtime.workers import Job, Report, Shard, Worker
+from twinarc.formats.files import STANDARD_STREAM
+from twinarc.formats.inputs import InputKind, document_name, file_kind, read_documents
+from twinarc.formats.records import Fields
+from twinarc.formats.sentence_writers import Piece
+from twinarc.integrations.ray.cluster import RayWorkers, split_address
+from twinarc.integrations.ray.locations import locate
+from twinarc.integrations.ray.sources import find_sources, result_names
+from twinarc.integrations.ray.targets import STATE_FOLDER, Target
+from twinarc.integrations.ray.work import RayWork, digest
+from twinarc.runtime.outputs import OutputPlan
+from twinarc.runtime.parts import OnPart, joined, write_joined
+from twinarc.runtime.shards import Segment, Shard, cut_shards
+from twinarc.runtime.workers import Workers, results
 
-_ADDRESS = re.compile(r"auto|ray://.*|(?P<host>[\w.-]+|\[[\da-fA-F:]+\]):(?P<port>[0-9]{1,5})")
+SHARD_CHARACTERS = 200_000  # some seconds of work
+_LONGEST_PARAGRAPH = 1_000_000  # a longer one is segmented here, which a cluster must wait for
+_NAMING_FILES = ("jsonl", "csv", "parquet")  # these outputs hold the input's name
 
 
-def split_address(arguments: list[str]) -> tuple[str | None, list[str]]:
-    """Typer has no option whose value may be left out, so ADDRESS arrives among the files."""
-    found = [each for each in arguments if _ADDRESS.fullmatch(each) and not os.path.exists(each)]
-    address = found[0] if found else None
-    if address and address.startswith("ray://"):
-        raise UsageError("Ray Data does not work over ray://. Run on a node, with HOST:PORT.")
-    return address, [each for each in arguments if each != address]
+@dataclass(frozen=True)
+class Reading:
+    """How the inputs are read. ``segment`` is for paragraphs that are too long for a shard."""
+
+    kind: InputKind | None
+    encoding: str
+    fields: Fields
+    segment: Segment
+    on_error: OnError
 
 
 def parse_on_ray(
     arguments: list[str],
     out: str,
-    job: Job,
-    on_error: OnError,
+    reading: Reading,
+    work: RayWork,
     *,
     workers: int | None,
     quiet: bool,
-    progress: Callable[[float, int], None],
+    on_part: OnPart,
 ) -> None:
-    """Parse the files. ``progress`` is told the share of shards that is done, and their words."""
-    address, paths = split_address(arguments)
-    files, folder = [TextFile(path, job.encoding, job.skips) for path in paths], Path(out)
-    _check(files, out)
-    outs = output_paths(files, folder, job.output)
-    _check_outputs(files, outs)
-    require("ray", "ray", "pyarrow", "pandas")
-    job = replace(
-        job, model=_anywhere(job.model), supplier=job.supplier and _anywhere(job.supplier)
-    )
-    fingerprint = job.fingerprint()
-    targets = {
-        file.name: Target(file, path, folder, job, fingerprint)
-        for file, path in zip(files, outs, strict=True)
-    }
-    targets = {name: target for name, target in targets.items() if not target.is_finished()}
-    for target in targets.values():
-        target.refuse_replacing()
-    shards = [shard for target in targets.values() for shard in target.unfinished_shards()]
-    if not quiet:
-        done = len(files) - len(targets)
-        print(
-            f"{done:,} of {len(files):,} files are done. Shards to parse: {len(shards):,}.",
-            file=sys.stderr,
-        )
-    waiting = Counter(shard.source for shard in shards)
-    for name in targets.keys() - waiting.keys():
-        targets[name].finish()
-    if not shards:
-        return
-    reports = _reports(shards, job, fingerprint, address, workers)
-    # Ray tells of a lost worker on standard output.
-    with redirect_stdout(sys.stderr), closing(reports):
-        words = 0
-        for count, report in enumerate(reports, 1):
-            for error in report.skipped:
-                skip_or_raise(error, on_error)
-            if report.error:
-                raise report.error
-            waiting[report.shard.source] -= 1
-            if not waiting[report.shard.source]:
-                targets[report.shard.source].finish()
-            words += report.words
-            progress(count / len(shards), words)
-
-
-def _check(files: list[TextFile], out: str) -> None:
-    if not files or STANDARD_STREAM in (out, *(file.path for file in files)):
+    """Parse the files that ``arguments`` names, on the cluster that it names, into ``out``."""
+    address, names = split_address(arguments)
+    if not names or STANDARD_STREAM in (out, *names):
         raise UsageError("--ray takes files and writes a folder: --ray [ADDRESS] FILE... -o DIR.")
-    if os.path.exists(out) and not os.path.isdir(out):
-        raise UsageError(f"{out} is a file. With --ray, name a folder after -o.")
-    check_paths(files, out)
-    for file in files:
-        if not (os.path.isfile(file.path) or os.path.isdir(file.path)):
-            raise InputError("--ray cannot read a pipe or a device. Save it to a file.", file.name)
+    require("ray", "ray", "pyarrow", "pandas")
+    folder, plan = locate(out), work.job.plan
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file. With --ray, name a folder after -o.")
+    sources = find_sources(names, folder, reading.kind, reading.encoding)
+    targets = []
+    for source, name in zip(sources, result_names(sources, folder, plan.output), strict=True):
+        settings = [work.fingerprint, file_kind(source.file, reading.kind), reading.encoding]
+        named = plan.output in _NAMING_FILES and document_name(source.file.name)
+        target = Target(source, folder, name, digest([*settings, reading.fields, named]))
+        if not target.is_finished():
+            targets.append(target)
+    if not quiet:
+        done = len(sources) - len(targets)
+        print(f"{done:,} of {len(sources):,} files are done.", file=sys.stderr)
+    if not targets:
+        return
+    (folder / STATE_FOLDER).make_folder()  # fails now, rather than after the first shard
+    with RayWorkers(work, address, workers) as pool:
+        run = _Run(targets, reading, plan, pool, on_part)
+        for target in targets:
+            run.write(target, skippable=len(sources) > 1)
 
 
-def _check_outputs(files: list[TextFile], outs: list[Path]) -> None:
-    inputs = {os.path.realpath(file.path): file for file in files}
-    for out in outs:
-        if same := inputs.get(os.path.realpath(out)):
-            check_paths([same], str(out))
+class _Run:
+    """All files' shards form one stream, so workers go on while a result is being written."""
 
+    def __init__(
+        self,
+        targets: list[Target],
+        reading: Reading,
+        plan: OutputPlan,
+        workers: Workers,
+        on_part: OnPart,
+    ) -> None:
+        self._reading, self._plan, self._workers, self._on_part = reading, plan, workers, on_part
+        self._done = results(self._shards(targets), workers)
 
-def _anywhere(model: str) -> str:
-    """Workers may start in another folder."""
-    path = os.path.expanduser(model)
-    return os.path.abspath(path) if model not in bundled_models() and os.path.isdir(path) else model
-
-
-def _reports(
-    shards: list[Shard], job: Job, fingerprint: str, address: str | None, workers: int | None
-) -> Generator[Report, None, None]:
-    """In the order in which shards finish. Ray Data replaces a lost worker and repeats its work."""
-    with _hushed():
-        _connect(address, min(workers or available_cores(), len(shards)))
-    import ray.data
-
-    try:
-        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-        context = ray.data.DataContext.get_current()
-        context.enable_progress_bars = context.print_on_execution_start = False
-        most = min(workers or len(shards), len(shards))
-        free = int(ray.available_resources().get("CPU", 1))
-        pool = ray.data.ActorPoolStrategy(
-            min_size=1,
-            max_size=most,
-            initial_size=max(1, min(most, free)),
-            max_tasks_in_flight_per_actor=1,  # so that no shard waits behind a slow one
-        )
-        items = ray.data.from_items(
-            list(map(pickle.dumps, shards)), override_num_blocks=len(shards)
-        )
-        parsed = items.map_batches(
-            Worker, fn_constructor_args=(job, fingerprint), compute=pool, num_cpus=1
-        )
-        for batch in parsed.iter_batches(batch_size=None, prefetch_batches=0):
-            yield from map(pickle.loads, batch["item"])
-    except ray.exceptions.RayError as error:
-        reason = str(error).strip().rpartition("\n")[2]
-        raise TwinarcError(f"Ray failed. Run this again to do the rest.\n{reason}") from None
-    finally:
-        ray.shutdown()
-
-
-@contextmanager
-def _hushed() -> Iterator[None]:
-    """Ray's core, which is not Python, chats as it starts and calls every worker pool an error."""
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
-    with open(os.dup(2), "wb") as original, open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
+    def write(self, target: Target, *, skippable: bool) -> None:
+        """Write the next target's result. Under ``--on-error skip``, a bad file has none."""
+        on_error = self._reading.on_error
         try:
-            yield
-        finally:
-            os.dup2(original.fileno(), 2)
+            with target.out.writing() as path:
+                write_joined(self._pieces(target), self._plan, path, on_error)
+        except FileError as error:
+            if not (skippable and on_error):
+                raise
+            on_error(error)
+        else:
+            target.finish()
 
+    def _shards(self, targets: list[Target]) -> Iterator[Shard]:
+        reading = self._reading
+        sizes = [target.source.location.size() for target in targets]
+        before, total = 0, sum(sizes) or 1
+        for target, size in zip(targets, sizes, strict=True):
+            file = target.source.file
+            for shard in cut_shards(
+                read_documents(file, reading.kind, reading.on_error, reading.fields),
+                reading.segment,
+                characters=SHARD_CHARACTERS,
+                longest_paragraph=_LONGEST_PARAGRAPH,
+            ):
+                if isinstance(shard.failure, InputError):
+                    shard.failure = FileError(*shard.failure.args)
+                shard.saved = target.saved_part(shard)
+                shard.share_read = (before + (size if shard.last else file.bytes_read)) / total
+                yield shard
+            before += size
 
-def _connect(address: str | None, cores: int) -> None:
-    options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-    try:
-        if address is None:
-            # Text and results pass through files, so the object store can be small.
-            start_local(num_cpus=cores, object_store_memory=2**27, **options)
-            return
-        if (match := _ADDRESS.fullmatch(address)) and match["host"]:
-            # Ray itself would go on trying for many minutes.
-            socket.create_connection((match["host"].strip("[]"), int(match["port"])), 20).close()
-        import ray
+    def _pieces(self, target: Target) -> Iterator[Piece]:
+        def saving() -> Iterator[tuple[Shard, bytes]]:
+            for shard, data in self._done:
+                if shard.saved is None and not shard.last:
+                    target.save_part(shard, data)
+                yield shard, data
 
-        ray.init(address, **options)
-    except Exception as error:  # Ray raises nothing more specific
-        advice = "Check the address, or leave it out to start Ray here."
-        problem = f"{address}: cannot join Ray. {advice}" if address else "Ray did not start."
-        raise TwinarcError(f"{problem}\n{error}") from None
+        def refuse_empty() -> None:
+            if (file := target.source.file).has_content:
+                advice = "Check --input and --text-field."
+                raise FileError(f"no sentences in it, so nothing was written. {advice}", file.name)
+
+        on_error = self._reading.on_error
+        yield from joined(
+            saving(), self._workers, on_error, on_part=self._on_part, on_empty=refuse_empty
+        )
+        target.about_to_replace()

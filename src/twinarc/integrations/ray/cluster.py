@@ -1,0 +1,146 @@
+"""Ray's worker processes as ``Workers``: each shard is one task."""
+
+from __future__ import annotations
+
+import logging
+import os
+import pickle
+import re
+import socket
+import sys
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import cached_property, lru_cache
+from typing import Any, Self
+
+from twinarc.errors import TwinarcError, UsageError
+from twinarc.integrations.ray.local import start_local
+from twinarc.runtime.threads import available_cores
+from twinarc.runtime.workers import Outcome, Work, attempt
+
+_ADDRESS = re.compile(r"auto|ray://.*|(?P<host>[\w.-]+|\[[\da-fA-F:]+\]):(?P<port>[0-9]{1,5})")
+
+
+def split_address(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """Take the cluster's address out of the files. Typer has no option with an optional value."""
+    found = [each for each in arguments if _ADDRESS.fullmatch(each) and not os.path.exists(each)]
+    address = found[0] if found else None
+    if address and address.startswith("ray://"):
+        raise UsageError("--ray does not work over ray://. Run on a node, with HOST:PORT.")
+    return address, [each for each in arguments if each != address]
+
+
+class RayWorkers:
+    """Joins the Ray at ``address``, or starts one, when the first shard is submitted.
+
+    Shards and results travel through Ray, so workers need not see the input or the output.
+    """
+
+    advice = (
+        "If memory ran out, give the nodes more, or try fewer --threads. "
+        "Finished work is kept, so run the command again to do the rest."
+    )
+
+    def __init__(self, work: Work, address: str | None, most: int | None) -> None:
+        self._work, self._address, self._most = work, address, most
+        self._connection = ExitStack()
+        self._connected = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._connection.close()
+        if self._connected:
+            import ray
+
+            if isinstance(error, ray.exceptions.RayError):
+                reason = str(error).strip().rpartition("\n")[2]
+                message = f"Ray failed. Run this again to do the rest.\n{reason}"
+                raise TwinarcError(message) from None
+
+    def capacity(self) -> int:
+        if not self._connected:
+            return 1
+        if not self._address:
+            return (self._most or available_cores()) + 1
+        import ray
+
+        # Tasks that wait keep every core busy, and tell an autoscaler to add nodes.
+        return self._most or int(ray.cluster_resources().get("CPU", 0) * 1.25) + 1
+
+    def submit(self, payload: bytes) -> Future[Outcome]:
+        task, work = self._task
+        future: Future[Outcome] = task.remote(work, payload).future()
+        return future
+
+    def is_loss(self, error: BaseException) -> bool:
+        from ray import exceptions as ray
+
+        deaths = ray.WorkerCrashedError, ray.NodeDiedError, ray.OutOfMemoryError
+        return isinstance(error, (*deaths, ray.ObjectLostError))
+
+    @cached_property
+    def _task(self) -> tuple[Any, object]:
+        # Ray tells of a lost worker on standard output.
+        self._connection.enter_context(redirect_stdout(sys.stderr))
+        with _hushed():
+            _connect(self._address, self._most or available_cores())
+        import ray
+        from ray.cloudpickle import dumps
+
+        self._connection.callback(ray.shutdown)
+        self._connected = True
+        # We count the tries ourselves: Ray repeats for ever a task that runs out of memory.
+        task = ray.remote(num_cpus=1, max_retries=0)(_serve)
+        return task, ray.put(dumps(self._work))  # type: ignore[no-untyped-call, unused-ignore]
+
+
+def _serve(work: bytes, payload: bytes) -> Outcome:
+    return attempt(lambda: _unpickled(work)(payload))
+
+
+@lru_cache(1)
+def _unpickled(work: bytes) -> Any:
+    """Ray reuses a worker process for many tasks, so each loads the model once."""
+    return pickle.loads(work)
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Hide what Ray's core prints as it starts. Our own warnings are shown afterwards."""
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
+    with (
+        open(os.dup(2), "wb") as original,
+        open(os.devnull, "wb") as nowhere,
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original.fileno(), 2)
+            for warning in caught:
+                if "twinarc" in str(warning.message):
+                    print(f"Warning: {warning.message}", file=sys.stderr)
+
+
+def _connect(address: str | None, cores: int) -> None:
+    options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    try:
+        if address is None:
+            # The object store holds only the shards that are under way.
+            start_local(num_cpus=cores, object_store_memory=2**27 + cores * 2**24, **options)
+            return
+        if (match := _ADDRESS.fullmatch(address)) and match["host"]:
+            # Ray itself would go on trying for many minutes.
+            socket.create_connection((match["host"].strip("[]"), int(match["port"])), 20).close()
+        import ray
+
+        ray.init(address, **options)
+    except Exception as error:  # Ray raises nothing more specific
+        advice = "Check the address, or leave it out to start Ray here."
+        problem = f"{address}: cannot join Ray. {advice}" if address else "Ray did not start."
+        raise TwinarcError(f"{problem}\n{error}") from None

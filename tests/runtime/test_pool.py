@@ -1,0 +1,114 @@
+"""With real worker processes."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+import twinarc
+from twinarc.runtime import parallel
+
+from support import twinarc_output
+
+pytest.importorskip("ray")
+psutil = pytest.importorskip("psutil")  # Ray brings it
+
+PARAGRAPHS = [f"She gave me {n} books. I didn't read them.\n\n" for n in range(60)]
+# The command, with shards so small that a little text is a long input.
+COMMAND = "import twinarc.cli; twinarc.runtime.parallel.SHARD_CHARACTERS = 200; twinarc.cli.main()"
+
+
+def test_a_parser_pickles(english):
+    assert pickle.loads(pickle.dumps(english))("She left.") == english("She left.")
+
+
+def test_pipe_in_processes_is_lazy_and_leaves_nothing(english, monkeypatch, tmp_path):
+    monkeypatch.setattr(parallel, "SHARD_CHARACTERS", 200)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    before = set(multiprocessing.active_children())
+    assert next(english.pipe(PARAGRAPHS[:3], processes=2)) == english(PARAGRAPHS[0])
+
+    texts = iter(PARAGRAPHS * 100)
+    found = english.pipe(texts, processes=2, confidence=True)
+    assert [next(found) for _ in range(20)] == list(english.pipe(PARAGRAPHS[:20], confidence=True))
+    assert len(set(multiprocessing.active_children()) - before) == 2
+    assert len(list(texts)) > 5900
+    del found
+    assert set(multiprocessing.active_children()) == before
+    assert os.listdir(tmp_path) == []
+
+
+def test_a_script_without_a_main_guard_is_told_so(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import twinarc\n"
+        "twinarc.runtime.parallel.SHARD_CHARACTERS = 5\n"
+        "twinarc.runtime.workers.TRIES = 1\n"
+        "list(twinarc.load('en-fast').pipe(['Go on and on and on!'], processes=2))"
+    )
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=600)
+    assert f"{twinarc.TwinarcError.__name__}: a part of the input: a worker died" in result.stderr
+    assert 'under `if __name__ == "__main__":`' in result.stderr
+
+
+@contextmanager
+def running(folder):
+    """The command in the middle of its standard input, and its two workers."""
+    (folder / "tmp").mkdir()
+    (folder / "out.conllu").write_text("earlier")
+    options = ["parse", "-m", "en-fast", "--threads", "2", "-q", "-o", folder / "out.conllu"]
+    with psutil.Popen(
+        [sys.executable, "-c", COMMAND, *options],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"TMPDIR": str(folder / "tmp")},
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        try:
+            command.stdin.write("".join(PARAGRAPHS).encode())
+            command.stdin.flush()
+            workers = []
+            while len(workers) < 2:
+                assert command.poll() is None, command.stderr.read()
+                time.sleep(0.01)
+                workers = [p for p in command.children() if "spawn_main" in " ".join(p.cmdline())]
+            yield command, workers
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                command.kill()
+
+
+def test_a_workers_death_loses_nothing(tmp_path):
+    with running(tmp_path) as (command, workers):
+        workers[0].kill()
+        assert command.communicate(timeout=600)[1] == b""
+        assert command.returncode == 0
+    expected = twinarc_output("parse", "-m", "en-fast", "--threads", 1, stdin="".join(PARAGRAPHS))
+    assert (tmp_path / "out.conllu").read_text() == expected
+    assert os.listdir(tmp_path / "tmp") == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_ends_all_quietly_and_leaves_the_old_output(tmp_path, number):
+    with running(tmp_path) as (command, workers):
+        os.killpg(command.pid, number)  # as a terminal does, and while the workers are starting
+        assert command.stderr.read() == b""
+        assert command.wait(600) == 128 + number
+    assert not any(worker.is_running() for worker in workers)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["out.conllu", "tmp"]
+    assert (tmp_path / "out.conllu").read_text() == "earlier"
+
+
+def test_workers_do_not_outlive_a_killed_parent(tmp_path):
+    with running(tmp_path) as (command, workers):
+        command.kill()
+        command.communicate(timeout=600)  # its standard error stays open until the workers exit
+    for worker in psutil.wait_procs(workers, timeout=3)[1]:
+        assert worker.status() == psutil.STATUS_ZOMBIE
