@@ -116,3 +116,10 @@ def test_without_the_extra_only_serve_fails_and_says_what_to_install():
     assert result.returncode == 1
     assert "[serve]" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_exceptions_hold_for_every_request(serving, tmp_path):
+    (tmp_path / "own.toml").write_text('[lemmas]\nlike = "fancy"\n')
+    with serving("--exceptions", tmp_path / "own.toml") as (_, client):
+        reply = client.post("/parse", json={"text": "We like it.", "output": "conllu"})
+    assert "\tlike\tfancy\t" in reply.text

@@ -7,7 +7,7 @@ from typing import Annotated, TypeAlias
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import AsJson, Encoding, Framework, Supplier, Threads
+from twinarc.cli.options import AsJson, Encoding, ExceptionsOption, Framework, Supplier, Threads
 from twinarc.errors import UsageError
 from twinarc.formats.files import TextFile, extension, write_text
 from twinarc.formats.paths import check_paths
@@ -56,6 +56,7 @@ def evaluate(
     counts: Annotated[
         bool, typer.Option("--counts", help="Also give the correct, gold and system counts.")
     ] = False,
+    exceptions: ExceptionsOption = None,
     threads: Threads = None,
     supplier: Supplier = None,
     encoding: Encoding = "utf-8",
@@ -69,6 +70,8 @@ def evaluate(
         raise UsageError("give either a SYSTEM file or --model, to score against GOLD.")
     if raw and model is None:
         raise UsageError("--raw goes with --model.")
+    if exceptions is not None and model is None:
+        raise UsageError("--exceptions goes with --model.")
     if length_boundary and not no_punct:
         raise UsageError("--length-boundary goes with --no-punct.")
     files = [TextFile(path, encoding) for path in (gold, system) if path is not None]
@@ -77,7 +80,9 @@ def evaluate(
             raise UsageError("-o writes the report as a web page. Name it FILE.html.")
         check_paths(files, out)
     graphs = hold_graphs(*files, no_punct=no_punct)
-    parser = None if model is None else load(model, threads=threads, supplier=supplier)
+    parser = None
+    if model is not None:
+        parser = load(model, threads=threads, supplier=supplier, exceptions=exceptions)
     if graphs:
         result = score_graphs(files, parser, framework, raw=raw, reported=bool(report or out))
     else:

@@ -12,7 +12,16 @@ from typing import Annotated, Literal, TypeAlias
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import AsJson, Encoding, IdField, Model, Quiet, TextField, Threads
+from twinarc.cli.options import (
+    AsJson,
+    Encoding,
+    ExceptionsOption,
+    IdField,
+    Model,
+    Quiet,
+    TextField,
+    Threads,
+)
 from twinarc.cli.progress import ProgressBar, Skipped
 from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile, extension, write_text
@@ -84,6 +93,7 @@ def search(
         Literal["stop", "skip"],
         typer.Option(help="At a bad sentence: stop, or report it and search the rest."),
     ] = "stop",
+    exceptions: ExceptionsOption = None,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
@@ -104,7 +114,7 @@ def search(
         print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
 
     skipped = Skipped() if on_error == "skip" else None
-    parser = cache(partial(load, model, threads=threads))
+    parser = cache(partial(load, model, threads=threads, exceptions=exceptions))
     reader = Reader(parser, query.graph, input_kind, text_field, id_field, skipped)
     # A bar and results cannot share a terminal.
     hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty() and not (count or by))

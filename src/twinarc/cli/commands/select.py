@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Encoding, Model, Quiet, Threads
+from twinarc.cli.options import Encoding, ExceptionsOption, Model, Quiet, Threads
 from twinarc.cli.progress import ProgressBar
 from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
@@ -42,6 +42,7 @@ def select(
         str,
         typer.Option("--out", "-o", metavar="FILE", help="Where to write the CoNLL-U."),
     ] = STANDARD_STREAM,
+    exceptions: ExceptionsOption = None,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
@@ -53,7 +54,7 @@ def select(
         raise UsageError("say how much to choose, with --top N sentences or --words N.")
     source, *finished = (TextFile(path, encoding) for path in (file, *(exclude or ())))
     check_paths([source, *finished], out)
-    parser = load(model, threads=threads)
+    parser = load(model, threads=threads, exceptions=exceptions)
     with ProgressBar("selecting", hidden=quiet) as bar:
         pool = selection.candidates(parser, source, input_kind, partial(bar.count, None))
         known = (sentence for each in finished for sentence in read_treebank(each))

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Threads
+from twinarc.cli.options import ExceptionsOption, Threads
 from twinarc.errors import UsageError
 from twinarc.extras import require
 from twinarc.model.folder import DEFAULT_MODEL
@@ -30,6 +30,7 @@ def serve(
             help="Repeat it for several; the first is the default.  [default: en]",
         ),
     ] = None,
+    exceptions: ExceptionsOption = None,
     threads: Threads = None,
 ) -> None:
     """Serve a web page, a JSON API and UDPipe's REST protocol."""
@@ -41,7 +42,10 @@ def serve(
         raise UsageError("--host is empty. Name an address, such as 127.0.0.1.")
     named = _by_name(models or [DEFAULT_MODEL])
     with listen(host, port) as listener:
-        parsers = {name: load(model, threads=threads) for name, model in named.items()}
+        parsers = {
+            name: load(model, threads=threads, exceptions=exceptions)
+            for name, model in named.items()
+        }
         run(create_app(parsers), listener)
 
 

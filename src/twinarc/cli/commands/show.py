@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Encoding, Supplier, Threads
+from twinarc.cli.options import Encoding, ExceptionsOption, Supplier, Threads
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import STANDARD_STREAM, OpenedFile, TextFile, string_blocks
 from twinarc.formats.inputs import InputKind
@@ -75,6 +75,7 @@ def show(
         str,
         typer.Option("--out", "-o", metavar="FILE", help="Where to write; - is standard output."),
     ] = STANDARD_STREAM,
+    exceptions: ExceptionsOption = None,
     threads: Threads = None,
     supplier: Supplier = None,
     encoding: Encoding = "utf-8",
@@ -107,7 +108,7 @@ def show(
         THRESHOLD if threshold is None else threshold,
         everything,
         model,
-        partial(load, threads=threads, supplier=supplier),
+        partial(load, threads=threads, supplier=supplier, exceptions=exceptions),
     )
     title = text or " and ".join(each.name for each in files)
     write_figures(builder.figures(*files), title, medium, out)
