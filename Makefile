@@ -6,7 +6,7 @@ DEMO := .venv-demo/bin
 DATA ?= ../shared/data/semantic
 RUN ?= runs/ucca
 
-.PHONY: demo test lint ucca
+.PHONY: demo test lint lint-page ucca
 
 demo: $(DEMO)/.installed
 	echo "She gave me the book. I didn't read it." | $(DEMO)/twinarc parse
@@ -19,6 +19,10 @@ lint: $(DEV)/.installed
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
 	$(DEV)/lint-imports
+
+# The web page's JavaScript and CSS. This needs npm. Biome is pinned, since releases add rules.
+lint-page:
+	npx --yes @biomejs/biome@2.4.10 ci --error-on-warnings
 
 ucca: $(DEV)/.installed
 	PATH="$(CURDIR)/$(DEV):$$PATH" recipes/ucca.sh "$(DATA)" "$(RUN)"
