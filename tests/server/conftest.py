@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -46,6 +48,16 @@ def client(tmp_path_factory):
     models = ("en", folder / "second-copy", folder / "graphs")
     with _serving(*(f"--model={model}" for model in models)) as (_, client):
         yield client
+
+
+@pytest.fixture(scope="session")
+def graphs_only_model(tmp_path_factory):
+    """The toy model without its treebank's tasks. Its words come from ``en``."""
+    folder = shutil.copytree(GRAPH_MODEL, tmp_path_factory.mktemp("graphs") / "graphs-only")
+    spec = json.loads((folder / "model.json").read_bytes())
+    spec |= {"tasks": {name: spec["tasks"][name] for name in ("dm", "ucca")}, "segmentation": None}
+    (folder / "model.json").write_text(json.dumps(spec))
+    return folder
 
 
 @pytest.fixture(scope="session")

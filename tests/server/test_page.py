@@ -1,9 +1,7 @@
 """The web page, in the Chromium that is on PATH. Every wait is for a state, never for a time."""
 
 import json
-import os
 import re
-import shutil
 from contextlib import contextmanager
 from xml.etree import ElementTree
 
@@ -13,17 +11,12 @@ from playwright.sync_api import expect, sync_playwright
 import twinarc
 
 from support import rows, sentences_of, twinarc_output
+from support.page import DROP_FILES, browser_path
 
 AMBIGUOUS = "I saw the man with the telescope."
-BANK = rows(
-    *("# sent_id = fine", "1 Dogs dog NOUN _ _ 2 nsubj", "2 bark bark VERB _ _ 0 root", ""),
-    *(
-        "# sent_id = odd",
-        "# note = check",
-        "1 Cats cat NOUN _ _ 2 obj",
-        "2 sleep sleep VERB _ _ 0 root",
-    ),
-)
+FINE = ("1 Dogs dog NOUN _ _ 2 nsubj", "2 walked walk VERB _ _ 0 root", "3 . . PUNCT _ _ 2 punct")
+ODD = ("1 Cats cat NOUN _ _ 2 obj", "2 played play VERB _ _ 0 root", "3 . . PUNCT _ _ 2 punct")
+BANK = rows("# sent_id = fine", *FINE, "", "# sent_id = odd", "# note = check", *ODD)
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -40,9 +33,7 @@ expect.set_options(timeout=PATIENCE)
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium")
-    if not path:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no chromium on PATH")
+    path = browser_path("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=OFFLINE, timeout=PATIENCE)
 
@@ -58,7 +49,7 @@ def opened(browser, client, **options):
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
         page.on("request", lambda request: requested.append(request.url))
         page.goto(str(client.base_url))
-        expect(page.locator("#model")).to_have_value("en")
+        expect(page.locator("#model option").first).to_be_attached()
         yield page
     assert faults == []
     assert all(url.removeprefix("blob:").startswith(str(client.base_url)) for url in requested)
@@ -87,12 +78,7 @@ def parse(page, text):
 
 def drop(page, *files):
     """Each file is a name and a text."""
-    script = """files => {
-        const dataTransfer = new DataTransfer();
-        for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }"""
-    page.evaluate(script, [list(file) for file in files])
+    page.evaluate(DROP_FILES, [list(file) for file in files])
 
 
 def downloaded(page, name):
@@ -116,7 +102,9 @@ def test_every_download_holds_the_tree_on_screen(page, english):
 
     button(page, "Next tree").click()
     expect(page.locator(".rank")).to_contain_text("Tree 2 of 5")
-    expect(page.locator(".difference")).to_contain_text("telescope")
+    pairs = zip(best.words, second.words, strict=True)
+    moved = next(new.form for old, new in pairs if old.head != new.head)
+    expect(page.locator(".difference")).to_contain_text(moved)
     assert column(page, "HEAD") == [str(word.head) for word in second.words]
     name, text = downloaded(page, "sentence as CoNLL-U")
     assert name == "parsed.en.sentence-1.tree-2.conllu"
@@ -194,9 +182,9 @@ def test_a_treebank_is_shown_as_it_is(page):
     assert downloaded(page, "all as CoNLL-U") == ("bank.conllu", BANK)
 
     page.get_by_label("Order").select_option("doubt")
-    expect(page.locator("h2 .text")).to_have_text(["Cats sleep", "Dogs bark"])
+    expect(page.locator("h2 .text")).to_have_text(["Cats played .", "Dogs walked ."])
     page.get_by_label("Find").fill("ODD")
-    expect(page.locator("h2 .text")).to_have_text(["Cats sleep"])
+    expect(page.locator("h2 .text")).to_have_text(["Cats played ."])
     button(page, "Table").click()
     button(page, "model: nsubj").click()
     mended = BANK.replace("obj", "nsubj")
@@ -303,6 +291,22 @@ def test_a_bad_file_gets_a_message_in_view_and_loses_nothing(page):
     expect(page.locator("#status")).to_have_text("12 sentences")
 
 
+def test_a_dropped_folder_is_named_as_one(page, tmp_path):
+    session = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 9, "y": 9, "data": data})
+    expect(page.locator("#error")).to_contain_text("Open one of the files in it")
+
+
+def test_a_long_paste_is_opened_and_stays_out_of_the_text_area(page):
+    page.locator("#text").fill("typed")
+    page.keyboard.insert_text("Go home." + "\n" * 100_000)
+    expect(page.locator("h2 .text")).to_have_text("Go home.")
+    expect(page.locator("#about")).to_contain_text("from pasted.txt")
+    expect(page.locator("#text")).to_have_value("typed")
+
+
 def test_a_second_input_cancels_the_first(page):
     page.route("**/page/open?name=long*", lambda route: None)
     drop(page, ("long.txt", "Held up."))
@@ -341,6 +345,22 @@ def test_the_choice_of_graph_holds_for_all_sentences(page):
     assert [graph["framework"] for graph in graphs] == ["dm", "ucca"] * 2
 
 
+def test_a_model_with_only_graphs_has_no_opinion_of_trees(browser, serving, graphs_only_model):
+    with serving("-m", graphs_only_model) as (_, client), opened(browser, client) as page:
+        parse(page, "The farmer pulled the cats.")
+        assert page.locator("#view option").all_text_contents() == ["DM graph", "UCCA graph"]
+        expect(page.locator(".drawing")).to_contain_text("ARG1")
+        expect(page.locator("#order")).to_be_hidden()
+
+        drop(page, ("bank.conllu", BANK))
+        expect(page.locator("#about")).to_contain_text("as in the file, with graphs by graphs-only")
+        page.locator("#view").select_option("ud")
+        expect(page.locator(".drawing")).to_contain_text(["nsubj", "obj"])
+        expect(page.locator(".difference")).to_have_text(["", ""])
+        expect(page.get_by_role("button", name=re.compile("again|analysis"))).to_have_count(0)
+        assert downloaded(page, "all as CoNLL-U") == ("bank.conllu", BANK)
+
+
 def test_the_page_of_differences_has_an_index_and_a_filter(browser, tmp_path):
     gold, other, out = (tmp_path / name for name in ("a.conllu", "b.conllu", "c.html"))
     gold.write_text(BANK)
@@ -350,6 +370,6 @@ def test_the_page_of_differences_has_an_index_and_a_filter(browser, tmp_path):
         page.set_content(out.read_text("utf-8"), timeout=PATIENCE)
         expect(page.get_by_role("link")).to_have_count(2)
         page.get_by_label("differ in").select_option(label="obl (1)", timeout=PATIENCE)
-        expect(page.locator("figure:visible")).to_contain_text(["Cats sleep"])
+        expect(page.locator("figure:visible")).to_contain_text(["Cats played ."])
         expect(page.get_by_role("link")).to_have_count(1)
         expect(page.locator(page.get_by_role("link").get_attribute("href"))).to_be_visible()

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from support import rows
+from twinarc.evaluation.selection import sentence_doubt
 
-BANK = rows("# sent_id = a", "1 Dogs dog NOUN _ _ 2 obj _ Confidence=High", "2 bark _ _ _ _ 0 root")
+from support import rows, sentences_of
+
+BANK = rows("# sent_id = a", "1 We we PRON _ _ 2 obj _ Confidence=High", "2 walked _ _ _ _ 0 root")
 
 
 def opening(client, data, **parameters):
@@ -32,6 +34,15 @@ def test_the_models_disagreements_with_a_treebank(client):
     assert card["entry"]["conllu"] == BANK
     assert card["suggested"][0] == {"deprel": "nsubj"}
     assert "only in the file" in card["options"][0]["drawings"]["ud"]
+
+
+def test_each_tree_has_its_own_doubt(client):
+    (entry,) = entries(client, "I saw the man with the telescope.")
+    card = client.post("/page/sentence", json={"model": "en", "entry": entry}).json()
+    assert card["options"][0]["doubt"] == entry["doubt"]
+    for option in card["options"]:
+        (tree,) = sentences_of(option["conllu"])
+        assert option["doubt"] == pytest.approx(sentence_doubt(tree), abs=1e-3)
 
 
 def test_a_name_is_never_looked_up_as_a_path(client, tmp_path):

@@ -44,6 +44,11 @@ class Corrector:
                 self._predicted -= set(task.cells) - set(task.columns)
         self._root = parser.spec.tree.relations[0] if parser.spec.tree else "root"
 
+    @property
+    def predicts_cells(self) -> bool:
+        """False for a model that has only graphs."""
+        return bool(self._predicted)
+
     def parses(self, drafts: Sequence[Draft], *, k_best: int | None = None) -> list[Sentence]:
         """The model's analysis of each sentence, given only the corrected cells."""
         trees = TREE in self._parser.tasks

@@ -12,7 +12,7 @@ from twinarc.evaluation.correction import Cell, Corrector, Draft, release
 from twinarc.evaluation.validation import Labels, sentence_problems
 from twinarc.formats.conllu import format_sentence
 from twinarc.model.spec import UD
-from twinarc.server.page_schema import Card, Option, SentenceRequest, entry_of
+from twinarc.server.page_schema import Card, Option, SentenceRequest, doubt_of, entry_of
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views.diagram import UNNAMED, Diagram, Names
 from twinarc.views.figures import figure
@@ -52,10 +52,10 @@ def card(asked: SentenceRequest, corrector: Corrector, labels: Labels) -> Card:
             {key: getattr(word, key) for key in ("id", "form", *PREDICTED_CELLS, "confidence")}
             for word in sentence.words
         ]
-        conllu = format_sentence(sentence)
-        options.append(Option(conllu, probability, sentence.confidence, words, drawings | graphs))
+        conllu, doubt = format_sentence(sentence), doubt_of(draft, sentence, parse)
+        options.append(Option(conllu, probability, doubt, words, drawings | graphs))
     problems = [problem.message for problem in sentence_problems(own, labels, partial=True)]
-    suggested = _suggestions(own, parse)
+    suggested = _suggestions(own, parse) if corrector.predicts_cells else []
     return Card(entry_of(draft, parse), own.comments, options, suggested, problems)
 
 

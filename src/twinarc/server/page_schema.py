@@ -41,16 +41,22 @@ class Entry(Struct, frozen=True):
 def entry_of(draft: Draft, parse: Sentence | None = None) -> Entry:
     """The draft or, unless it is to stay as it is, the model's ``parse`` of it."""
     sentence = draft.sentence if draft.as_is or parse is None else parse
-    has_doubt = parse is not None and parse.confidence is not None
     return Entry(
         format_sentence(sentence),
         sentence.text,
         sentence.id,
         sorted(draft.corrected),
         draft.as_is,
-        round(sentence_doubt(parse, sentence), 4) if parse and has_doubt else None,
+        doubt_of(draft, sentence, parse),
         [token.span for token in sentence.tokens if token.span],
     )
+
+
+def doubt_of(draft: Draft, sentence: Sentence, parse: Sentence | None) -> float | None:
+    """A tree of the model's has its own confidences. A treebank's is judged by ``parse``."""
+    if parse is None or parse.confidence is None:
+        return None
+    return round(sentence_doubt(parse if draft.as_is else sentence, sentence), 4)
 
 
 class Opened(Struct):
@@ -84,7 +90,7 @@ class Option(Struct):
 
     conllu: str
     probability: float | None
-    confidence: float | None
+    doubt: float | None
     words: list[dict[str, object]]
     drawings: dict[str, str]
 
@@ -92,7 +98,8 @@ class Option(Struct):
 class Card(Struct):
     """All that the page shows of one sentence. ``options`` starts with its own tree.
 
-    ``suggested`` has, for each word of a treebank, the cells that the model would change.
+    ``suggested`` has, for each word of a treebank, the cells that the model would change. It
+    is empty if the model predicts no cell.
     """
 
     entry: Entry

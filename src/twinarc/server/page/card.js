@@ -202,10 +202,11 @@ export class Card {
   }
 
   #renderNotes() {
-    const { entry, comments, problems } = this.#described;
+    const { entry, comments, problems, suggested } = this.#described;
+    const { doubt } = this.#option;
     const facts = [
       entry.id !== null && entry.id !== String(this.#index + 1) && `id ${entry.id}`,
-      entry.doubt !== null && `doubt ${percent(entry.doubt)}`,
+      doubt !== null && `doubt ${percent(doubt)}`,
     ];
     const own = comments.filter((comment) => !SHOWN_ELSEWHERE.test(comment));
     const lines = [facts.filter(Boolean).join(" · "), ...(entry.spans.length ? [] : own)];
@@ -213,7 +214,7 @@ export class Card {
     const warnings = problems.slice(0, MOST_WARNINGS).map(capitalised);
     if (problems.length > MOST_WARNINGS) warnings.push("twinarc validate lists the others.");
     this.#part(".warnings").replaceChildren(...warnings.map((text) => make("li", {}, text)));
-    this.#part(".again").hidden = !entry.as_is;
+    this.#part(".again").hidden = !entry.as_is || !suggested.length;
   }
 
   #renderSteps(isTree) {

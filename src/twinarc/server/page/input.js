@@ -3,11 +3,12 @@
 
 import { MAX_BYTES, Refusal } from "./api.js";
 import { find } from "./dom.js";
-import { reporting, showFailure } from "./notices.js";
+import { reporting } from "./notices.js";
 import { open } from "./parsing.js";
 import { mayDiscard } from "./work.js";
 
 const TOO_LARGE = "is over the limit of 4 MiB. Split it, or use the command twinarc parse.";
+const LONGEST_PASTE = 100_000; // in characters
 const ARCHIVE = /\.(gz|tgz|bz2|xz|zst|zip|tar|7z)$/i;
 const DOCUMENT = /\.(pdf|docx?|odt|rtf|xlsx?|pptx?|epub)$/i;
 const FIRST_LETTER_IS_RTL = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/u;
@@ -28,12 +29,16 @@ async function openBytes(name, bytes) {
   if (mayDiscard()) await open({ name, bytes, input: find("#input").value });
 }
 
-const parseText = reporting(async () => {
-  if (!area.value.trim()) showText(area.placeholder);
-  const bytes = new TextEncoder().encode(area.value);
+const openText = reporting(async (name, text) => {
+  const bytes = new TextEncoder().encode(text);
   if (bytes.length > MAX_BYTES) throw new Refusal(`The text ${TOO_LARGE}`);
-  await openBytes("", bytes);
+  await openBytes(name, bytes);
 });
+
+function parseText() {
+  if (!area.value.trim()) showText(area.placeholder);
+  openText("", area.value);
+}
 
 function fileProblem({ name, size }) {
   if (ARCHIVE.test(name)) return "is compressed. Unpack it, and open the file inside.";
@@ -62,11 +67,11 @@ area.onkeydown = (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) parseText();
 };
 area.oninput = followDirection;
-// Laying out megabytes of text takes long, and would be for nothing.
+// A text area takes many seconds to lay out megabytes, so a long paste is opened as a file is.
 area.addEventListener("beforeinput", (event) => {
-  if (new Blob([event.data ?? ""]).size <= MAX_BYTES) return;
+  if ((event.data ?? "").length <= LONGEST_PASTE) return;
   event.preventDefault();
-  showFailure(`The text ${TOO_LARGE}`);
+  openText("pasted.txt", event.data);
 });
 
 find("#open").onclick = () => find("#file").click();

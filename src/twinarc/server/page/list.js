@@ -68,6 +68,7 @@ export function redraw() {
 export async function revealFirst() {
   const card = cards.get(order[0]);
   await card?.loaded;
+  find("#summary").scrollIntoView({ block: "nearest" });
   card?.element.scrollIntoView({ block: "nearest" });
 }
 

@@ -10,6 +10,8 @@ let loading;
 
 export const graphsOf = (model) => listing?.graphs[model] ?? [];
 export const tasksOf = (model) => listing?.tasks[model] ?? [];
+export const fillsCells = (model) =>
+  tasksOf(model).some((task) => task !== "tokens" && !graphsOf(model).includes(task));
 export const isServed = (model) => Object.hasOwn(listing.tasks, model);
 
 // Resolves once the picker is filled. After a failure, the next call asks again.

@@ -11,7 +11,7 @@ import {
   showMore,
   shownCount,
 } from "./list.js";
-import { graphsOf, showModel, tasksOf } from "./models.js";
+import { fillsCells, graphsOf, showModel, tasksOf } from "./models.js";
 import { reporting, stopJob } from "./notices.js";
 import { measureDoubt, parseAgain } from "./parsing.js";
 import { events, isEdited, mayDiscard, replaceWork, save, undo, work } from "./work.js";
@@ -28,7 +28,8 @@ function origin() {
     source.name && `from ${source.name}`,
     !complete && "not all of the input",
     asIs < records.length && `${asIs ? `${records.length - asIs} ` : ""}parsed by ${model}`,
-    asIs && `${asIs < records.length ? "the others " : ""}as in the file, compared with ${model}`,
+    asIs && `${asIs < records.length ? "the others " : ""}as in the file`,
+    asIs && (fillsCells(model) ? `compared with ${model}` : `with graphs by ${model}`),
     edited && `${edited.toLocaleString("en")} changed by you`,
   ];
   return parts.filter(Boolean).join(", ");
@@ -39,7 +40,11 @@ function summarise() {
   if (!work) return;
   find("#status").textContent = counted(work.records.length, "sentence");
   find("#about").textContent = origin();
-  find("#parse-again").hidden = !work.records.some(({ entry }) => entry.as_is);
+  const isTreebank = work.records.some(({ entry }) => entry.as_is);
+  const hasTrees = tasksOf(work.model).includes("tree");
+  find("#parse-again").hidden = !isTreebank || !fillsCells(work.model);
+  find("#help").hidden = !isTreebank && !hasTrees;
+  find("#order").parentElement.hidden = !hasTrees;
   find("#undo").ariaDisabled = !work.history.length;
 }
 

@@ -30,6 +30,7 @@ export function treeName(rank, options, asIs) {
 }
 
 export function dissent(suggested) {
+  if (!suggested.length) return "";
   const count = suggested.filter((cells) => Object.keys(cells).length).length;
   return count
     ? `The model disagrees on ${counted(count, "word")}. The table has its suggestions.`
