@@ -32,7 +32,16 @@ def _contradicts_arc(word: Word) -> bool:
         return False
     if any(isinstance(head, str) or label == "ref" for head, label in edges):
         return False
-    return not (word.parent and ":ref" in (word.parent.deps or ""))
+    parent = word.parent
+    if parent and ":ref" in (parent.deps or ""):
+        return False
+    # In "whatever you need to", the antecedent takes the role, and the stranded word follows it.
+    return not (parent and parent.parent and _fills_role(parent.parent, word))
+
+
+def _fills_role(antecedent: Word, word: Word) -> bool:
+    has_role = f"{word.head}:{word.deprel}" in (antecedent.deps or "").split("|")
+    return has_role and any(head == antecedent.id for head, _ in word.enhanced)
 
 
 def has_stale_confidence(sentence: Sentence, corrected: bool) -> bool:

@@ -30,7 +30,7 @@ def edited(form: str, edit: str) -> str | None:
     if edit == NO_EDIT:
         return form
     if len(edit) == 1:
-        return form.replace(edit, "") if edit in form[1:-1].strip(edit) else None
+        return form.replace(edit, "") if edit in form.strip(edit) else None
     return EditScript("keep", *edit.split("\t")).apply(form)
 
 
