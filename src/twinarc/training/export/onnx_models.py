@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -20,13 +19,17 @@ from twinarc.model.folder import (
     ModelFolder,
     bundled_models,
 )
+from twinarc.model.pieces import PieceSpec
 from twinarc.model.spec import TREE, UD
+from twinarc.nn.parts import Part
+from twinarc.nn.pretrained import architecture
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser
 from twinarc.scoring import GRAPH_METRICS, Score
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.export.calibrating import calibrated
 from twinarc.training.export.quantize import quantize
+from twinarc.training.export.vocabulary import trim_embeddings, trimmed_spec, trimmed_tokenizer
 from twinarc.training.onnx_graph import to_onnx
 from twinarc.training.run.folder import NETWORK, Run
 
@@ -39,7 +42,9 @@ def export(
     ``model.json`` goes last, so the folder is a whole model or none.
     """
     parts = run.trained_parts()
+    pieces, encoder_files = _trimmed_encoder(run, parts)
     spec = run.model_spec(parts, weights="int8" if int8 else "float32")
+    spec = msgspec.structs.replace(spec, pieces=pieces)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export-", dir=out) as temporary:
         if spec.supplier and spec.supplier not in bundled_models():
@@ -51,8 +56,8 @@ def export(
             if int8:
                 quantize(model, dither=run.tunes_int8())
             staged.network_file(name).write_bytes(model.SerializeToString())
-        for name in (TOKENIZER_FILE, ENCODER_FILE) if spec.pieces else ():
-            shutil.copyfile(run.folder / name, staged.path / name)
+        for name, data in encoder_files.items():
+            (staged.path / name).write_bytes(data)
 
         spec.checksums.update(staged.checksums())
 
@@ -82,6 +87,23 @@ def export(
                 target.parent.mkdir(exist_ok=True)
                 file.replace(target)
     return ModelFolder(out, spec)
+
+
+def _trimmed_encoder(
+    run: Run, parts: Mapping[str, Part]
+) -> tuple[PieceSpec | None, dict[str, bytes]]:
+    """The encoder's framing and files. Its part loses the pieces that the run does not keep."""
+    pieces, kept = run.record.pieces, run.record.kept_pieces
+    names = (TOKENIZER_FILE, ENCODER_FILE) if pieces else ()
+    files = {name: (run.folder / name).read_bytes() for name in names}
+    if not (pieces and kept):
+        return pieces, files
+    transformer = parts["encoder"].module.transformer
+    trim_embeddings(transformer, kept)
+    return trimmed_spec(pieces, kept), {
+        TOKENIZER_FILE: trimmed_tokenizer(files[TOKENIZER_FILE].decode(), kept).encode(),
+        ENCODER_FILE: architecture(transformer),
+    }
 
 
 def _scores(parser: Parser, split: str, corpus: Corpus) -> Iterator[tuple[str, dict[str, Score]]]:

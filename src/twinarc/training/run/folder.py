@@ -57,8 +57,9 @@ class Source(msgspec.Struct, frozen=True):
 class Record(msgspec.Struct, frozen=True):
     """The contents of ``run.json``. ``train``, ``dev`` and ``data`` are keyed by corpus.
 
-    ``origin`` describes the model that the run fine-tunes, and ``lessons`` the text that a
-    teacher labelled for it, if any.
+    ``origin`` describes the model that the run fine-tunes, and ``labelled_text`` the text that a
+    teacher labelled for it, if any. ``kept_pieces`` has the piece ids that export keeps, unless it
+    keeps them all.
     """
 
     format_version: int
@@ -72,9 +73,10 @@ class Record(msgspec.Struct, frozen=True):
     segmentation: SegmentationTask | None
     supplier: str  # empty if none is needed
     origin: str = ""
-    lessons: str = ""
-    lessons_digest: str = ""
+    labelled_text: str = msgspec.field(default="", name="lessons")
+    labelled_digest: str = msgspec.field(default="", name="lessons_digest")
     donors: Donors = {}
+    kept_pieces: list[int] | None = None
 
 
 @dataclass(frozen=True)
@@ -225,7 +227,7 @@ class Run:
             parameters=sum(parameter.numel() for parameter in parameters),
             weights=weights,
             origin=record.origin,
-            lessons=record.lessons,
+            lessons=record.labelled_text,
             settings={
                 key: value
                 for key, value in flattened(record.settings).items()

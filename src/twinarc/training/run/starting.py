@@ -28,6 +28,7 @@ from twinarc.training.data.corpus import Corpus
 from twinarc.training.data.inventories import learn_tasks, reader_spec, with_corpora, word_counts
 from twinarc.training.data.training_data import TrainingData
 from twinarc.training.data.word_vectors import read_vectors
+from twinarc.training.export.vocabulary import needed_pieces
 from twinarc.training.run.folder import (
     BASE_FOLDER,
     RESHAPED_FILE,
@@ -106,8 +107,14 @@ def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None
         labelled.description if labelled else "",
         labelled.digest if labelled else "",
         find_donors(base, tasks, training_data.treebank_sentences) if base else {},
+        _kept_pieces(files[TOKENIZER_FILE], training_data) if pieces else None,
     )
     return Run.create(out, record, files)
+
+
+def _kept_pieces(tokenizer_json: bytes, training_data: TrainingData) -> list[int] | None:
+    forms = {w.form for corpus in training_data.sentences.values() for s in corpus for w in s.words}
+    return needed_pieces(tokenizer_json.decode(), forms, training_data.settings.encoder.pieces_kept)
 
 
 def _reshaped(
@@ -168,10 +175,10 @@ def resumed_run(run: Run, training_data: TrainingData) -> Run:
             )
     if list(record.train) != list(training_data.data):
         raise UsageError(f"the run in {run.out} trains {', '.join(record.train)}, in that order.")
-    if record.lessons_digest != (training_data.labelled.digest if training_data.labelled else ""):
+    if record.labelled_digest != (training_data.labelled.digest if training_data.labelled else ""):
         raise UsageError(
-            f"the run in {run.out} learns from {record.lessons or 'no teacher'}. Resume it with "
-            "the command that began it, or train into another folder."
+            f"the run in {run.out} learns from {record.labelled_text or 'no teacher'}. Resume it "
+            "with the command that began it, or train into another folder."
         )
     train, dev = _sources(training_data)
     for old, new in ((record.train, train), (record.dev, dev)):

@@ -27,6 +27,7 @@ _DEFAULTS: dict[str, Any] = {
     "training.encoder_rate": 5e-5,
     "training.rate": 1e-3,
     "training.warmup_steps": 20,
+    "encoder.pieces_kept": 0,  # the model may know more languages than the new data has
     "lemmas.lexicon": "",  # its words are in the model already
     "segmenter.epochs": 4,
     "segmenter.rate": 1e-3,
@@ -35,7 +36,7 @@ _DEFAULTS: dict[str, Any] = {
 _FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "augmentation.", "machine.", "card.")
 _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
-    *(".patterns", ".pattern_ratio", ".substitution"),
+    *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
 )
 _RESHAPED = (
