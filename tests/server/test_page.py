@@ -363,7 +363,7 @@ def test_a_model_with_only_graphs_has_no_opinion_of_trees(browser, serving, grap
 
 def test_the_page_of_differences_has_an_index_and_a_filter(browser, tmp_path):
     gold, other, out = (tmp_path / name for name in ("a.conllu", "b.conllu", "c.html"))
-    gold.write_text(BANK)
+    gold.write_text(BANK.replace("= odd", "= " + "long-id" * 20))
     other.write_text(BANK.replace("nsubj", "iobj").replace("\tobj", "\tobl"))
     twinarc_output("show", gold, other, "-o", out)
     with browser.new_page() as page:
@@ -371,5 +371,5 @@ def test_the_page_of_differences_has_an_index_and_a_filter(browser, tmp_path):
         expect(page.get_by_role("link")).to_have_count(2)
         page.get_by_label("differ in").select_option(label="obl (1)", timeout=PATIENCE)
         expect(page.locator("figure:visible")).to_contain_text(["Cats played ."])
-        expect(page.get_by_role("link")).to_have_count(1)
+        expect(page.get_by_role("link")).to_have_text([re.compile("#2 .* Cats played")])
         expect(page.locator(page.get_by_role("link").get_attribute("href"))).to_be_visible()

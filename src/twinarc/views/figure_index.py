@@ -24,7 +24,9 @@ class FigureIndex:
         self._counts.update(kinds)
         names = (self._classes.setdefault(kind, f"k{len(self._classes)}") for kind in kinds)
         id, classes = f"f{len(self._items) + 1}", {"class": " ".join(["entry", *names])}
-        link = element("a", escaped(shortened(drawn.title, 80)), href=f"#{id}")
+        heading, _, text = drawn.title.partition("  ")  # a long id must leave room for the text
+        name = f"{shortened(heading, 20)} {shortened(text, 70)}"
+        link = element("a", escaped(name), href=f"#{id}")
         note = element("small", escaped(", ".join(kinds))) if kinds else ""
         self._items.append(element("li", f"{link} {note}", **classes))
         return {"id": id, **classes}
