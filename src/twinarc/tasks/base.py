@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
@@ -62,13 +63,28 @@ class Encoded:
 
     @cached_property
     def root_rows(self) -> Ints:
-        return np.cumsum([0] + [len(sentence.words) + 1 for sentence in self.sentences[:-1]])
+        sizes = (len(sentence.words) + 1 for sentence in self.sentences[:-1])
+        return np.array([*accumulate(sizes, initial=0)])
+
+    @cached_property
+    def word_rows(self) -> Ints:
+        """Each word's row of ``vectors``."""
+        is_word = np.ones(len(self.vectors), bool)
+        is_word[self.root_rows] = False
+        return is_word.nonzero()[0]
 
     def batches(self) -> Iterator[tuple[list[int], Ints]]:
         """Indices of sentences of one length, and their rows of ``vectors``, ``[batch, node]``."""
         sizes = [len(sentence.words) + 1 for sentence in self.sentences]
         for batch in equal_length_batches(sizes, self.batch_size):
             yield batch, self.root_rows[batch][:, None] + np.arange(sizes[batch[0]])
+
+    def batch_vectors(self, rows: Ints) -> Floats:
+        """``vectors[rows]`` for a batch, which is a view if its sentences are neighbours."""
+        first, last = rows[0, 0], rows[-1, -1]
+        if last + 1 - first > rows.size:
+            return self.vectors[rows]
+        return self.vectors[first : last + 1].reshape(*rows.shape, -1)
 
     def by_sentence(self, per_word: Sequence[Label]) -> Iterator[Sequence[Label]]:
         start = 0
@@ -78,9 +94,8 @@ class Encoded:
 
     def word_runs(self) -> Iterator[tuple[list[Word], Floats]]:
         """The words and their vectors, a few hundred at a time."""
-        rows = np.delete(np.arange(len(self.vectors)), self.root_rows)
-        for run in row_runs(len(rows)):
-            yield self.words[run], self.vectors[rows[run]]
+        for run in row_runs(len(self.words)):
+            yield self.words[run], self.vectors[self.word_rows[run]]
 
 
 @dataclass(frozen=True)
@@ -180,9 +195,9 @@ def node_targets(numbers: Iterable[int]) -> Ints:
     return np.array([NO_TARGET, *numbers], dtype=np.int64)
 
 
-def row_runs(rows: int) -> Iterator[slice]:
+def row_runs(rows: int, size: int = _ROWS_PER_RUN) -> Iterator[slice]:
     """Slices short enough that a network's intermediate arrays stay in the cache."""
-    return (slice(start, start + _ROWS_PER_RUN) for start in range(0, rows, _ROWS_PER_RUN))
+    return (slice(start, start + size) for start in range(0, rows, size))
 
 
 def check_label_count(scores: Array, labels: Sized) -> Array:

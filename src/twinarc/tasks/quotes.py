@@ -28,4 +28,4 @@ def plain_quotes(text: str) -> str:
 
 def lookup_form(form: str) -> str:
     """The spelling under which a form is looked up: NFC, lower case, plain quotes."""
-    return plain_quotes(normalize("NFC", form).lower())
+    return form.lower() if form.isascii() else plain_quotes(normalize("NFC", form).lower())

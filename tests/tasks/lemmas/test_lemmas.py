@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from twinarc import Word
+from twinarc.tasks.lemmas.applicable import ScriptIndex
 from twinarc.tasks.lemmas.edit_scripts import edit_script
 from twinarc.tasks.lemmas.task import LemmaTask
 
@@ -37,6 +38,16 @@ def test_the_candidates_are_the_scripts_that_apply():
     forms = ["Ferries", "s", "ies", "get", "gesagt", "’re", "they're", "x" * 50]
     expected = [[script.apply(form) is not None for script in task.scripts] for form in forms]
     assert task.applicable(forms).tolist() == expected
+
+
+@pytest.mark.parametrize("form", ["Ferries", "dogs", "gesagt", "’re", "Straßes", "ßies"])
+def test_the_index_finds_every_script_that_gives_a_lemma(form):
+    pairs = ["ponies pony", "Ponies Pony", "cds CD", "dogs dog", "gemacht machen", "'re be"]
+    scripts = LemmaTask.of_scripts([Word(1, *pair.split()) for pair in pairs]).scripts
+    lemmas = [script.apply(form) for script in scripts]
+    for lemma in {*filter(None, lemmas), "other"}:
+        expected = [number for number, own in enumerate(lemmas) if own == lemma]
+        assert sorted(ScriptIndex(scripts).giving(form, lemma)) == expected
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -26,7 +27,11 @@ class ScriptIndex:
             sum(1 << number for number, own in enumerate(shortest) if max(own, 1) <= length)
             for length in range(max(shortest) + 1)
         ]
-        self._count = len(scripts)
+        self._by_growth: dict[int, int] = defaultdict(int)
+        for number, s in enumerate(scripts):
+            growth = len(s.new_prefix + s.new_suffix) - len(s.old_prefix + s.old_suffix)
+            self._by_growth[growth] |= 1 << number
+        self._scripts, self._count = scripts, len(scripts)
         self._size = len(scripts) // 8 + 1
         self._cached_row = lru_cache(CACHED_FORMS)(self._row)
 
@@ -36,6 +41,18 @@ class ScriptIndex:
         packed = np.frombuffer(b"".join(map(self._cached_row, short)), np.uint8)
         rows = packed.reshape(len(forms), self._size)
         return np.unpackbits(rows, axis=1, count=self._count, bitorder="little").view(bool)
+
+    def giving(self, form: str, lemma: str) -> list[int]:
+        """The numbers of the scripts that fit the form and turn it into this lemma."""
+        fits, found = int.from_bytes(self._cached_row(form), "little"), []
+        if form.isascii():  # recasing other letters may change their number
+            fits &= self._by_growth.get(len(lemma) - len(form), 0)
+        while fits:
+            number = fits.bit_length() - 1
+            fits ^= 1 << number
+            if self._scripts[number].apply(form) == lemma:
+                found.append(number)
+        return found
 
     def _row(self, form: str) -> bytes:
         key = lookup_form(form)

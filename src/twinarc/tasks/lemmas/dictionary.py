@@ -115,38 +115,54 @@ class Dictionary(Struct, frozen=True, dict=True):
     def _slot(self, tag: Tag) -> str:
         return tag.upos if tag.key in self._base_tags else f"{tag.upos}+"
 
+    @cached_property
+    def _slots(self) -> Callable[[Tag], tuple[str, str]]:
+        """A tag's slot, and that of a lexicon which gives no tag."""
+
+        def slots(tag: Tag) -> tuple[str, str]:
+            slot = self._slot(tag)
+            return slot, slot.removeprefix(tag.upos) or slot
+
+        return lru_cache(CACHED_FORMS)(slots)
+
     def candidates(self, form: str, tag: Tag) -> dict[str, float]:
         """The lemmas that are worth weighing in context, each with its log odds so far."""
         tag = tag if self.tagged else _NO_TAG
-        slot, found = self._slot(tag), dict[str, float]()
-        slots = (slot, slot.removeprefix(tag.upos) or slot)  # a lexicon may give no tag
-        entries = self.forms.get(lookup_form(form), {}).items()
-        known = [entry for item in entries if (entry := _Entry.of(*item)).slot in slots]
+        key, slots, known = lookup_form(form), self._slots(tag), list[_Entry]()
+        for cells, times in self.forms.get(key, {}).items():
+            slot, spelling, lemma = cells.split("\t")
+            if slot in slots:
+                known.append(_Entry(spelling, lemma, times))
         if len(known) == 1 and known[0].times and form == known[0].spelling == form.lower():
             return {known[0].lemma: 0}
         stems = [pair for entry in known for pair in entry.stems(form)]
         if not any(entry.times for entry in known):
-            stems += self._guessed(form, tag, slot)
+            stems += self._guessed(form, key, tag, slots[0])
         spelled = {entry.lemma for entry in known if entry.spelling == plain_quotes(form)}
+        own, untagged = self.lemmas.get(tag.upos, {}), self.lemmas.get("", {})
+        casings, found = self._casing_odds(tag, _capitals(form)), dict[str, float]()
         for stem, odds in stems:
-            for lemma, casing_odds in self._recased(form, stem, tag):
+            for recase, casing_odds in casings:
+                lemma = recase(stem)
                 total = odds + casing_odds + _KNOWN_FORM * (lemma in spelled)
-                total += _KNOWN_CASE * (self._count(lemma, tag.upos) is not None)
-                found[lemma] = max(total, found.get(lemma, total))
-        best = max(found.values())
-        return {lemma: odds for lemma, odds in found.items() if odds > best - _RIVALS_WITHIN}
+                total += _KNOWN_CASE * (lemma in own or lemma in untagged)
+                if lemma not in found or total > found[lemma]:
+                    found[lemma] = total
+        least = max(found.values()) - _RIVALS_WITHIN
+        return {lemma: odds for lemma, odds in found.items() if odds > least}
 
-    def _guessed(self, form: str, tag: Tag, slot: str) -> Iterator[tuple[str, float]]:
+    def _guessed(self, form: str, key: str, tag: Tag, slot: str) -> Iterator[tuple[str, float]]:
         """What each productive edit makes of the form, by its ending and by its whole tag."""
-        key = lookup_form(form)
+        own, untagged = self.lemmas.get(tag.upos, {}), self.lemmas.get("", {})
         for edit, odds in self._edit_odds(tag, longest_ending(self.endings.get(slot, {}), key)):
             if stem := edited(form, edit):
+                lower = stem.lower()
                 # A compound inflects as its last part does.
-                for lemma in (stem, stem.lower(), stem.rpartition("-")[2].lower()):
-                    if (count := self._count(lemma, tag.upos)) is not None:
+                for lemma in (stem, lower, lower.rpartition("-")[2]):
+                    if (count := own.get(lemma, untagged.get(lemma))) is not None:
                         odds += _KNOWN_LEMMA + _frequency(count)
                         break
-                blocked = edit != NO_EDIT and (slot, stem.lower(), key[-2:]) in self._filled
+                blocked = edit != NO_EDIT and (slot, lower, key[-2:]) in self._filled
                 yield stem, odds - _KNOWN_LEMMA + _BLOCKED * blocked
 
     @cached_property
@@ -172,27 +188,23 @@ class Dictionary(Struct, frozen=True, dict=True):
             if count and "+\t" in entry
         }
 
-    def _recased(self, form: str, stem: str, tag: Tag) -> Iterator[tuple[str, float]]:
-        counts: dict[Casing, int] = {"keep": 1}
-        counts |= self.casings.get(f"{tag.key} {_capitals(form)}", {"lower": 1})
-        total = sum(counts.values())
-        for casing, count in counts.items():
-            yield CASINGS[casing](stem), log(count / total)
+    @cached_property
+    def _casing_odds(self) -> Callable[[Tag, str], list[tuple[Callable[[str], str], float]]]:
+        """The ways to recase a stem, for a form of that tag and kind of capitals."""
 
-    def _count(self, lemma: str, upos: str) -> int | None:
-        return self.lemmas.get(upos, {}).get(lemma, self.lemmas.get("", {}).get(lemma))
+        def odds(tag: Tag, capitals: str) -> list[tuple[Callable[[str], str], float]]:
+            counts: dict[Casing, int] = {"keep": 1}
+            counts |= self.casings.get(f"{tag.key} {capitals}", {"lower": 1})
+            total = sum(counts.values())
+            return [(CASINGS[casing], log(count / total)) for casing, count in counts.items()]
+
+        return lru_cache(CACHED_FORMS)(odds)
 
 
 class _Entry(NamedTuple):
-    slot: str
     spelling: str
     lemma: str
     times: int
-
-    @classmethod
-    def of(cls, cells: str, times: int) -> _Entry:
-        slot, spelling, lemma = cells.split("\t")
-        return cls(slot, spelling, lemma, times)
 
     def stems(self, form: str) -> Iterator[tuple[str, float]]:
         """Its lemma, and that in the capitals of a form that has others."""

@@ -34,13 +34,14 @@ class EditScript(NamedTuple):
 
     def apply(self, form: str) -> str | None:
         """The lemma, or ``None`` if the script does not fit this form."""
-        cased = CASINGS[self.casing](form)
-        start, end = len(self.old_prefix), len(cased) - len(self.old_suffix)
-        if start > end or not (
-            _matches(cased[:start], self.old_prefix) and _matches(cased[end:], self.old_suffix)
-        ):
+        casing, old_prefix, new_prefix, old_suffix, new_suffix = self
+        cased = CASINGS[casing](form)
+        start, end = len(old_prefix), len(cased) - len(old_suffix)
+        if start > end or (start and not _matches(cased[:start], old_prefix)):
             return None
-        lemma = self.new_prefix + cased[start:end] + self.new_suffix
+        if old_suffix and not _matches(cased[end:], old_suffix):
+            return None
+        lemma = new_prefix + cased[start:end] + new_suffix
         # CoNLL-U allows neither an empty cell nor space at its ends.
         return lemma if lemma and lemma == lemma.strip() else None
 

@@ -19,6 +19,8 @@ _FEWEST_LEMMAS = 4  # an edit that fewer lemmas take, as "is" to "be", is theirs
 
 
 def edit_between(form: str, lemma: str) -> str:
+    if form.isalnum() and form.lower() == lemma.lower():
+        return NO_EDIT
     for mark in {c for c in form[1:-1] if not c.isalnum()}:
         if form.replace(mark, "").lower() == lemma.lower():
             return mark
@@ -60,10 +62,11 @@ def _is_mixed(edits: Counter[str]) -> bool:
 
 def longest_ending(endings: Mapping[str, object], form: str) -> str:
     """The form's longest ending that was counted. Forms that share it have the same chances."""
-    length = 0
-    while length < len(form) and _ending(form, length + 1) in endings:
-        length += 1
-    return _ending(form, length)
+    tail = form[-_LONGEST_ENDING:].translate(_ONE_DIGIT)
+    start = len(tail)
+    while start and tail[start - 1 :] in endings:
+        start -= 1
+    return tail[start:]
 
 
 def edit_chances(endings: Mapping[str, Mapping[str, int]], form: str) -> dict[str, float]:

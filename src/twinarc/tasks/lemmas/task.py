@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -25,6 +25,7 @@ from twinarc.tasks.base import (
     log_softmax,
     node_targets,
     numbered,
+    row_runs,
 )
 from twinarc.tasks.lemmas.applicable import ScriptIndex
 from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
@@ -37,6 +38,7 @@ from twinarc.tasks.lemmas.edit_scripts import (
 )
 from twinarc.tasks.quotes import lookup_form, plain_letters
 
+Cell: TypeAlias = str | None
 Rival: TypeAlias = tuple[str, float, list[int]]  # a lemma, its log odds, the scripts that give it
 
 # The classifier cannot see spelling, so its say is limited. Both are chosen on English dev data.
@@ -115,10 +117,11 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         return {"applicable": self.applicable(forms)}
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        for words, vectors in encoded.word_runs():
+        for run in row_runs(len(encoded.words)):
+            words = encoded.words[run]
 
-            def scores(rows: list[int], vectors: Floats = vectors) -> Floats:
-                return backend.run("lemmas", {"vectors": vectors[rows]})["scripts"]
+            def scores(asked: list[int], rows: Ints = encoded.word_rows[run]) -> Floats:
+                return backend.run("lemmas", {"vectors": encoded.vectors[rows[asked]]})["scripts"]
 
             for word, lemma in zip(words, self.lemmas(words, scores), strict=True):
                 word.lemma = lemma
@@ -130,50 +133,56 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
     def lemmas(self, words: Sequence[Word], scores: Callable[[list[int]], Floats]) -> list[str]:
         """Each word's lemma. ``scores`` runs the classifier on some of the words, by index."""
         # A form that stays as it is may be enormous, so it is kept out of the caches.
-        lemmas, rivals = [word.form for word in words], {}
-        for row, word in enumerate(words):
-            if len(word.form) > LONGEST_EDITED:
-                continue
-            own = self._rivals(word.form, word.upos, word.xpos, word.feats)
-            if isinstance(own, str):
-                lemmas[row] = own
-            else:
-                rivals[row] = own
-        if not rivals:
-            return lemmas
-        forms = [plain_letters(words[row].form) for row in rivals]
-        logits = check_label_count(scores(list(rivals)), self.scripts)
-        chances = log_softmax(np.where(self.applicable(forms), logits, -np.inf))
-        for (row, own), form, chance in zip(rivals.items(), forms, chances, strict=True):
-            lemmas[row] = _likeliest(own, chance) if own else self._by_script(form, chance)
-        return lemmas
+        rivals = self._rivals
+        found: list[Any] = [
+            rivals(w.form, w.upos, w.xpos, w.feats) if len(w.form) <= LONGEST_EDITED else w.form
+            for w in words
+        ]
+        if not (rows := [row for row, own in enumerate(found) if not isinstance(own, str)]):
+            return found
+        forms = [plain_letters(words[row].form) for row in rows]
+        logits = check_label_count(scores(rows), self.scripts)
+        logits = np.where(self.applicable(forms), logits, -np.inf)
+        if self.dictionary:
+            for row, chances in zip(rows, log_softmax(logits), strict=True):
+                found[row] = _likeliest(found[row], chances)
+            return found
+        best = map(self._known_lemma, forms, logits.argmax(axis=1).tolist())
+        for place, (row, lemma) in enumerate(zip(rows, best, strict=True)):
+            found[row] = lemma or self._by_script(forms[place], logits[place])
+        return found
 
     @cached_property
     def _rivals(self) -> Callable[..., str | list[Rival]]:
-        def rivals(form: str, *tag: str | None) -> str | list[Rival]:
+        dictionary, giving = self.dictionary, self._index.giving
+
+        def rivals(form: str, upos: Cell, xpos: Cell, feats: Cell) -> str | list[Rival]:
             """The lemma if there is just one, and with no dictionary an empty list."""
-            if self.dictionary is None:
+            if dictionary is None:
                 return []
             form = plain_letters(form)
-            found = self.dictionary.candidates(form, Tag(*(cell or "" for cell in tag)))
+            found = dictionary.candidates(form, Tag(upos or "", xpos or "", feats or ""))
             if len(found) == 1:
                 return next(iter(found))
-            giving: dict[str | None, list[int]] = {}
-            for number in np.flatnonzero(self.applicable([form])[0]).tolist():
-                giving.setdefault(self.scripts[number].apply(form), []).append(number)
-            return [(lemma, odds, giving.get(lemma, [])) for lemma, odds in found.items()]
+            return [(lemma, odds, giving(form, lemma)) for lemma, odds in found.items()]
 
         return lru_cache(CACHED_FORMS)(rivals)
+
+    @cached_property
+    def _known_lemma(self) -> Callable[[str, int], str | None]:
+        def known_lemma(form: str, script: int) -> str | None:
+            lemma = self.scripts[script].apply(form)
+            return lemma if lemma in self._known else None
+
+        return lru_cache(CACHED_FORMS)(known_lemma)
 
     @cached_property
     def _known(self) -> frozenset[str]:
         return frozenset(self.known)
 
-    def _by_script(self, form: str, chances: Floats) -> str:
-        if (lemma := self.scripts[chances.argmax()].apply(form)) in self._known:
-            return lemma
-        close = np.flatnonzero(chances > chances.max() - _KNOWN_LEAD).tolist()
-        ranked = (self.scripts[n].apply(form) for n in sorted(close, key=lambda n: -chances[n]))
+    def _by_script(self, form: str, logits: Floats) -> str:
+        close = (logits > logits.max() - _KNOWN_LEAD).nonzero()[0].tolist()
+        ranked = (self.scripts[n].apply(form) for n in sorted(close, key=lambda n: -logits[n]))
         best, *others = (normalize("NFC", lemma or form) for lemma in ranked)
         if best in self._known or not best.islower():
             return best
@@ -191,11 +200,11 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
 
 def _likeliest(rivals: Sequence[Rival], chances: Floats) -> str:
-    def total(rival: Rival) -> float:
-        _, odds, scripts = rival
-        return odds + _CONTEXT_WEIGHT * max([_LEAST_CHANCE, *map(chances.item, scripts)])
-
-    return max(rivals, key=total)[0]
+    totals = [
+        odds + _CONTEXT_WEIGHT * max([_LEAST_CHANCE, *map(chances.item, scripts)])
+        for _, odds, scripts in rivals
+    ]
+    return rivals[totals.index(max(totals))][0]
 
 
 def _gold(form: str, lemma: str | None) -> EditScript | None:
