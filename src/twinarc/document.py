@@ -157,7 +157,7 @@ class Token:
 
     @property
     def space_after(self) -> bool:
-        misc = self.misc
+        misc = self.words[0].misc if len(self.words) == 1 else self.cells[-1]
         return misc is None or "SpaceAfter=No" not in misc.split("|")
 
 
@@ -373,7 +373,7 @@ class Document:
 
 def spell(tokens: Iterable[Token]) -> str:
     """The tokens' forms, with a space wherever one follows."""
-    return "".join(t.form + " " if t.space_after else t.form for t in tokens).removesuffix(" ")
+    return "".join([t.form + " " if t.space_after else t.form for t in tokens]).removesuffix(" ")
 
 
 def in_documents(

@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 import numpy as np
 
-from twinarc.arrays import Bools, Ints
+from twinarc.arrays import Array, Bools, Ints
 from twinarc.formats.invisible import SEPARATORS, is_blank
 from twinarc.tasks.quotes import plain_quotes
 
@@ -82,6 +83,35 @@ def _describe(code: int) -> tuple[int, int]:
     return kind, ord("0" if kind == Kind.DIGIT else character.lower()[0])
 
 
+_ASCII = np.array([_describe(code) for code in range(128)]).T
+
+
+def _described(codes: Ints) -> Ints:
+    """``_describe`` for each of the codes, as two rows."""
+    described: Ints = _ASCII.take(codes, axis=1, mode="clip")
+    if len(others := (codes >= 128).nonzero()[0]):
+        distinct, which = np.unique(codes[others], return_inverse=True)
+        described[:, others] = np.array([_describe(code) for code in distinct.tolist()]).T[:, which]
+    return described
+
+
+def following(values: Array) -> Array:
+    """Each item's next, and the first for the last. ``np.roll`` takes long to call."""
+    return np.concatenate((values[1:], values[:1]))
+
+
+def preceding(values: Array) -> Array:
+    """Each item's previous, and the last for the first."""
+    return np.concatenate((values[-1:], values[:-1]))
+
+
+def run_lengths(lasts: Ints) -> Ints:
+    """The lengths of consecutive runs from 0, given where each ends."""
+    lengths = lasts + 1
+    lengths[1:] = lasts[1:] - lasts[:-1]
+    return lengths
+
+
 def _code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
@@ -133,20 +163,19 @@ class Characters:
 
     def __init__(self, passages: Sequence[str]) -> None:
         self.text = "\n".join(passages) + "\n"
-        self.offsets: list[int] = np.cumsum([0, *(len(p) + 1 for p in passages)]).tolist()
+        self.offsets: list[int] = [*accumulate((len(p) + 1 for p in passages), initial=0)]
         codes, starts, ends = self._normalised()
 
-        distinct, which = np.unique(codes, return_inverse=True)
-        kinds, folded = np.array([_describe(code) for code in distinct.tolist()]).T[:, which]
-        kept = np.flatnonzero(kinds > Kind.SPACE)
+        kinds, folded = _described(codes)
+        kept = (kinds > Kind.SPACE).nonzero()[0]
         self.kinds: Ints = kinds[kept]
         self.folded: Ints = folded[kept]
         self.starts: Ints = starts[kept]
         self.ends: Ints = ends[kept]
         self.glued: Bools = self.ends == ends[kept + 1]
 
-        self.bounds: list[int] = np.searchsorted(self.starts, self.offsets).tolist()
-        spaces = np.diff(kept, append=len(codes)) - 1
+        self.bounds: list[int] = self.starts.searchsorted(self.offsets).tolist()
+        spaces = np.concatenate((kept[1:], [len(codes)])) - kept - 1
         self.gaps: Ints = np.where(spaces > 0, Gap.BREAK, Gap.NONE)
         self.gaps[(spaces == 1) & (kinds[kept + 1] == Kind.SPACE)] = Gap.SPACE
         self.gaps[[bound - 1 for bound in self.bounds if bound]] = Gap.EDGE
@@ -160,6 +189,9 @@ class Characters:
         for start, end, plain in _respellings(self.text):
             parts += [self.text[edges[-1] : start], plain]
             edges += [start, end]
+        if not parts:
+            starts = np.arange(len(self.text))
+            return _code_points(self.text), starts, starts + 1
         parts.append(self.text[edges[-1] :])
         codes, lengths = _code_points("".join(parts)), np.array(list(map(len, parts)))
         part = np.arange(len(parts)).repeat(lengths)
@@ -175,4 +207,4 @@ class Characters:
 
     def last_before(self, offset: int | Ints) -> Ints:
         """The index of the last character that starts before an offset in ``text``."""
-        return np.asarray(np.searchsorted(self.starts, offset) - 1)
+        return np.asarray(self.starts.searchsorted(offset) - 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate, pairwise
 from typing import TypeAlias
@@ -75,6 +76,7 @@ class Cuts:
                 breaks[last] = -np.inf
         layout.adjust(breaks)
         self._sentence_scores = breaks[lasts]
+        self._breaks: list[int] = (np.flatnonzero(self._sentence_scores > 0) + 1).tolist()
         self._bounds: list[int] = np.searchsorted(lasts, characters.bounds).tolist()
         self._tokens: list[_Cut] = list(
             zip(
@@ -111,8 +113,8 @@ class Cuts:
         if one_sentence:
             yield range(start, end)
             return
-        breaks = np.flatnonzero(self._sentence_scores[start : end - 1] > 0) + start + 1
-        for stop in [*breaks.tolist(), end]:
+        breaks = self._breaks[bisect_right(self._breaks, start) : bisect_left(self._breaks, end)]
+        for stop in [*breaks, end]:
             # Text with no sign of a sentence's end is cut where one is least unlikely.
             while stop - start > MAX_SENTENCE_TOKENS:
                 earliest = start + _MIN_FORCED_TOKENS
@@ -132,11 +134,12 @@ class Cuts:
                 token = Token(form, [Word(n, f) for n, f in enumerate(forms, words + 1)], span)
                 if tight:
                     token.cells = _NO_SPACE_CELLS
+                words += len(forms)
             else:
-                token = Token(
-                    form, [Word(words + 1, form, misc=_NO_SPACE if tight else None)], span
-                )
-            words += len(token.words)
+                words += 1
+                token = Token(form, [word := Word(words, form)], span)
+                if tight:
+                    word.misc = _NO_SPACE
             tokens.append(token)
         return tokens
 

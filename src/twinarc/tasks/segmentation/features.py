@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 
 from twinarc.arrays import Array, Bools, Ints
-from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
+from twinarc.tasks.segmentation.characters import (
+    Characters,
+    Gap,
+    Kind,
+    following,
+    preceding,
+    run_lengths,
+)
 
 FEATURES = 9
 SPELLING_FEATURES = slice(3, None)  # those that an unseen word may lack
@@ -15,22 +23,24 @@ _NEIGHBOUR_FEATURES = slice(6, 8)
 UNKNOWN = 0
 _INDEXED_BITS = 17
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
+_SHIFT = np.uint64(29)
 
 
 def _hash(salt: int, *columns: Array) -> Array:
-    mixed = np.full(len(columns[0]), salt << 40, dtype=np.uint64)
+    mixed: Any = np.uint64(salt << 40)
     for column in columns:
-        mixed = (mixed + column.astype(np.uint64)) * _MULTIPLIER
-        mixed ^= mixed >> np.uint64(29)
-    return mixed
+        mixed = np.add(column, mixed, dtype=np.uint64, casting="unsafe")
+        mixed *= _MULTIPLIER
+        mixed ^= mixed >> _SHIFT
+    return cast(Array, mixed)
 
 
 class _Runs:
     """Stretches of characters, given by a flag on the last character of each."""
 
     def __init__(self, is_last: Bools) -> None:
-        self.lasts = np.flatnonzero(is_last)
-        self.lengths = np.diff(self.lasts, prepend=-1)
+        self.lasts = is_last.nonzero()[0]
+        self.lengths = run_lengths(self.lasts)
         self.firsts = self.lasts - self.lengths + 1
         self.place = np.arange(len(is_last)) - self.spread(self.firsts)
 
@@ -42,17 +52,17 @@ class _Runs:
 
 
 def _next(values: Array, at_edge: Bools) -> Array:
-    return np.where(at_edge, 0, np.roll(values, -1))
+    return np.where(at_edge, 0, following(values))
 
 
 def _previous(values: Array, at_edge: Bools) -> Array:
-    return np.roll(np.where(at_edge, 0, values), 1)
+    return preceding(np.where(at_edge, 0, values))
 
 
 def _words(characters: Characters) -> _Runs:
     """Runs of letters, runs of digits, and each other character alone."""
     letter, digit = characters.letters, characters.kinds == Kind.DIGIT
-    continues = (letter & np.roll(letter, -1)) | (digit & np.roll(digit, -1))
+    continues = (letter & following(letter)) | (digit & following(digit))
     return _Runs((characters.gaps != Gap.NONE) | ~continues)
 
 
@@ -68,7 +78,7 @@ def character_hashes(codes: Ints) -> Ints:
 
 
 def _shortened(hashes: Array) -> Ints:
-    short: Ints = (hashes >> np.uint64(32)).astype(np.uint32)
+    short: Ints = (hashes >> np.uint64(32)).astype(np.uint32, order="C")
     return short
 
 
@@ -77,24 +87,24 @@ def feature_hashes(characters: Characters) -> Ints:
     kinds, codes, edge = characters.kinds, characters.folded, characters.gaps == Gap.EDGE
     # A line break is a space.
     after = np.where(characters.gaps == Gap.BREAK, Gap.SPACE, characters.gaps)
-    before = np.roll(after, 1)
-    following, preceding = _next(codes, edge), _previous(codes, edge)
+    before = preceding(after)
+    next_code, last_code = _next(codes, edge), _previous(codes, edge)
 
     words, chunks = _words(characters), _Runs(after != Gap.NONE)
     word, word_at_edge = _hash(5, words.spelling(codes)), edge[words.lasts]
-    shape = _hash(6, kinds[words.firsts], kinds[words.lasts], words.lengths.clip(max=5))
+    shape = _hash(6, kinds[words.firsts], kinds[words.lasts], np.minimum(words.lengths, 5))
     columns = [
         _hash(1, codes),
         _hash(2, kinds, before, after),
         words.spread(_hash(7, shape, after[words.lasts], _next(shape, word_at_edge))),
-        _hash(3, codes, after, following),
-        _hash(4, preceding, before, codes, after, following),
+        _hash(3, codes, after, next_code),
+        _hash(4, last_code, before, codes, after, next_code),
         words.spread(word),
         words.spread(_next(word, word_at_edge)),
         words.spread(_previous(word, word_at_edge)),
         chunks.spread(_hash(8, chunks.spelling(codes))),
     ]
-    return _shortened(np.stack(columns, axis=1))
+    return _shortened(np.array(columns).T)
 
 
 def frequent_hashes(characters: Characters, most: int) -> Ints:
@@ -119,7 +129,7 @@ class KnownFeatures:
     def numbers(self, hashes: Ints) -> Ints:
         flat = hashes.ravel()
         places = self._firsts.take(flat >> (32 - _INDEXED_BITS)).astype(np.int64)
-        behind = np.flatnonzero(self._hashes.take(places) < flat)
+        behind = (self._hashes.take(places) < flat).nonzero()[0]
         while len(behind):
             places[behind] += 1
             behind = behind[self._hashes.take(places[behind]) < flat[behind]]

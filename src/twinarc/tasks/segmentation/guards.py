@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from twinarc.tasks.segmentation.characters import Characters, Gap
+from twinarc.tasks.segmentation.characters import Characters, Gap, run_lengths
 
 _NOT_IN_URL = r"\s<>\"`|“”«»…\u2014\u3000-\u303f\uff00-\uffef"
 _LABEL = r"[0-9A-Za-z\u00c0-\u024f\u0300-\u052f_-]{1,63}"
@@ -47,7 +47,7 @@ def whole_spans(characters: Characters) -> Iterator[tuple[int, int]]:
     # The pattern is slow, so it searches only the stretches between spaces that could match.
     codes, tight = characters.folded, characters.gaps == Gap.NONE
     lasts = np.flatnonzero(~tight)
-    firsts = lasts - np.diff(lasts, prepend=-1) + 1
+    firsts = lasts - run_lengths(lasts) + 1
     starts, ends = characters.starts[firsts], characters.ends[lasts]
     likely = ends - starts >= _SHORTEST_DATA
     signs = tight & ((codes == ord(".")) | (codes == ord(":")) | (codes == ord("@")))

@@ -9,7 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from twinarc.arrays import Bools
-from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
+from twinarc.tasks.segmentation.characters import (
+    Characters,
+    Gap,
+    Kind,
+    following,
+    preceding,
+)
 from twinarc.tasks.segmentation.features import UNKNOWN, KnownFeatures, character_hashes
 
 _FEWEST_LETTERS = 15  # a stray α or β does not teach Greek
@@ -44,8 +50,8 @@ class Scripts:
         codes, which = np.unique(characters.folded[places], return_inverse=True)
         unseen[places] = np.array([_script(c) not in self._seen for c in codes.tolist()])[which]
         # A mark goes with the letter before it.
-        marks = (kinds == Kind.MARK) | np.roll(characters.glued, 1)
+        marks = (kinds == Kind.MARK) | preceding(characters.glued)
         bases = np.maximum.accumulate(np.where(marks, 0, np.arange(len(kinds))))
         unseen = unseen[bases]
-        inside: Bools = unseen & np.roll(unseen, -1) & (characters.gaps == Gap.NONE)
+        inside: Bools = unseen & following(unseen) & (characters.gaps == Gap.NONE)
         return inside

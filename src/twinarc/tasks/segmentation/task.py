@@ -24,7 +24,7 @@ from twinarc.tasks.segmentation.multiword import Clitics, learn_lexicon
 from twinarc.tasks.segmentation.scripts import Scripts
 from twinarc.tasks.segmentation.word_classes import WordClasses
 
-_ROWS_PER_RUN = 1024
+_ROWS_PER_RUN = 2048
 
 
 class Decision(IntEnum):

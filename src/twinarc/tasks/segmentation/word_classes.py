@@ -16,7 +16,13 @@ import numpy as np
 
 from twinarc.arrays import Bools, Ints
 from twinarc.tasks.quotes import plain_letters
-from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
+from twinarc.tasks.segmentation.characters import (
+    Characters,
+    Gap,
+    Kind,
+    following,
+    preceding,
+)
 from twinarc.tasks.segmentation.features import KnownFeatures, word_hashes
 
 # The first classes of every model. Initials ("K.") and "U.S." are known by their shape.
@@ -113,10 +119,10 @@ def _dotted_words(characters: Characters) -> Iterator[tuple[int, int, str]]:
     kinds, codes, letters = characters.kinds, characters.folded, characters.letters
     tight, dots = characters.gaps == Gap.NONE, codes == _DOT
     within = letters | dots
-    joined = within & np.roll(within, -1) & tight
-    before_digit = tight & (np.roll(kinds, -1) == Kind.DIGIT)
-    lasts = np.flatnonzero(dots & ~joined & ~before_digit & np.roll(joined & letters, 1))
-    all_firsts = np.flatnonzero(within & ~np.roll(joined, 1))
+    joined = within & following(within) & tight
+    before_digit = tight & (following(kinds) == Kind.DIGIT)
+    lasts = np.flatnonzero(dots & ~joined & ~before_digit & preceding(joined & letters))
+    all_firsts = np.flatnonzero(within & ~preceding(joined))
     firsts = all_firsts[np.searchsorted(all_firsts, lasts, "right") - 1]
     # Not the end of "1990s." or "John's.".
     apostrophe = (codes[firsts - 1] == ord("'")) & tight[firsts - 2]
