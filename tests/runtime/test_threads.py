@@ -1,4 +1,5 @@
 import os
+from threading import get_ident
 
 import pytest
 
@@ -24,3 +25,9 @@ def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, files, cores
     monkeypatch.setattr(threads, "_CGROUP", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
     assert threads.available_cores() == cores
+
+
+@pytest.mark.parametrize("jobs", [0, 1, 2, 9])
+def test_only_a_single_job_runs_on_the_callers_thread(jobs):
+    done = threads.ordered_map(lambda job: (job, get_ident()), range(jobs), 2)
+    assert [(job, own == get_ident()) for job, own in done] == [(n, jobs == 1) for n in range(jobs)]

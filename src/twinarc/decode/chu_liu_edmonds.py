@@ -30,33 +30,39 @@ def _arborescence(incoming: Floats) -> Ints:
     np.fill_diagonal(incoming, -np.inf)
     columns = np.arange(size)
     entered_word = np.repeat(columns[:, None].astype(np.int32), size, axis=1)
-    row_of_word = columns.copy()
+    row_of_word = list(range(size))
+    words_in_row = [[word] for word in range(size)]
     group_in_row = list(range(size))
     parent = [-1] * size  # the cycle that each group was contracted into
     arc = [(0, 0)] * size  # each group's best incoming arc, as (dependent, head)
     rooted = [True] + [False] * (size - 1)
+    best_head = incoming.argmax(axis=1).tolist()  # by row
 
     for start in range(1, size):
         path: list[int] = []
-        row = int(row_of_word[start])
+        row = row_of_word[start]
         while not rooted[row]:
             if row in path:
                 cycle = path[path.index(row) :]
                 del path[-len(cycle) :]
-                gains = incoming[cycle] - incoming[cycle].max(axis=1, keepdims=True)
+                gains = incoming[cycle]
+                gains -= gains.max(axis=1, keepdims=True)
                 entered_word[row] = entered_word[cycle][gains.argmax(axis=0), columns]
                 incoming[row] = gains.max(axis=0)
                 for member in cycle:
                     parent[group_in_row[member]] = len(parent)
-                    row_of_word[row_of_word == member] = row
-                incoming[row, row_of_word == row] = -np.inf
+                words_in_row[row] = [word for member in cycle for word in words_in_row[member]]
+                for word in words_in_row[row]:
+                    row_of_word[word] = row
+                incoming[row, words_in_row[row]] = -np.inf
+                best_head[row] = int(incoming[row].argmax())
                 group_in_row[row] = len(parent)
                 parent.append(-1)
                 arc.append((0, 0))
-            head = int(incoming[row].argmax())
-            arc[group_in_row[row]] = (int(entered_word[row, head]), head)
+            head = best_head[row]
+            arc[group_in_row[row]] = (entered_word.item(row, head), head)
             path.append(row)
-            row = int(row_of_word[head])
+            row = row_of_word[head]
         for row in path:
             rooted[row] = True
 

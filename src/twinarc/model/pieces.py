@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -92,25 +92,29 @@ class Splitter:
         return Splitter, (self._tokenizer.to_str(), self.spec)
 
     def _codes(self, form: str) -> list[int]:
+        form = plain_letters(form[:_LONGEST_FORM])[:_CHARACTERS_READ]
         # Byte-level vocabularies spell a word's start with the space before it.
         text = " " + plain_quotes(form).encode(errors="replace").decode()  # lone surrogates too
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
-        ordinary = [self.spec.unknown if piece in self._special else piece for piece in ids]
-        first, *rest = ordinary[: self.spec.pieces_per_word] or [self.spec.unknown]
-        shape = int(_shape(form))
-        return [first * SHAPES + shape, *(p * SHAPES + shape + _CONTINUATION for p in rest)]
+        if not self._special.isdisjoint(ids):
+            ids = [self.spec.unknown if piece in self._special else piece for piece in ids]
+        shape = _shape(form) + _CONTINUATION
+        read = ids[: self.spec.pieces_per_word] or [self.spec.unknown]
+        codes = [piece * SHAPES + shape for piece in read]
+        codes[0] -= _CONTINUATION
+        return codes
 
     def __call__(self, forms: Sequence[str]) -> Pieces:
-        words = [
-            self._cached_codes(plain_letters(f[:_LONGEST_FORM])[:_CHARACTERS_READ]) for f in forms
-        ]
-        codes = [code for word in words for code in word]
-        return Pieces(self._windows(codes), [*map(len, words), 1])
+        cached = self._cached_codes  # which must not keep enormous forms
+        words = [cached(f) if len(f) <= _CHARACTERS_READ else self._codes(f) for f in forms]
+        return Pieces(self._windows([*chain.from_iterable(words)]), [*map(len, words), 1])
 
     def _windows(self, codes: list[int]) -> list[Window]:
         """Overlap by half, and keep each piece from the window where it has most context."""
         size = self.spec.window - len(self._prefix) - len(self._suffix)
-        last_start = max(0, len(codes) - size)
+        if (last_start := len(codes) - size) <= 0:
+            kept = range(len(self._prefix), len(self._prefix) + len(codes) + 1)
+            return [Window(self._prefix + codes + self._suffix, kept)]
         starts = [*range(0, last_start, size // 2), last_start]
         handovers = [(a + b + size) // 2 for a, b in pairwise(starts)]
         bounds = [0, *handovers, len(codes) + 1]
@@ -127,11 +131,11 @@ def node_pieces(sentences: Sequence[Pieces]) -> tuple[Ints, Ints]:
 
     The encoder has each root after its sentence, and the tasks want it before.
     """
-    counts = np.array([count for sentence in sentences for count in sentence.counts])
+    counts = np.array([*chain.from_iterable(sentence.counts for sentence in sentences)])
     sizes = np.array([len(sentence.counts) for sentence in sentences])
     order = np.arange(len(counts)) - 1
-    order[np.cumsum(sizes) - sizes] += sizes
-    return (np.cumsum(counts) - counts)[order], counts[order]
+    order[sizes.cumsum() - sizes] += sizes
+    return (counts.cumsum() - counts)[order], counts[order]
 
 
 def unpack(codes: Ints) -> dict[str, Ints]:

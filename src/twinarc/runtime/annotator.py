@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -64,7 +65,9 @@ class Annotator:
         """Write each task's predictions onto the sentences."""
         if not (sentences and tasks):
             return
-        encoded = self.encode(sentences, batch_size, options)
+        # In order of length, each batch is one slice of the vectors, and needs no copy.
+        ordered = sorted(sentences, key=lambda sentence: len(sentence.words))
+        encoded = self.encode(ordered, batch_size, options)
         for task in tasks:
             task.annotate(encoded, self.backend)
 
@@ -78,37 +81,50 @@ class Annotator:
         vectors: Floats = np.empty((0, 0), np.float32)
         if self._splitter:
             pieces = [self._splitter([word.form for word in s.words]) for s in sentences]
-            vectors = self._pooled(pieces, self._piece_states(pieces, batch_size), batch_size)
+            vectors = self._pooled(pieces, batch_size)
         if self._reader and "reader" in self._reader.networks:
             return self._read(Encoded(sentences, vectors, batch_size), self._reader)
         return vectors
 
-    def _piece_states(self, pieces: list[Pieces], batch_size: int) -> Floats:
-        windows = [window for sentence in pieces for window in sentence.windows]
-        first_rows = np.cumsum([0, *(len(window.kept) for window in windows)]).tolist()
-        kept = _Rows(first_rows[-1])
-        for batch in equal_length_batches((len(w.codes) for w in windows), batch_size):
-            codes = np.array([windows[index].codes for index in batch], dtype=np.int64)
-            states = self.backend.run("encoder", unpack(codes))["states"]
-            for index, row in zip(batch, states, strict=True):
-                columns = windows[index].kept
-                kept.put(slice(*first_rows[index : index + 2]), row[columns.start : columns.stop])
-        return kept.array
-
-    def _pooled(self, pieces: list[Pieces], states: Floats, batch_size: int) -> Floats:
+    def _pooled(self, pieces: list[Pieces], batch_size: int) -> Floats:
+        """Each node's vector, from those of its pieces."""
         starts, counts = node_pieces(pieces)
+        # The nodes' first pieces come first, so most nodes have their vector already.
+        nodes, places = len(counts), np.full(counts.sum(), -1)
+        places[starts] = np.arange(nodes)
+        places[places < 0] = np.arange(nodes, len(places))
+        states = self._piece_states(pieces, places, batch_size)
         if self._reader and "pooler" in self._reader.networks:
-            words = _Rows(len(counts))
+            words = _Rows(nodes)
             for batch in equal_length_batches(counts.tolist(), batch_size):
-                rows = starts[batch][:, None] + np.arange(counts[batch[0]])
+                rows = places[starts[batch][:, None] + np.arange(counts[batch[0]])]
                 words.put(batch, self.backend.run("pooler", {"pieces": states[rows]})["words"])
             return words.array
-        means: Floats = states[starts]
-        for offset in range(1, counts.max()):
-            longer = np.flatnonzero(counts > offset)
-            means[longer] += states[starts[longer] + offset]
-        means /= counts[:, None].astype(np.float32)
-        return means
+        for count in range(2, counts.max() + 1):
+            own = np.flatnonzero(counts == count)
+            total = states[own]
+            for offset in range(1, count):
+                total += states[places[starts[own] + offset]]
+            total /= count
+            states[own] = total
+        return states[:nodes]
+
+    def _piece_states(self, pieces: list[Pieces], places: Ints, batch_size: int) -> Floats:
+        """The encoder's state for each kept piece, in the row that ``places`` gives it."""
+        windows = [window for sentence in pieces for window in sentence.windows]
+        lengths = [len(window.codes) for window in windows]
+        firsts = np.array([0, *lengths]).cumsum()
+        inputs = unpack(np.array([*chain.from_iterable(w.codes for w in windows)], np.int64))
+        rows = np.full(firsts[-1], len(places))  # one more row takes what is not kept
+        kept = np.array([(window.kept.start, len(window.kept)) for window in windows]).T
+        shifts = firsts[:-1] + kept[0] - (kept[1].cumsum() - kept[1])
+        rows[np.arange(len(places)) + shifts.repeat(kept[1])] = places
+        states = _Rows(len(places) + 1)
+        for batch in equal_length_batches(lengths, batch_size):
+            own = firsts[batch][:, None] + np.arange(lengths[batch[0]])
+            batch_inputs = {name: array[own] for name, array in inputs.items()}
+            states.put(rows[own], self.backend.run("encoder", batch_inputs)["states"])
+        return states.array
 
     def _read(self, encoded: Encoded, reader: ReaderSpec) -> Floats:
         features = reader.features(encoded.sentences, self._tagger)
@@ -118,7 +134,7 @@ class Annotator:
                 name: np.stack([features[index][name] for index in batch]) for name in features[0]
             }
             if self._splitter:
-                inputs["vectors"] = encoded.vectors[rows]
+                inputs["vectors"] = encoded.batch_vectors(rows)
             levels.put(rows, self.backend.run("reader", inputs)["levels"])
         return levels.array
 
@@ -129,7 +145,7 @@ class _Rows:
     def __init__(self, count: int) -> None:
         self.array: Floats = np.empty((count, 0), np.float32)
 
-    def put(self, where: slice | list[int] | Ints, values: Array) -> None:
+    def put(self, where: list[int] | Ints, values: Array) -> None:
         if not self.array.size:
             self.array = np.empty((len(self.array), values.shape[-1]), np.float32)
         self.array[where] = values

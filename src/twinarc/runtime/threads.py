@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,9 +35,13 @@ def ordered_map(
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
 ) -> Iterator[Result]:
     """Like ``map``, with at most one job waiting beyond those that are running."""
-    if threads == 1:
-        yield from map(work, jobs)
+    jobs = iter(jobs)
+    opening = list(islice(jobs, 2 if threads > 1 else 0))
+    if len(opening) < 2:  # for a single short job, a thread would take as long as the work
+        yield from map(work, chain(opening, jobs))
         return
+    jobs = chain(iter(opening), jobs)
+    del opening  # so that finished jobs are freed
     pool = ThreadPoolExecutor(threads, "twinarc")
     pending: deque[Future[Result]] = deque()
     try:

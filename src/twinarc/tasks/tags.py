@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 from msgspec.structs import replace
 
-from twinarc.arrays import Backend, Floats, Ints
+from twinarc.arrays import Array, Backend, Floats, Ints
 from twinarc.document import Sentence, Word
 from twinarc.tasks.base import (
     NO_TARGET,
@@ -64,6 +65,23 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
         return np.array([[numbers[label] for label in labels] for numbers, labels in columns])
 
     @cached_property
+    def _seen(self) -> Ints:
+        return np.sort(self._keys(self._combined))
+
+    def _keys(self, numbers: Ints) -> Ints:
+        """One number for each combination in ``[column, combination]``."""
+        sizes = [len(labels) for labels in self.columns.values()]
+        return np.asarray(np.ravel_multi_index(tuple(numbers), sizes))
+
+    @cached_property
+    def _cells(self) -> dict[str, Array]:
+        """By column, what each label writes."""
+        return {
+            column: np.array([None if label == "_" else label for label in labels], object)
+            for column, labels in self.columns.items()
+        }
+
+    @cached_property
     def _numbers(self) -> dict[str, dict[str | None, int]]:
         return {column: numbered(labels) for column, labels in self.columns.items()}
 
@@ -91,20 +109,18 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
                 encoded.corrections.retagged.update(
                     id(words[row]) for row in np.flatnonzero(free[0] != best[0])
                 )
-            for (column, labels), numbers in zip(self.columns.items(), best.tolist(), strict=True):
-                for word, number in zip(words, numbers, strict=True):
-                    setattr(word, column, None if (label := labels[number]) == "_" else label)
+            for (column, cells), numbers in zip(self._cells.items(), best, strict=True):
+                list(map(setattr, words, repeat(column), cells[numbers].tolist()))
 
     def _best(self, scores: Sequence[Floats]) -> Ints:
         """``[column, word]``: the labels of each word's best combination."""
-        best = np.stack([own.argmax(axis=1) for own in scores])
+        best = np.array([own.argmax(axis=1) for own in scores])
         if not self.combinations:
             return best
-        sizes = [len(labels) for labels in self.columns.values()]
-        chosen, seen = (np.ravel_multi_index(tuple(n), sizes) for n in (best, self._combined))
-        rows = np.flatnonzero(~np.isin(chosen, seen))
-        totals = sum(own[rows][:, n] for own, n in zip(scores, self._combined, strict=True))
-        best[:, rows] = self._combined[:, np.argmax(totals, axis=1)]
+        seen, chosen = self._seen, self._keys(best)
+        if len(rows := (seen.take(seen.searchsorted(chosen), mode="clip") != chosen).nonzero()[0]):
+            totals = sum(own[rows][:, n] for own, n in zip(scores, self._combined, strict=True))
+            best[:, rows] = self._combined[:, np.argmax(totals, axis=1)]
         return best
 
     def _steered(self, words: Sequence[Word], scores: Sequence[Floats]) -> list[Floats]:

@@ -15,6 +15,7 @@ from twinarc.tasks.base import NO_TARGET, Encoded, best_labels, inventory, row_r
 
 ROOT = "root"
 NO_EDGE = -1
+_EDGES_PER_RUN = 256  # each takes a matrix of labels by width
 
 Arc: TypeAlias = tuple[int, int, str]  # dependent, head, label
 
@@ -56,7 +57,8 @@ class EdgeDecoder:
 
 def label_scores(backend: Backend, network: str, dependents: Array, heads: Array) -> Floats:
     """``[edge, label]``, from the vectors of each edge's dependent and head."""
-    runs = ({"as_dependent": dependents[r], "as_head": heads[r]} for r in row_runs(len(heads)))
+    slices = row_runs(len(heads), _EDGES_PER_RUN)
+    runs = ({"as_dependent": dependents[own], "as_head": heads[own]} for own in slices)
     return np.concatenate([backend.run(network, run)["relations"] for run in runs])
 
 
@@ -65,7 +67,7 @@ def scored_batches(
 ) -> Iterator[tuple[list[int], Mapping[str, Array]]]:
     """Indices of sentences of one length, and an edge network's output for them."""
     for batch, rows in encoded.batches():
-        inputs: dict[str, Array] = {"vectors": encoded.vectors[rows]}
+        inputs: dict[str, Array] = {"vectors": encoded.batch_vectors(rows)}
         if pos:
             inputs["pos"] = np.stack([pos(encoded.sentences[index]) for index in batch])
         yield batch, backend.run(network, inputs)

@@ -7,13 +7,14 @@ is dropped, so DEPS agrees with HEAD and DEPREL, and is as accurate as they are.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from twinarc.arrays import Array, Backend, Floats, Ints
+from twinarc.arrays import Array, Backend, Bools, Floats, Ints
 from twinarc.document import Sentence
 from twinarc.tasks.base import (
     NO_TARGET,
@@ -56,12 +57,12 @@ def gold_arcs(sentence: Sentence) -> list[Arc]:
 
 
 def write_arcs(sentence: Sentence, predicted: Sequence[Arc]) -> None:
-    arcs = sorted(parted_arcs(predicted))
-    if any("[" in label for _, _, label in arcs):
+    labels = "".join([label for _, _, label in predicted])
+    arcs = sorted(parted_arcs(predicted) if "|" in labels else predicted)
+    if "[" in labels:
         fill = Markers(sentence.words, arcs).filled
-        arcs = sorted(
-            {(w, head, fill(w, label) if "[" in label else label) for w, head, label in arcs}
-        )
+        arcs = [(*arc[:2], fill(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
+        arcs = sorted(dict.fromkeys(arcs))  # nearly in order, so this is quick
     cells = [""] * (len(sentence.words) + 1)
     for dependent, head, label in arcs:
         cells[dependent] += f"|{head}:{label}"
@@ -131,6 +132,10 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         return numbered(self.relations)
 
     @cached_property
+    def _names(self) -> Array:
+        return np.array(self.relations, object)
+
+    @cached_property
     def _settled(self) -> dict[str | None, str]:
         return {deprel: own[0] for deprel, own in self.refinements.items()}
 
@@ -183,31 +188,37 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
             )
 
     def _annotate_trees(self, encoded: Encoded, backend: Backend) -> None:
-        edge_network, label_network = network_names(ENHANCED)
-        found: list[list[Arc]] = [[] for _ in encoded.sentences]
-        asked: list[tuple[list[Arc], int, int, int]] = []  # where it goes, word, head, choice
-        roles: dict[str, list[Array]] = {"as_dependent": [], "as_head": []}
-        choices, settled = self._choices, self._settled
-        for batch, scored in scored_batches(encoded, backend, edge_network):
-            places: list[int] = []
-            for row, word, head, deprel in _edges([encoded.sentences[i] for i in batch], scored):
-                if head and deprel in choices:
-                    places += row, word, head
-                    asked.append((found[batch[row]], word, head, choices[deprel]))
-                else:
-                    found[batch[row]].append((word, head, settled.get(deprel) or deprel or ROOT))
-            rows, words, heads = np.array(places, dtype=np.int64).reshape(-1, 3).T
-            roles["as_dependent"].append(scored["as_dependent"][rows, words])
-            roles["as_head"].append(scored["as_head"][rows, heads])
+        heads, labels, added = self._edges(encoded, backend)
+        for sentence, root in zip(encoded.sentences, encoded.root_rows.tolist(), strict=True):
+            own = slice(root + 1, root + 1 + len(sentence.words))
+            arcs = [*zip(count(1), heads[own], labels[own]), *added.get(root, ())]
+            if DROPPED in labels[own]:
+                arcs = connected(sentence, self._with_antecedents(sentence, arcs))
+            write_arcs(sentence, arcs)
 
-        if asked:
-            scores = label_scores(backend, label_network, *map(np.concatenate, roles.values()))
-            barred = self._barred[[edge[3] for edge in asked]]
-            best = (check_label_count(scores, self.relations) + barred).argmax(axis=1).tolist()
-            for (arcs, word, head, _), number in zip(asked, best, strict=True):
-                arcs.append((word, head, self.relations[number]))
-        for sentence, arcs in zip(encoded.sentences, found, strict=True):
-            write_arcs(sentence, connected(sentence, self._with_antecedents(sentence, arcs)))
+    def _edges(
+        self, encoded: Encoded, backend: Backend
+    ) -> tuple[list[int], list[str], dict[int, list[Arc]]]:
+        """Each node's basic head and its label, and by a root's row the edges to add."""
+        words, rows, nodes = encoded.words, encoded.word_rows, len(encoded.vectors)
+        choice, settled = self._choices.get, self._settled.get
+        heads, choices, labels = np.zeros(nodes, int), np.full(nodes, -1), np.empty(nodes, object)
+        heads[rows] = [word.head or 0 for word in words]
+        choices[rows] = [choice(word.deprel, -1) for word in words]
+        labels[rows] = [settled(word.deprel) or word.deprel or ROOT for word in words]
+        (root, word, head), roles = _to_label(encoded, backend, heads, (choices >= 0) & (heads > 0))
+        added: dict[int, list[Arc]] = defaultdict(list)
+        if len(root):
+            node = root + word
+            basic = head == heads[node]
+            scores = label_scores(backend, network_names(ENHANCED)[1], *roles)
+            barred = self._barred[np.where(basic, choices[node], self._choices[None])]
+            best = self._names[(check_label_count(scores, self.relations) + barred).argmax(axis=1)]
+            labels[node[basic]] = best[basic]
+            others = (column[~basic].tolist() for column in (root, word, head, best))
+            for row, dependent, governor, label in zip(*others, strict=True):
+                added[row].append((dependent, governor, label if governor else ROOT))
+        return heads.tolist(), labels.tolist(), added
 
     def _with_antecedents(self, sentence: Sentence, arcs: list[Arc]) -> list[Arc]:
         """Where a relative pronoun has become ``ref``, its antecedent takes its role."""
@@ -227,15 +238,22 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         return ["ELAS"]
 
 
-def _edges(
-    sentences: Sequence[Sentence], scored: Mapping[str, Array]
-) -> Iterator[tuple[int, int, int, str | None]]:
-    """Sentence, word, head and DEPREL: the basic arcs, then with ``None`` the edges to add."""
-    added = (scored["arcs"] > 0) & ~np.eye(scored["arcs"].shape[1], dtype=bool)
-    added[:, 0] = False
-    for row, sentence in enumerate(sentences):
-        for word in sentence.words:
-            yield row, word.id, word.head or 0, word.deprel
-    for row, dependent, head in np.argwhere(added).tolist():
-        if head != sentences[row].words[dependent - 1].head:
-            yield row, dependent, head, None
+def _to_label(
+    encoded: Encoded, backend: Backend, heads: Ints, unsettled: Bools
+) -> tuple[Sequence[Ints], Sequence[Floats]]:
+    """The basic arcs of the ``unsettled`` nodes, and the edges that the network adds.
+
+    Returns each one's root row, dependent and head, and then the vectors of those two.
+    """
+    found = []
+    for batch, scored in scored_batches(encoded, backend, network_names(ENHANCED)[0]):
+        roots, edges = encoded.root_rows[batch], scored["arcs"] > 0
+        ids = np.arange(edges.shape[1])
+        rows = roots[:, None] + ids
+        edges[:, 0] = edges[:, ids, ids] = False
+        edges[np.arange(len(batch))[:, None], ids, heads[rows]] = unsettled[rows]
+        which, word, head = edges.nonzero()
+        roles = scored["as_dependent"][which, word], scored["as_head"][which, head]
+        found.append((roots[which], word, head, *roles))
+    columns = [np.concatenate(column) for column in zip(*found, strict=True)]
+    return columns[:3], columns[3:]

@@ -22,7 +22,7 @@ class Markers:
         self._words = words
         self._children: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._first_conjunct: dict[int, int] = {}
-        for dependent, head, label in sorted(arc for arc in arcs if arc[2].startswith(_READ)):
+        for dependent, head, label in sorted([arc for arc in arcs if arc[2].startswith(_READ)]):
             relation = universal(label)
             self._children[head, relation].append(dependent)
             if relation == "conj":
@@ -38,10 +38,10 @@ class Markers:
 
     def filled(self, dependent: int, label: str) -> str:
         """A placeholder with no word to fill it is left out."""
-        parts = (
+        parts = [
             self._marker(dependent, _MARKERS[part]) if part in _MARKERS else part
             for part in label.split(":")
-        )
+        ]
         return ":".join(filter(None, parts))
 
     def _marker(self, word: int, kind: str) -> str | None:

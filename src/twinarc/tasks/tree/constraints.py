@@ -45,7 +45,7 @@ class Constraints:
         """``[sentence, node]``, for sentences of one length."""
         unknown, number = self._numbers[None], self._numbers.get
         return np.array(
-            [[unknown, *(number(syntactic_tag(w), unknown) for w in s.words)] for s in sentences]
+            [[unknown] + [number(syntactic_tag(w), unknown) for w in s.words] for s in sentences]
         )
 
     def uncross(self, arcs: Floats, heads: Ints, tags: Ints) -> None:
@@ -56,7 +56,7 @@ class Constraints:
         if not self._uncrosses:
             return
         marks = tags == self._numbers[_PUNCTUATION]
-        for index, place in np.argwhere(crossed_words(heads) & marks[:, 1:]).tolist():
+        for index, place in zip(*(crossed_words(heads) & marks[:, 1:]).nonzero(), strict=True):
             own, word, scores = heads[index], place + 1, arcs[index, place + 1]
             if word in own or not own[place]:
                 continue
@@ -74,7 +74,8 @@ class Constraints:
         that the user corrected, the treebank's counts have a say.
         """
         trees, words = np.arange(len(heads))[:, None], np.arange(1, heads.shape[1] + 1)
-        _, firsts = np.unique(rows, return_index=True)
+        firsts = np.empty(len(labels), int)  # for each row, a word that has its arc
+        firsts[rows.ravel()] = np.arange(rows.size)
         tag, head_tag, side = (
             array.ravel()[firsts] for array in (tags[:, 1:], tags[trees, heads], words > heads)
         )
@@ -92,7 +93,7 @@ class Constraints:
 
     def _clashes(self, heads: Ints, relations: Ints) -> Bools:
         """``[tree, word]``: whether its relation clashes with its head's or a sibling's."""
-        above = np.take_along_axis(relations, heads - 1, axis=1)
+        above = relations[np.arange(len(heads))[:, None], heads - 1]
         clashes: Bools = self._chains[above, relations] & (heads > 0)
         tree, word, other = np.nonzero(heads[:, :, None] == heads[:, None, :])
         bad = self._siblings[relations[tree, word], relations[tree, other]] & (word != other)

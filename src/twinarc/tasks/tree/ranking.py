@@ -11,7 +11,7 @@ import numpy as np
 from twinarc.arrays import Bools, Floats, Ints
 from twinarc.decode import Decoder, best_trees, ranked_trees, tree_marginals, tree_scores
 from twinarc.document import Sentence, Tree, Word
-from twinarc.tasks.base import Corrections, Options, check_label_count, numbered
+from twinarc.tasks.base import PLAIN, Corrections, Options, check_label_count, log_softmax, numbered
 from twinarc.tasks.calibration import Calibration, Ranked
 from twinarc.tasks.tree.constraints import Constraints
 from twinarc.tasks.tree.given_heads import agreeing
@@ -36,13 +36,13 @@ class Ranker:
         arcs, calibration = scores.arcs, self.calibration
         if self.options.keep:
             arcs = np.stack(list(map(agreeing, arcs, scores.sentences)))
-        summed = np.where(np.isneginf(arcs), -np.inf, self.summed(arcs))
+        summed = np.where(arcs == -np.inf, -np.inf, self.summed(arcs))
         best = best_trees(summed, self.decoder)
         if self.constraints:
             tags = self.constraints.tags(scores.sentences)
             self.constraints.uncross(summed, best, tags)
         owners, heads = self._trees(summed, best)
-        labels, rows = scores.labels(owners, heads, calibration.label_temperature)
+        labels, rows = scores.logits(owners, heads, calibration.label_temperature)
         check_label_count(labels, self.relations)
         if self.constraints:
             fixed, retagged = self._given(labels, rows, scores.sentences, owners)
@@ -57,7 +57,8 @@ class Ranker:
         chosen = owners[:, None], np.arange(1, arcs.shape[1]), heads
         marginals, log_totals = tree_marginals(tempered)
         tree_chances = np.exp(tempered[chosen].sum(axis=1) - log_totals[owners]).clip(max=1)
-        label_chances = (np.exp(labels) @ same_universal(self.relations))[rows, relations]
+        chances = np.exp(log_softmax(labels))
+        label_chances = (chances @ same_universal(self.relations))[rows, relations]
         return Ranked(owners, heads, relations, tree_chances, marginals[chosen], label_chances)
 
     def _given(
@@ -91,6 +92,9 @@ class Ranker:
 
     def annotate(self, scores: TreeScores) -> None:
         ranked, keep = self.rank(scores), self.options.keep
+        if self.options == PLAIN and not self.corrections.renewed:
+            self._write_best(scores.sentences, ranked)
+            return
         bounds = np.searchsorted(ranked.owners, np.arange(len(scores.sentences) + 1)).tolist()
         chances, heads = ranked.tree_chances.tolist(), ranked.heads.tolist()
         deprels = np.array(self.relations, dtype=object)[ranked.relations]
@@ -108,6 +112,15 @@ class Ranker:
             trees = [Tree(rank, *row) for rank, row in enumerate(zip(*columns, strict=True), 1)]
             sentence.adopt(trees[0])
             sentence.trees = tuple(trees) if self.options.k_best else ()
+
+    def _write_best(self, sentences: Sequence[Sentence], ranked: Ranked) -> None:
+        """The usual case: one tree a sentence, and nothing but its arcs."""
+        trees = zip(sentences, ranked.heads.tolist(), ranked.relations.tolist(), strict=True)
+        names = self.relations
+        for sentence, heads, relations in trees:
+            sentence.trees = ()
+            for word, head, relation in zip(sentence.words, heads, relations, strict=True):
+                word.head, word.deprel = head, names[relation]
 
     def _confidences(self, ranked: Ranked, words: list[Word]) -> tuple[Floats, Floats]:
         """For one sentence's trees, each word's and the whole's. What was given counts as right."""

@@ -35,16 +35,25 @@ class TreeScores:
     backend: Backend
 
     def labels(self, owners: Ints, heads: Ints, temperature: float) -> tuple[Floats, Ints]:
+        """As ``logits``, but with log-probabilities."""
+        logits, rows = self.logits(owners, heads, temperature)
+        return log_softmax(logits), rows
+
+    def logits(self, owners: Ints, heads: Ints, temperature: float) -> tuple[Floats, Ints]:
         """For trees ``[tree, word]`` of the sentences ``owners``, score each distinct arc once.
 
-        Returns log-probabilities ``[arc, relation]``, and each word's row in them. Relation 0,
+        Returns logits ``[arc, relation]``, and each word's row in them. Relation 0,
         ``root``, is certain on the root's arc and impossible elsewhere.
         """
-        words = np.arange(1, heads.shape[1] + 1)
-        places = np.ravel_multi_index((owners[:, None], words, heads), self.arcs.shape)
-        distinct, rows = np.unique(places, return_inverse=True)
-        sentence, dependent, head = np.unravel_index(distinct, self.arcs.shape)
+        nodes = self.arcs.shape[1]
+        dependents = owners[:, None] * nodes + np.arange(1, nodes)  # among all the batch's nodes
+        places = (dependents * nodes + heads).ravel()
+        if (owners[1:] > owners[:-1]).all():  # one tree a sentence, so no arc comes twice
+            rows = np.arange(len(places))
+        else:
+            places, rows = np.unique(places, return_inverse=True)
+        sentence, dependent, head = np.unravel_index(places, self.arcs.shape)
         roles = self.as_dependent[sentence, dependent], self.as_head[sentence, head]
         logits = label_scores(self.backend, LABEL_NETWORK, *roles)
         logits[head > 0, 0] = logits[head == 0, 1:] = -np.inf
-        return log_softmax(logits.astype(np.float64) / temperature), rows.reshape(heads.shape)
+        return np.divide(logits, temperature, dtype=np.float64), rows.reshape(heads.shape)
