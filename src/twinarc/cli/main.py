@@ -16,6 +16,7 @@ import typer
 import twinarc
 from twinarc.cli import commands
 from twinarc.errors import TwinarcError, UsageError
+from twinarc.runtime.collector import collect_rarely
 
 app = typer.Typer(
     add_completion=False,
@@ -66,9 +67,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     """The entry point: set the process up for a command, run it, and exit."""
-    # Otherwise the collector keeps walking every module, and each chunk's thousands of words.
-    gc.freeze()
-    gc.set_threshold(30_000, 2, 2)
+    collect_rarely()
     # As exceptions, so that unfinished files are removed on the way out.
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:

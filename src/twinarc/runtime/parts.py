@@ -20,6 +20,7 @@ from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.mrp import write_mrp
 from twinarc.formats.sentence_writers import SENTENCE_OUTPUTS, Piece, encode, write_pieces
 from twinarc.graph import Graph
+from twinarc.runtime.collector import discarding
 from twinarc.runtime.outputs import OutputPlan, placed_notices, write_parsed
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import ParseOptions
@@ -77,7 +78,7 @@ def make_part(job: Job, parser: Parser, payload: bytes) -> bytes:
     options: ParseOptions = {**job.options, "on_error": skip if job.skips else None}
     parsed = parser._parsed(items, parser._request(job.plan.tasks, options), indexed=False)
     try:
-        for item in numbered(watched(parsed), repeat(part.marker)):
+        for item in discarding(numbered(watched(parsed), repeat(part.marker))):
             if item is not written:
                 _add(part, item, job.plan)
     except InputError as error:

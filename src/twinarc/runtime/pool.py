@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import pickle
@@ -18,6 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+from twinarc.runtime.collector import collect_rarely
 from twinarc.runtime.workers import Outcome, Work, attempt
 
 _WORK_FILE = "work"
@@ -106,8 +106,7 @@ def _start_worker(parent: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
-    gc.freeze()  # as in the command: the collector would keep walking every module
-    gc.set_threshold(30_000, 2, 2)
+    collect_rarely()
 
 
 def _serve(file: Path) -> None:

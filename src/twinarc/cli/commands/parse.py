@@ -33,6 +33,7 @@ from twinarc.formats.paths import check_paths, expand_folders
 from twinarc.formats.records import Fields
 from twinarc.model.exceptions import Exceptions
 from twinarc.model.folder import DEFAULT_MODEL
+from twinarc.runtime.collector import discarding
 from twinarc.runtime.every_core import parse_on_every_core
 from twinarc.runtime.outputs import Output, placed_notices, plan_output, refuse_empty, write_parsed
 from twinarc.runtime.parts import Job, OnPart, Part
@@ -159,7 +160,7 @@ def parse(
         else:
             with closing(counted("parsing", items, inputs, hidden=hidden)) as shown:
                 kept = refuse_empty(_noted(shown, notices), inputs, plan.output, errors)
-                write_parsed(kept, plan.output, plan.graph, out, skipped)
+                write_parsed(discarding(kept), plan.output, plan.graph, out, skipped)
     notices.report()
     if skipped:
         skipped.report_count()

@@ -17,6 +17,7 @@ from typing import Any, Self
 
 from twinarc.errors import TwinarcError, UsageError
 from twinarc.integrations.ray.local import start_local
+from twinarc.runtime.collector import collect_rarely
 from twinarc.runtime.threads import available_cores
 from twinarc.runtime.workers import Outcome, Work, attempt
 
@@ -105,6 +106,7 @@ def _serve(work: bytes, payload: bytes) -> Outcome:
 @lru_cache(1)
 def _unpickled(work: bytes) -> Any:
     """Ray reuses a worker process for many tasks, so each loads the model once."""
+    collect_rarely()
     return pickle.loads(work)
 
 
