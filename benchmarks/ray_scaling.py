@@ -6,12 +6,11 @@ file, which holds copies of the texts. A run on one sentence shows what starting
 
 import argparse
 import filecmp
-import math
 import sys
 import tempfile
 from pathlib import Path
 
-from speed import CORES, measure, read_text
+from speed import CORES, count_words, measure, write_copies
 
 TARGET = 1.6
 
@@ -32,10 +31,9 @@ def main() -> None:
     parser.add_argument("--model", default="en")
     options = parser.parse_args()
 
-    text, size = "\n\n".join(map(read_text, options.texts)) + "\n\n", int(options.megabytes * 1e6)
     with tempfile.TemporaryDirectory() as folder:
         corpus, short = Path(folder, "corpus.txt"), Path(folder, "short.txt")
-        corpus.write_text((text * math.ceil(size / len(text)))[:size], "utf-8")
+        write_copies(options.texts, options.megabytes, corpus)
         short.write_text("She gave me the book.\n")
         # The first of these also fills the disk cache.
         start = min(seconds(short, workers, options.model) for workers in (1, 2))
@@ -43,8 +41,7 @@ def main() -> None:
         outputs = [Path(folder, f"corpus-{workers}", "corpus.conllu") for workers in (1, 2)]
         if not filecmp.cmp(*outputs, shallow=False):
             sys.exit("the two outputs differ")
-        with outputs[0].open(encoding="utf-8") as lines:
-            words = sum(line.partition("\t")[0].isdigit() for line in lines)
+        words = count_words(outputs[0])
 
     print(f"{words:,} words; one sentence takes {start:.1f} s\n")
     print("| Workers | Time | Words/s | Against one | Words/s after the start |")

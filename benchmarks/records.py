@@ -13,7 +13,7 @@ import twinarc
 
 def cost(*arguments: object) -> tuple[float, int]:
     """The processor seconds and peak megabytes of one ``twinarc parse``."""
-    command = [sys.executable, "-m", "twinarc", "parse", "-q", "--threads=1", *map(str, arguments)]
+    command = [sys.executable, "-m", "twinarc", "parse", "-q", *map(str, arguments)]
     _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
     if status:
         sys.exit("twinarc parse failed")
@@ -31,14 +31,15 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("treebank", help="CoNLL-U, whose sentences become a record each")
     arguments.add_argument("--model", default="en-fast")
+    arguments.add_argument("--threads", type=int, default=1)
     arguments.add_argument("--repeats", type=int, default=3)
-    arguments.add_argument("--records", type=int, nargs="*", default=[10_000, 100_000])
-    arguments.add_argument("--memory-tasks", default="tokens,tags,lemmas,tree")
+    arguments.add_argument("--records", type=int, nargs="*", default=[5_000, 50_000])
+    arguments.add_argument("--memory-tasks", default="tokens")
     given = arguments.parse_args()
     texts = [sentence.text for sentence in twinarc.read(given.treebank).sentences]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        options = ["--model", given.model, "-o", folder / "out.conllu"]
+        options = ["--model", given.model, "--threads", given.threads, "-o", folder / "out.conllu"]
         files = [folder / "empty.txt", folder / "all.txt", folder / "all.jsonl"]
         files[0].touch()
         files[1].write_text("\n\n".join(texts), "utf-8")

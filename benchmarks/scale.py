@@ -34,7 +34,9 @@ def main() -> None:
                     f"| {cost.processor_seconds:.0f} s | {cost.megabytes:.0f} MB |",
                     flush=True,
                 )
-            time, memory, processor = (large / small for small, large in zip(*costs, strict=True))
+            time, memory, processor, _ = (
+                large / small for small, large in zip(*costs, strict=True)
+            )
             print(f"| | 10× | {time:.1f}× | {processor:.1f}× | {memory:.2f}× |")
 
 

@@ -6,6 +6,7 @@ output. They take turns, the best round counts, and the time for one short sente
 
 import argparse
 import gzip
+import math
 import os
 import re
 import subprocess
@@ -22,8 +23,9 @@ CORES = sorted(os.sched_getaffinity(0))
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float
+    megabytes: float  # of the largest process
     processor_seconds: float
+    parent_seconds: float  # the part of the processor time that is not its child processes'
 
 
 def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
@@ -32,11 +34,14 @@ def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
     environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
     start = time.perf_counter()
     process = subprocess.Popen([*pinned, *command(text, text.with_suffix(".out"))], env=environment)
-    _, status, usage = os.wait4(process.pid, 0)
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
     seconds = time.perf_counter() - start
+    ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {process.args}")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
+    parent = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime, parent)
 
 
 def parse_command(model: str) -> Command:
@@ -49,26 +54,37 @@ def read_text(path: Path) -> str:
     return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
 
 
+def write_copies(texts: Sequence[Path], megabytes: float, path: Path) -> Path:
+    """Write a corpus of about that size, made of copies of the texts."""
+    text, size = "\n\n".join(map(read_text, texts)) + "\n\n", int(megabytes * 1e6)
+    path.write_text((text * math.ceil(size / len(text)))[:size], "utf-8")
+    return path
+
+
+def count_words(conllu: Path) -> int:
+    with conllu.open(encoding="utf-8") as lines:
+        return sum(line.partition("\t")[0].isdigit() for line in lines)
+
+
 def compare(
-    models: Sequence[str], spacy: Command, corpus: Path, short: Path, rounds: int
+    models: Sequence[str], spacy: Command, corpus: Path, short: Path, rounds: int, clock: str
 ) -> dict[str, float]:
     """Print the table, and return each model's speed against spaCy's."""
-    entries = {"spaCy": (spacy, CORES[:1])}
-    for model in models:
-        entries[model] = (parse_command(model), CORES[:1])
-        if len(CORES) > 1:
-            entries[f"{model}, two cores"] = (parse_command(model), CORES[:2])
+    entries = {"spaCy": spacy} | {model: parse_command(model) for model in models}
     costs: dict[tuple[str, Path], list[Cost]] = {}
     for _ in range(rounds):
-        for name, (command, cores) in entries.items():
+        for name, command in entries.items():
             for text in (short, corpus):
-                costs.setdefault((name, text), []).append(measure(command, text, cores))
+                costs.setdefault((name, text), []).append(measure(command, text, CORES[:1]))
             if name == models[0]:
-                words = len(re.findall(r"^\d+\t", read_text(corpus.with_suffix(".out")), re.M))
+                words = count_words(corpus.with_suffix(".out"))
 
-    start = {name: min(costs[name, short]).seconds for name in entries}
-    work = {name: min(costs[name, corpus]).seconds - start[name] for name in entries}
-    print(f"{words:,} words as twinarc counts them, best of {rounds} rounds\n")
+    def best(name: str, text: Path) -> float:
+        return min(c.seconds if clock == "wall" else c.processor_seconds for c in costs[name, text])
+
+    start = {name: best(name, short) for name in entries}
+    work = {name: best(name, corpus) - start[name] for name in entries}
+    print(f"{words:,} words as twinarc counts them, best of {rounds} rounds, {clock} time\n")
     print("| | Words/s | Against spaCy | Cold start | Peak memory |\n|---|--:|--:|--:|--:|")
     for name in entries:
         peak = max(cost.megabytes for cost in costs[name, corpus])
@@ -85,7 +101,8 @@ def main() -> None:
     parser.add_argument("--spacy-python", required=True, help="a Python with en_core_web_sm")
     parser.add_argument("--models", nargs="+", default=["en", "en-fast"])
     parser.add_argument("--plot", type=Path, help="an SVG file for accuracy against speed")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--clock", choices=["wall", "processor"], default="wall")
     options = parser.parse_args()
 
     def spacy(text: Path, out: Path) -> list[str | Path]:
@@ -98,7 +115,7 @@ def main() -> None:
         corpus, short = Path(folder, "corpus.txt"), Path(folder, "short.txt")
         corpus.write_text("\n\n".join(map(read_text, options.texts)) + "\n\n", "utf-8")
         short.write_text("She gave me the book.\n")
-        speeds = compare(options.models, spacy, corpus, short, options.rounds)
+        speeds = compare(options.models, spacy, corpus, short, options.rounds, options.clock)
     if options.plot:
         from plot import plot  # only now, since a child's peak memory starts from its parent's
 

@@ -1,7 +1,6 @@
-"""Where one thread's time goes, from bytes to CoNLL-U, and how fast the int8 products run."""
+"""Where one core's time goes, from bytes to CoNLL-U, and how fast the int8 products run."""
 
 import argparse
-import gc
 import json
 import math
 import tempfile
@@ -15,6 +14,7 @@ import onnx
 
 from twinarc.arrays import Array
 from twinarc.model.folder import ModelFolder
+from twinarc.runtime.collector import collect_rarely, discarding
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.onnx_backend import OnnxBackend, onnxruntime, session_options
 
@@ -30,9 +30,9 @@ class TimedBackend(OnnxBackend):
     def run(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         if network == "encoder":
             self.encoder_inputs.append(inputs)
-        start = time.perf_counter()
+        start = time.process_time()
         outputs = super().run(network, inputs)
-        self.seconds[network] += time.perf_counter() - start
+        self.seconds[network] += time.process_time() - start
         return outputs
 
 
@@ -72,11 +72,13 @@ def stages(model: str, texts: list[Path]) -> tuple[dict[str, float], float]:
     folder = ModelFolder.open(model)
     backend = TimedBackend(folder)
     parser = load_parser(folder, backend=backend, threads=1)
-    words, start = 0, time.perf_counter()
-    for sentence in parser.stream(*texts):
+    parser("The first call builds some tables.")
+    backend.seconds.clear()
+    words, start = 0, time.process_time()
+    for sentence in discarding(parser.stream(*texts)):
         sentence.to_conllu().encode()
         words += len(sentence.words)
-    total = time.perf_counter() - start
+    total = time.process_time() - start
     seconds = {**backend.seconds, "Python and NumPy": total - backend.seconds.total(), "all": total}
     sizes, times = zip(
         *products(folder.network_file("encoder").read_bytes(), backend.encoder_inputs), strict=True
@@ -90,8 +92,7 @@ def main() -> None:
     parser.add_argument("texts", nargs="+", type=Path, help="raw text, such as EWT dev and test")
     parser.add_argument("--models", nargs="+", default=["en", "en-fast"])
     options = parser.parse_args()
-    gc.freeze()  # as the command does
-    gc.set_threshold(30_000, 2, 2)
+    collect_rarely()  # as the command does
 
     costs, rates = zip(*(stages(model, options.texts) for model in options.models), strict=True)
     print("| µs a word |", " | ".join(options.models), "|\n|---|" + "--:|" * len(costs))

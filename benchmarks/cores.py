@@ -1,0 +1,48 @@
+"""`twinarc parse` on several cores against one: speed, the parent's share, memory. Linux only.
+
+Each run is the whole command, start-up included, on copies of the texts. The parent only reads and
+writes, so its share of the processor time limits what more cores can give.
+"""
+
+import argparse
+import filecmp
+import sys
+import tempfile
+from pathlib import Path
+
+from speed import CORES, count_words, measure, parse_command, write_copies
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("texts", nargs="+", type=Path, help="raw text, such as EWT dev and test")
+    parser.add_argument("--megabytes", type=float, default=5, help="the corpus's size")
+    parser.add_argument("--model", default="en-fast")
+    parser.add_argument("--cores", type=int, default=2, choices=range(2, len(CORES) + 1))
+    options = parser.parse_args()
+
+    command = parse_command(options.model)
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = write_copies(options.texts, options.megabytes, Path(folder, "corpus.txt"))
+        one = measure(command, corpus, CORES[:1])
+        expected = corpus.with_suffix(".out").rename(Path(folder, "expected"))
+        several = measure(command, corpus, CORES[: options.cores])
+        if not filecmp.cmp(expected, corpus.with_suffix(".out"), shallow=False):
+            sys.exit("the two outputs differ")
+        words = count_words(expected)
+
+    print(f"{options.model}, {words:,} words; the outputs are identical\n")
+    print("| Cores | Time | Words/s | Against one | Processor time | Largest process |")
+    print("|--:|--:|--:|--:|--:|--:|")
+    for cores, cost in ((1, one), (options.cores, several)):
+        print(
+            f"| {cores} | {cost.seconds:.1f} s | {words / cost.seconds:,.0f} "
+            f"| {one.seconds / cost.seconds:.2f}× | {cost.processor_seconds:.1f} s "
+            f"| {cost.megabytes:.0f} MB |"
+        )
+    share = several.parent_seconds / several.processor_seconds
+    print(f"\nThe parent took {several.parent_seconds:.1f} s, or {share:.1%} of that time.")
+
+
+if __name__ == "__main__":
+    main()
