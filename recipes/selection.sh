@@ -2,12 +2,14 @@
 # Does `twinarc select` choose better than chance? Fine-tune on its choice from the training set
 # of UD_English-EWT 2.2, and on random choices of as many words, and compare them on dev.
 # The gold trees stand in for an annotator: select never looks at them.
+# It starts as a treebank builder does, with a small model that has seen few sentences and none
+# of the pool. MODEL=en-fast starts from that instead, which has seen them all in a later release.
 # The data is at https://universaldependencies.org/#download
 source "$(dirname "$0")/common.sh"
 data=${1:?usage: recipes/selection.sh EWT_2.2_FOLDER [RUN_FOLDER]}
 run=${2:-runs/selection}
-model=${MODEL:-en-fast}
-every=${EVERY:-4}     # the pool is every 4th sentence of the training set; 1 takes them all
+model=${MODEL:-$run/first}
+every=${EVERY:-4}     # the pool is every 4th sentence of the training set; use 2, 4, 5 or 10
 words=${WORDS:-4000}  # the budget for annotation
 epochs=${EPOCHS:-4}
 seeds=${SEEDS:-1 2 3} # each draws a random choice, and seeds both fine-tunings
@@ -18,6 +20,14 @@ gzip -cdf "$(data_file "$data" train.conllu)" |
     awk -v RS= -v ORS='\n\n' -v every="$every" 'NR % every == 0' >"$run/pool.conllu"
 # Training wants dev data, but keeps the last epoch here, so a few sentences will do.
 awk -v RS= -v ORS='\n\n' 'NR % 200 == 0' "$run/dev.conllu" >"$run/watch.conllu"
+
+if [ -z "${MODEL:-}" ]; then
+    gzip -cdf "$(data_file "$data" train.conllu)" |
+        awk -v RS= -v ORS='\n\n' 'NR % 20 == 1' >"$run/first.conllu"
+    twinarc train --preset english --train "$run/first.conllu" --dev "$run/dev.conllu" \
+        --out "$model" --resume --set 'tasks=["tags", "tree"]' --set encoder.layers=3 \
+        --set training.epochs=10 --set training.batch_pieces=400 --set training.dev_share=0.1
+fi
 twinarc select "$run/pool.conllu" --words "$words" --model "$model" -o "$run/selected.conllu"
 
 random_choice() {
@@ -34,8 +44,9 @@ for sentence in sentences:
 END
 }
 
+# The tags are predicted too, since gold ones would help the choice of relations.
 parse_dev() {
-    twinarc parse "$run/dev.conllu" --model "$1" --tasks tree --quiet -o "$2"
+    twinarc parse "$run/dev.conllu" --model "$1" --tasks tags,tree --quiet -o "$2"
 }
 
 fine_tune() {
