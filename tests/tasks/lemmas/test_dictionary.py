@@ -46,6 +46,7 @@ def best(form, tag, dictionary=DICTIONARY):
         ("saw", BASE, "saw"),
         ("SAW", PAST, "see"),
         ("woke", PAST, "wake"),
+        ("woke", BASE, "wake"),  # the tag is wrong, and there is no such lemma
         ("smote", PAST, "smite"),  # the lexicon gives it no tag
         ("raked", PAST, "rake"),  # its ending says "rak", and the lexicon knows better
         ("fined", PAST, "fine"),  # "fin" has its own past

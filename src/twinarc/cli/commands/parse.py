@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -35,6 +36,7 @@ from twinarc.model.exceptions import Exceptions
 from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.runtime.collector import discarding
 from twinarc.runtime.every_core import parse_on_every_core
+from twinarc.runtime.foreign_text import watching_language
 from twinarc.runtime.outputs import Output, placed_notices, plan_output, refuse_empty, write_parsed
 from twinarc.runtime.parts import Job, OnPart, Part
 from twinarc.runtime.request import ParseOptions
@@ -128,6 +130,7 @@ def parse(
     skipped = Skipped() if on_error == "skip" else None
     asked: ParseOptions = {**options, "on_error": skipped}
     read = read_files(inputs, input_kind, skipped, fields)
+    read = watching_language(read, parser.spec, partial(print, file=sys.stderr))
     items = parser.parse_items(read, tasks=plan.tasks, **asked)
     job = Job(plan, options, skips=skipped is not None)
     notices = Notices()

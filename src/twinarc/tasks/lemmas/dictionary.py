@@ -125,14 +125,19 @@ class Dictionary(Struct, frozen=True, dict=True):
 
         return lru_cache(CACHED_FORMS)(slots)
 
+    def knows(self, form: str) -> bool:
+        """Whether the treebank or the lexicon has this word, in any capitals."""
+        key = form.lower()
+        return key in self.forms or any(key in own for own in self.lemmas.values())
+
     def candidates(self, form: str, tag: Tag) -> dict[str, float]:
         """The lemmas that are worth weighing in context, each with its log odds so far."""
         tag = tag if self.tagged else _NO_TAG
-        key, slots, known = lookup_form(form), self._slots(tag), list[_Entry]()
-        for cells, times in self.forms.get(key, {}).items():
-            slot, spelling, lemma = cells.split("\t")
-            if slot in slots:
-                known.append(_Entry(spelling, lemma, times))
+        key, slots = lookup_form(form), self._slots(tag)
+        known = self._entries(key, slots)
+        if not known and key in self.forms and not self._count(key, tag.upos):
+            # The tag misses an inflection, as in "cacti" taken for a singular.
+            known = self._entries(key, (f"{slots[0]}+",))
         if len(known) == 1 and known[0].times and form == known[0].spelling == form.lower():
             return {known[0].lemma: 0}
         stems = [pair for entry in known for pair in entry.stems(form)]
@@ -150,6 +155,14 @@ class Dictionary(Struct, frozen=True, dict=True):
                     found[lemma] = total
         least = max(found.values()) - _RIVALS_WITHIN
         return {lemma: odds for lemma, odds in found.items() if odds > least}
+
+    def _entries(self, key: str, slots: tuple[str, ...]) -> list[_Entry]:
+        entries = []
+        for cells, times in self.forms.get(key, {}).items():
+            slot, spelling, lemma = cells.split("\t")
+            if slot in slots:
+                entries.append(_Entry(spelling, lemma, times))
+        return entries
 
     def _guessed(self, form: str, key: str, tag: Tag, slot: str) -> Iterator[tuple[str, float]]:
         """What each productive edit makes of the form, by its ending and by its whole tag."""

@@ -20,7 +20,7 @@ from twinarc.tasks.tree.counts import Table, TreeCounts, syntactic_tag
 _EXPECTED = 4  # the count by chance from which a count of 0 rules a pairing out
 _PUNCTUATION, _HARDLY_EVER, _HEADS_TRIED = "PUNCT", 0.02, 30
 _RULED_OUT = 100.0  # what breaking a constraint costs, in log odds
-_STEERING = 2.5  # the weight of the treebank's counts around a corrected tag; chosen on dev
+_STEERING = 2.5  # the weight of the treebank's counts around a corrected tag
 _PAIRS_AT_ONCE = 1 << 20
 
 

@@ -66,10 +66,7 @@ def export(
         if spec.tree and dev:
             tree = calibrated(parser, spec.tree, dev)
             spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
-        for split, corpora in scored_on.items():
-            for corpus in corpora:
-                for title, scores in _scores(parser, split, corpus):
-                    spec.card.scores[title] = _rounded({k: s.f1 for k, s in scores.items()})
+        spec.card.scores.update(card_scores(parser, scored_on))
         kept = run.checkpoints(NETWORK).progress().kept
         share = run.record.settings.training.dev_share
         sample = "dev" if share == 1 else f"dev ({100 * share:g}%)"
@@ -103,6 +100,18 @@ def _trimmed_encoder(
     return trimmed_spec(pieces, kept), {
         TOKENIZER_FILE: trimmed_tokenizer(files[TOKENIZER_FILE].decode(), kept).encode(),
         ENCODER_FILE: architecture(transformer),
+    }
+
+
+def card_scores(
+    parser: Parser, scored_on: Mapping[str, Sequence[Corpus]]
+) -> dict[str, dict[str, float]]:
+    """F1 by metric, under the titles that a card shows."""
+    return {
+        title: _rounded({metric: score.f1 for metric, score in scores.items()})
+        for split, corpora in scored_on.items()
+        for corpus in corpora
+        for title, scores in _scores(parser, split, corpus)
     }
 
 
