@@ -19,6 +19,7 @@ class SegmenterSettings(Section, frozen=True):
     patterns: str = ""
     pattern_ratio: Amount = 0.1
     substitution: Share = 0.1
+    unmarked_cost: Amount = 0
     epochs: Count = 25
     batch_characters: Positive = 2000
     rate: Amount = 4e-3

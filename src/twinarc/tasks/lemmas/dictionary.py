@@ -135,7 +135,7 @@ class Dictionary(Struct, frozen=True, dict=True):
         tag = tag if self.tagged else _NO_TAG
         key, slots = lookup_form(form), self._slots(tag)
         known = self._entries(key, slots)
-        if not known and key in self.forms and not self._count(key, tag.upos):
+        if not known and key in self.forms and not self.lemmas.get(tag.upos, {}).get(key):
             # The tag misses an inflection, as in "cacti" taken for a singular.
             known = self._entries(key, (f"{slots[0]}+",))
         if len(known) == 1 and known[0].times and form == known[0].spelling == form.lower():

@@ -23,6 +23,7 @@ MAX_SENTENCE_TOKENS = 250
 _MIN_FORCED_TOKENS = 20
 _CLITIC = re.compile(r"['\u2019]\w")
 _CLOSING_QUOTES = "\"'\u2019”»"
+_IN_WORDS = (Kind.LOWER, Kind.UPPER, Kind.UNCASED, Kind.MARK, Kind.DIGIT, Kind.IDEOGRAPH)
 _NO_SPACE = "SpaceAfter=No"
 _NO_SPACE_CELLS = ("_",) * 7 + (_NO_SPACE,)
 # A token's first and last character, its span, and whether it is multiword and has no space after.
@@ -70,6 +71,8 @@ class Cuts:
         # By character, though only a token's last one counts.
         breaks = np.full(len(characters), -np.inf, np.float32)
         breaks[lasts] = scores[lasts, Decision.SENTENCE] + break_scores(lasts)
+        ends_in_word = np.isin(characters.kinds[lasts], _IN_WORDS)
+        breaks[lasts[ends_in_word & (characters.gaps[lasts] == Gap.SPACE)]] -= task.unmarked_cost
         for _, end in listed:
             last = int(characters.last_before(end))
             if characters.text[end - 1] in ".!?" and not self._opens_sentence(inputs, last + 1):

@@ -42,7 +42,8 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
     ``reach`` is how many characters the network sees on each side. ``break_reach`` is how many
     tokens a second network sees, which only weighs sentence breaks; 0 if there is none.
     ``word_classes`` is ``None`` in a model whose networks do not read them. ``exceptions`` are
-    the user's, and are no part of a saved model.
+    the user's, and are no part of a saved model. ``unmarked_cost`` is taken from the log odds of a
+    sentence break that has neither punctuation nor a line break.
     """
 
     reach: Annotated[int, msgspec.Meta(ge=0)]
@@ -52,6 +53,7 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
     break_reach: Annotated[int, msgspec.Meta(ge=0)] = 0
     word_classes: WordClasses | None = None
     exceptions: Exceptions | None = None
+    unmarked_cost: float = 0
 
     @classmethod
     def learn(
@@ -74,6 +76,7 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
             self,
             spaces_in_words=self.spaces_in_words or learned.spaces_in_words,
             lexicon=self.lexicon | learned.lexicon,
+            unmarked_cost=learned.unmarked_cost,
             word_classes=old.extended(new) if old and new else old or new,
         )
 

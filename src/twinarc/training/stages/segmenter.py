@@ -46,6 +46,7 @@ def learn_segmentation(training_data: TrainingData) -> SegmentationTask:
         features=settings.features,
         break_reach=sum(settings.break_dilations),
     )
+    task = msgspec.structs.replace(task, unmarked_cost=settings.unmarked_cost)
     if not (settings.epochs and training_data.settings.training.epochs):
         return task  # untrained networks could not read new classes
     text = training_data.taught(partial(map, Spelled.of)) if settings.text_ratio else []

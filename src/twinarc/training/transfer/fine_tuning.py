@@ -36,7 +36,7 @@ _DEFAULTS: dict[str, Any] = {
 _FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "augmentation.", "machine.", "card.")
 _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
-    *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept"),
+    *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept", ".unmarked_cost"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
 )
 _RESHAPED = (
