@@ -1,46 +1,62 @@
 #!/usr/bin/env bash
-# Train the bundled models and put them in the package. Rerun it to resume.
-# recipes/README.md says where the treebank and the text come from.
+# Train en-large, the segmenter and the two students, and put them in packs/ and the package.
+# Rerun it to resume. recipes/README.md says where the data comes from.
 source "$(dirname "$0")/common.sh"
-usage="usage: recipes/en.sh EWT_FOLDER TEXT_FOLDER [RUNS_FOLDER]"
+usage="usage: recipes/en.sh EWT_FOLDER TEXT_FOLDER REDWOODS_FOLDER WORDNET_FOLDER [RUNS_FOLDER]"
 data=${1:?$usage}
 texts=${2:?$usage}
-runs=${3:-runs/english}
-words=${WORDS:-500000} # of the text; more take longer and teach more
+redwoods=${3:?$usage}
+wordnet=${4:?$usage}
+mkdir -p "${5:-runs/english}"
+runs=$(cd "${5:-runs/english}" && pwd)
+words=${WORDS:-1200000} # of the text; more take longer and teach more
+start=${START:-$recipes/../src/twinarc/models} # holds en and en-fast, as prune.sh's runs do
 english=$recipes/english
 train=$(data_file "$data" train.conllu)
 dev=$(data_file "$data" dev.conllu)
 test=$(data_file "$data" test.conllu)
 common=(--train "$train" --dev "$dev" --resume)
+lexicon=(--set "lemmas.lexicon=$runs/wordnet.tsv")
 
-twinarc train "${common[@]}" --out "$runs/assistant" \
-    --preset english --config "$english/assistant.toml"
-twinarc train "${common[@]}" --out "$runs/teacher" --config "$english/teacher.toml"
-
-if [ ! -f "$runs/text.conllu" ]; then
-    python "$english/sample.py" "$texts"/*.txt.gz --words "$words" >"$runs/text.txt"
-    twinarc parse --model "$runs/assistant" --tasks tokens --input paragraphs "$runs/text.txt" \
-        -o "$runs/text.conllu"
-fi
-
-# Distil, make a last pass on gold from the unquantised weights, and put the result in the package.
-student() {
-    local name=$1 run=$runs/$1
+# Run a command, unless the file that takes its output is there already.
+made() {
+    local file=$1
     shift
-    twinarc distill "$runs/text.conllu" "${common[@]}" --out "$run/distilled" \
-        --teacher "$runs/teacher" --labels "$runs/labels" --init "$runs/assistant" \
-        --config "$english/student.toml" --set card.name="$name-distilled" "${@/#/--set=}"
-    twinarc export "$run/distilled" --float32 --out "$run/float32" --overwrite
-    twinarc train "${common[@]}" --out "$run/gold" --init "$run/float32" \
-        --config "$english/last-pass.toml" --set card.name="$name"
-    twinarc export "$run/gold" --test "$test" --overwrite \
-        --out "$recipes/../src/twinarc/models/$name"
+    [ -f "$file" ] || { "$@" >"$file.partial" && mv "$file.partial" "$file"; }
 }
 
-student en encoder.heads=8 encoder.feed_forward=1024 encoder.pieces_per_word=6 \
-    tree.layers=2 graph.edge_width=96 graph.label_width=32 \
-    training.epochs=2 training.encoder_rate=3e-4 training.rate=1.5e-3
-student en-fast encoder.heads=4 encoder.feed_forward=256 encoder.pieces_per_word=5 \
-    encoder.mixed_layers=2 tree.layers=1 tree.label_width=40 lemmas.width=64 \
-    graph.edge_width=64 graph.label_width=24 \
-    training.epochs=3 training.encoder_rate=5e-4 training.rate=2e-3
+finish() {
+    python "$english/segmenter_swap.py" "$1" "$runs/segmenter/trained" "$runs/finished/$2" \
+        --dev "$dev" --test "$test"
+}
+
+made "$runs/wordnet.tsv" python "$english/wordnet.py" "$wordnet"
+"$english/segmenter.sh" "$start/en" "$runs/segmenter" "$data" "$redwoods" "$texts"
+twinarc train "${common[@]}" "${lexicon[@]}" --out "$runs/large" --config "$english/large.toml"
+teacher=$runs/finished/en-large
+[ -f "$teacher/model.json" ] || finish "$runs/large" en-large
+
+made "$runs/text.txt" python "$english/sample.py" "$texts"/*.txt.gz --words "$words"
+made "$runs/text.conllu" twinarc parse --model "$teacher" --input paragraphs "$runs/text.txt"
+made "$runs/headlines.conllu" python "$english/everyday.py" "$texts"/*.txt.gz \
+    --model "$teacher" --treebank "$train" --lexicon "$runs/wordnet.tsv"
+
+# A pass over everything, and then a gentler one without the text, from the unquantised weights.
+for name in ${STUDENTS:-en en-fast}; do
+    run=$runs/$name
+    student=("${common[@]}" --labelled-by en-large --config "$english/student.toml")
+    twinarc distill "$runs/text.conllu" "$runs/headlines.conllu" "${student[@]}" "${lexicon[@]}" \
+        --out "$run/distilled" --init "$start/$name" --set card.name="$name-distilled"
+    twinarc export "$run/distilled" --float32 --out "$run/float32" --overwrite
+    twinarc distill "$runs/headlines.conllu" "${student[@]}" --out "$run/gold" \
+        --init "$run/float32" --set card.name="$name" \
+        --set training.epochs=1 --set training.encoder_rate=1e-4 --set training.rate=3e-4
+    finish "$run/gold" "$name"
+done
+
+for name in ${STUDENTS:-en en-fast}; do
+    rm -rf "$recipes/../src/twinarc/models/$name"
+    cp -r "$runs/finished/$name" "$recipes/../src/twinarc/models/$name"
+done
+rm -rf "$recipes/../packs/en-large"
+twinarc package "$teacher" --source -o "$recipes/../packs"

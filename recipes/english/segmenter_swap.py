@@ -1,7 +1,4 @@
-"""Write a copy of a model that has another model's segmenter.
-
-The copy's card loses its scores on raw text, but for the new segmenter's own.
-"""
+"""Write a copy of a model that has another model's segmenter, and score it for its card."""
 
 import argparse
 import shutil
@@ -13,6 +10,9 @@ from msgspec.structs import replace
 from twinarc.model.card import CARD_FILE, model_card
 from twinarc.model.folder import SPEC_FILE, ModelFolder
 from twinarc.nn.recovery import recovered_weights
+from twinarc.runtime.loading import load_parser
+from twinarc.training.data.corpus import read_named
+from twinarc.training.export.onnx_models import card_scores
 
 NETWORKS = ("segmenter", "breaks")
 CREDIT = (
@@ -29,19 +29,16 @@ def segmenter_parameters(folder: ModelFolder) -> int:
     )
 
 
-def swap(model: ModelFolder, donor: ModelFolder, out: Path) -> None:
+def swap(model: ModelFolder, donor: ModelFolder, out: Path, dev: str, test: str) -> None:
     old, new = model.spec.card, donor.spec.card
     settings = {key: value for key, value in new.settings.items() if key.startswith("segmenter.")}
+    tasks = ["tokens", *model.spec.tasks]  # which --init then trains
     card = replace(
         old,
         credits=tuple(dict.fromkeys((*old.credits, CREDIT))),
         parameters=old.parameters - segmenter_parameters(model) + segmenter_parameters(donor),
-        settings=old.settings | settings | {"segmenter.patterns": ""},
-        scores={
-            title: new.scores[title] if "raw text" in title else scores
-            for title, scores in old.scores.items()
-            if "raw text" not in title or title in new.scores
-        },
+        settings=old.settings | settings | {"segmenter.patterns": "", "tasks": tasks},
+        scores={title: own for title, own in old.scores.items() if "before export" in title},
     )
     taken = [name for name in NETWORKS if name in donor.spec.networks]
     spec = replace(
@@ -57,6 +54,8 @@ def swap(model: ModelFolder, donor: ModelFolder, out: Path) -> None:
     for name in taken:
         shutil.copyfile(donor.network_file(name), swapped.network_file(name))
     spec.checksums.update(swapped.checksums())
+    scored_on = {"dev": [*read_named([dev]).values()], "test": [*read_named([test]).values()]}
+    card.scores.update(card_scores(load_parser(swapped, threads=1), scored_on))
     (out / SPEC_FILE).write_bytes(msgspec.json.encode(spec))
     (out / CARD_FILE).write_text(model_card(swapped), "utf-8")
 
@@ -66,4 +65,6 @@ if __name__ == "__main__":
     arguments.add_argument("model", type=ModelFolder.open)
     arguments.add_argument("donor", type=ModelFolder.open, help="the model with the new segmenter")
     arguments.add_argument("out", type=Path, help="may be the model's own folder")
+    arguments.add_argument("--dev", required=True)
+    arguments.add_argument("--test", required=True)
     swap(**vars(arguments.parse_args()))
