@@ -1,4 +1,4 @@
-"""Everyday inputs with their right analyses. As a script, it lists those that a model gets wrong."""
+"""Everyday inputs with their right analyses. As a script, it lists a model's mistakes."""
 
 import json
 import re

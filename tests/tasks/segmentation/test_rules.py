@@ -144,3 +144,8 @@ def test_exceptions_add_up_survive_pickling_and_leave_the_model_as_it_was():
     assert TASK.exceptions is None
     with pytest.raises(UsageError, match="cannot be empty"):
         TASK.with_exceptions([" "], [])
+
+
+def test_a_break_with_no_punctuation_or_line_break_pays_its_cost():
+    assert_sentences("Hi ‖all. ‖Hi\n‖you", naive(ends=".i"))
+    assert_sentences("Hi all. ‖Hi\n‖you", naive(ends=".i", unmarked_cost=2.5))
