@@ -80,9 +80,11 @@ class ProcessPool:
 
 def _collect(file: Path, outcome: Future[Outcome], served: Future[None]) -> None:
     try:
-        served.result()
-        result = pickle.loads(file.read_bytes())
-        file.unlink()
+        try:
+            served.result()
+            result = pickle.loads(file.read_bytes())
+        finally:
+            file.unlink()
     except BaseException as error:
         outcome.set_exception(error)
     else:

@@ -11,13 +11,14 @@ from starlette.types import ASGIApp
 import twinarc
 from twinarc.runtime.parser import Parser
 from twinarc.server import json_api, page_api, schema, udpipe
-from twinarc.server.batching import Batcher, Busy
+from twinarc.server.batching import Answers, Batcher, Busy, answers
 from twinarc.server.guard import Guard
 from twinarc.server.models import Models
 from twinarc.server.refusals import refuse
 
 
-def create_app(parsers: Mapping[str, Parser]) -> ASGIApp:
+def create_app(parsers: Mapping[str, Parser], short_answers: Answers = answers) -> ASGIApp:
+    """The application. By default it parses on threads; ``Workers.answers`` adds processes."""
     app = FastAPI(
         title="twinarc",
         version=twinarc.__version__,
@@ -26,7 +27,7 @@ def create_app(parsers: Mapping[str, Parser]) -> ASGIApp:
         redirect_slashes=False,  # which would echo the query string in a header
     )
     models = Models(parsers)
-    batcher = Batcher(max(parser.threads for parser in parsers.values()))
+    batcher = Batcher(max(parser.threads for parser in parsers.values()), short_answers)
     app.include_router(json_api.routes(models, batcher))
     app.include_router(udpipe.routes(models, batcher))
     app.include_router(page_api.routes(models, batcher))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
+from typing import TypeAlias
 
 from twinarc.document import Document
 from twinarc.formats.inputs import InputKind
@@ -35,7 +36,7 @@ class PipeArguments:
 
 @dataclass(eq=False)
 class Job:
-    """``size`` is the work, in characters. ``write`` runs on the parsing thread too."""
+    """``size`` is the work, in characters. ``write`` runs wherever the text is parsed."""
 
     parser: Parser
     arguments: PipeArguments
@@ -57,12 +58,24 @@ class Call:
     result: Future[bytes] = field(default_factory=Future)
 
 
-class Batcher:
-    """Long requests take turns in a queue of their own, so that short ones never wait for them."""
+Answers: TypeAlias = Callable[[list[Job]], Iterator[bytes]]
 
-    def __init__(self, threads: int) -> None:
-        self._short = _Queue(threads, MAX_WAITING)
-        self._long = _Queue(1, MAX_LONG_WAITING)
+
+def answers(batch: list[Job]) -> Iterator[bytes]:
+    """The replies to jobs of one kind, in order."""
+    documents = batch[0].parser.pipe([job.text for job in batch], **asdict(batch[0].arguments))
+    return (job.write(document) for job, document in zip(batch, documents, strict=True))
+
+
+class Batcher:
+    """Long requests take turns in a queue of their own, so that short ones never wait for them.
+
+    ``short_answers`` answers the batches of short ones.
+    """
+
+    def __init__(self, threads: int, short_answers: Answers) -> None:
+        self._short = _Queue(threads, MAX_WAITING, short_answers)
+        self._long = _Queue(1, MAX_LONG_WAITING, answers)
 
     async def run(self, job: Job | Call) -> bytes:
         queue = self._long if job.size > BATCH_CHARACTERS else self._short
@@ -77,7 +90,8 @@ class Batcher:
 class _Queue:
     """No job waits for company: a batch is whatever arrived while the workers were busy."""
 
-    def __init__(self, workers: int, capacity: int) -> None:
+    def __init__(self, workers: int, capacity: int, answer: Answers) -> None:
+        self._answer = answer
         self._pool = ThreadPoolExecutor(workers, "twinarc-batch")
         self._idle = workers
         self._capacity = capacity
@@ -102,7 +116,8 @@ class _Queue:
             if isinstance(batch, Call):
                 _call(batch)
             else:
-                _parse([job for job in batch if job.result.set_running_or_notify_cancel()])
+                wanted = [job for job in batch if job.result.set_running_or_notify_cancel()]
+                _parse(wanted, self._answer)
 
     def _next_batch(self) -> list[Job] | Call | None:
         """The oldest job, with as many of its kind as fit."""
@@ -133,19 +148,18 @@ def _call(call: Call) -> None:
             call.result.set_exception(error)
 
 
-def _parse(batch: list[Job]) -> None:
+def _parse(batch: list[Job], answer: Answers) -> None:
     """Halve a batch that fails, until the fault is one job's alone."""
     if not batch:
         return
     first, unanswered = batch[0], deque(batch)
     try:
-        for document in first.parser.pipe([job.text for job in batch], **asdict(first.arguments)):
-            unanswered[0].result.set_result(unanswered[0].write(document))
-            unanswered.popleft()
+        for reply in answer(batch):
+            unanswered.popleft().result.set_result(reply)
     except Exception as error:
         if len(batch) == 1:
             first.result.set_exception(error)
             return
     rest = list(unanswered)
-    _parse(rest[: len(rest) // 2])
-    _parse(rest[len(rest) // 2 :])
+    _parse(rest[: len(rest) // 2], answer)
+    _parse(rest[len(rest) // 2 :], answer)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import TypeVar
 
@@ -68,22 +69,28 @@ def _job(asked: schema.ParseRequest, models: Models) -> Job:
         if asked.drawings:
             raise UsageError('CoNLL-U cannot hold drawings. Use "output": "json".')
         tasks = tuple(task for task in tasks if task not in parser.spec.graph_tasks) or tasks
-
-    def write(document: Document) -> bytes:
-        if asked.output == "conllu":
-            return document.to_conllu().encode()
-        # A sentence at a time: this JSON is some forty times as long as its text.
-        reply = io.BytesIO()
-        reply.write(b'{"model":%b,"sentences":[' % msgspec.json.encode(name))
-        for number, sentence in enumerate(document.sentences):
-            drawn = {"drawings": list(_drawings(sentence, tasks))} if asked.drawings else {}
-            reply.write(b"," if number else b"")
-            reply.write(msgspec.json.encode(sentence_object(sentence) | drawn))
-        reply.write(b"]}")
-        return reply.getvalue()
-
+    drawn = partial(_drawings, tasks=tasks) if asked.drawings else None
+    write = _conllu if asked.output == "conllu" else partial(_json, name, drawn)
     arguments = PipeArguments(asked.input, tasks, asked.confidence, asked.k_best, asked.keep)
     return Job(parser, arguments, asked.text, _size(asked), write)
+
+
+def _conllu(document: Document) -> bytes:
+    return document.to_conllu().encode()
+
+
+def _json(
+    model: str, drawings: Callable[[Sentence], Iterable[schema.Drawing]] | None, document: Document
+) -> bytes:
+    # A sentence at a time: this JSON is some forty times as long as its text.
+    reply = io.BytesIO()
+    reply.write(b'{"model":%b,"sentences":[' % msgspec.json.encode(model))
+    for number, sentence in enumerate(document.sentences):
+        drawn = {"drawings": list(drawings(sentence))} if drawings else {}
+        reply.write(b"," if number else b"")
+        reply.write(msgspec.json.encode(sentence_object(sentence) | drawn))
+    reply.write(b"]}")
+    return reply.getvalue()
 
 
 def _size(asked: schema.ParseRequest) -> int:

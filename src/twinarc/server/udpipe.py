@@ -82,17 +82,25 @@ def _job(parameters: Mapping[str, str], models: Models) -> Job:
     if kind == "tokens":
         given = formats.read_words(text, vertical=parameters["input"] == "vertical")
     output = _one_of(formats.WRITERS, parameters.get("output") or "conllu", "output format")
-
-    def write(document: Document) -> bytes:
-        if kind not in ("tokens", "conllu"):
-            formats.record_layout(document, layout)
-        if kind != "conllu" and document.sentences:
-            document.sentences[0].comments.insert(0, "# newdoc")
-        links = _URL.findall(" ".join(parser.spec.card.credits))
-        result = "".join(formats.WRITERS[output](document))
-        return msgspec.json.encode(schema.Processed(name, links, result))
-
+    links = _URL.findall(" ".join(parser.spec.card.credits))
+    write = partial(_reply, name, links, kind, layout, output)
     return Job(parser, PipeArguments(kind, _tasks(parameters, parser)), given, len(text), write)
+
+
+def _reply(
+    model: str,
+    links: list[str],
+    kind: InputKind,
+    layout: list[str],
+    output: str,
+    document: Document,
+) -> bytes:
+    if kind not in ("tokens", "conllu"):
+        formats.record_layout(document, layout)
+    if kind != "conllu" and document.sentences:
+        document.sentences[0].comments.insert(0, "# newdoc")
+    result = "".join(formats.WRITERS[output](document))
+    return msgspec.json.encode(schema.Processed(model, links, result))
 
 
 def _reading(parameters: Mapping[str, str]) -> tuple[InputKind, list[str]]:

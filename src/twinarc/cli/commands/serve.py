@@ -37,6 +37,7 @@ def serve(
     require("serve", "fastapi", "langcodes", "uvicorn", "python_multipart")
     from twinarc.server.app import create_app
     from twinarc.server.running import listen, run
+    from twinarc.server.workers import Workers
 
     if not host:  # as from an unset variable; a socket would take it to mean every address
         raise UsageError("--host is empty. Name an address, such as 127.0.0.1.")
@@ -46,7 +47,8 @@ def serve(
             name: load(model, threads=threads, exceptions=exceptions)
             for name, model in named.items()
         }
-        run(create_app(parsers), listener)
+        with Workers(parsers.values()) as workers:
+            run(create_app(parsers, workers.answers), listener)
 
 
 def _by_name(models: list[str]) -> dict[str, str]:

@@ -1,0 +1,54 @@
+"""While one request holds the server's own parser, others are answered by a worker process."""
+
+import multiprocessing
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from fastapi.testclient import TestClient
+
+import twinarc
+from twinarc.server import workers
+from twinarc.server.app import create_app
+
+
+def replies(client):
+    sent = [
+        client.post("/parse", json={"text": "She left. Go!", "k_best": 2, "drawings": True}),
+        client.post("/parse", json={"text": "1\tbroken", "input": "conllu"}),
+        client.get("/process", params={"data": "She  left.", "tokenizer": "ranges", "parser": ""}),
+    ]
+    return [(reply.status_code, reply.text) for reply in sent]
+
+
+def test_a_worker_gives_the_same_replies_and_is_replaced_if_it_dies(monkeypatch):
+    parser = twinarc.load("en-fast", threads=2)
+    holding, release, answers = threading.Event(), threading.Event(), workers.answers
+    others = set(multiprocessing.active_children())
+
+    def children():
+        return set(multiprocessing.active_children()) - others
+
+    def held(batch):
+        holding.set()
+        assert release.wait(600)
+        return answers(batch)
+
+    with workers.Workers([parser]) as own, ThreadPoolExecutor(1) as caller:
+        app = create_app({"en-fast": parser}, own.answers)
+        client = TestClient(app, base_url="http://127.0.0.1")
+        expected = replies(client)
+        assert [status for status, _ in expected] == [200, 400, 200]
+        assert not children()
+
+        monkeypatch.setattr(workers, "answers", held)
+        first = caller.submit(client.post, "/parse", json={"text": "Hold on."})
+        try:
+            assert holding.wait(600)
+            assert replies(client) == expected
+            (child,) = children()
+            child.kill()
+            assert replies(client) == expected
+        finally:
+            release.set()
+        assert first.result().status_code == 200
+    assert not children()
