@@ -28,3 +28,12 @@ def test_ctrl_c_while_the_command_imports_is_quiet(tmp_path, monkeypatch, comman
 def test_another_program_still_gets_its_keyboard_interrupt(tmp_path, monkeypatch):
     program = "try: import twinarc; twinarc.load()\nexcept KeyboardInterrupt: print('caught')"
     assert interrupted(tmp_path, monkeypatch, sys.executable, "-c", program).stdout == b"caught\n"
+
+
+def test_a_command_imports_no_other():
+    program = (
+        "import sys, twinarc.cli; twinarc.cli.run(['models', '--help']);"
+        "print([name for name in sys.modules if '.commands.' in name], file=sys.stderr)"
+    )
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert printed.stderr == "['twinarc.cli.commands.models']\n"

@@ -18,16 +18,25 @@ from twinarc.cli import commands
 from twinarc.errors import TwinarcError, UsageError
 from twinarc.runtime.collector import collect_rarely
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 # Each module of commands/ has a function of its own name. The help lists parse first.
-for module in sorted(iter_modules(commands.__path__), key=lambda each: each.name != "parse"):
-    app.command()(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+_COMMANDS = sorted(
+    (each.name for each in iter_modules(commands.__path__)), key=lambda name: name != "parse"
+)
+
+
+def application(names: Sequence[str] = _COMMANDS) -> typer.Typer:
+    """The command line with these commands. Each one takes time to import and to build."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_twinarc)
+    for name in names:
+        app.command()(getattr(import_module(f"{commands.__name__}.{name}"), name))
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -36,7 +45,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _twinarc(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -50,7 +58,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
     The status is 1 for bad input or a bad model, 2 for a wrong call, and 128 + N after signal N.
     """
+    first = (sys.argv[1:] if arguments is None else arguments)[:1]
     try:
+        app = application([name for name in first if name in _COMMANDS] or _COMMANDS)
         app(arguments, prog_name="twinarc")
     except SystemExit as stop:
         return _fail(stop.code, 1) if isinstance(stop.code, str) else stop.code or 0
