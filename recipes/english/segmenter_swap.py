@@ -32,10 +32,11 @@ def segmenter_parameters(folder: ModelFolder) -> int:
 def swap(model: ModelFolder, donor: ModelFolder, out: Path, dev: str, test: str) -> None:
     old, new = model.spec.card, donor.spec.card
     settings = {key: value for key, value in new.settings.items() if key.startswith("segmenter.")}
+    texts = [credit for credit in new.credits if credit.startswith("Text ")]
     tasks = ["tokens", *model.spec.tasks]  # which --init then trains
     card = replace(
         old,
-        credits=tuple(dict.fromkeys((*old.credits, CREDIT))),
+        credits=tuple(dict.fromkeys((*old.credits, *texts, CREDIT))),
         parameters=old.parameters - segmenter_parameters(model) + segmenter_parameters(donor),
         settings=old.settings | settings | {"segmenter.patterns": "", "tasks": tasks},
         scores={title: own for title, own in old.scores.items() if "before export" in title},
