@@ -14,6 +14,7 @@ from twinarc.formats.text import Passage
 from twinarc.graph import Graph, GraphToken, Node, Span
 
 _CHUNK = re.compile(r"\S+")
+_AT_HYPHEN = re.compile(r"(?<=\w)[-‐‑]\w|(?<=\w[-‐‑])\w")
 _ROUGH_WORD = re.compile(r"[\w\u0300-\u036f]+(?:['’-][\w\u0300-\u036f]+)*|['’]\w{1,2}\b|(\S)\1*")
 
 
@@ -33,6 +34,16 @@ def word_spans(sentence: Sentence) -> tuple[str, list[Span]]:
         spans += [(start + a, start + max(b, a + 1)) for a, b in pairwise(cuts)]
         start += length + token.space_after
     return text, spans
+
+
+def hyphenated_runs(text: str, spans: Sequence[Span]) -> list[range]:
+    """The words' indices, grouped so that "well", "-" and "known" are together if they touch."""
+    starts = [
+        index
+        for index, (start, _) in enumerate(spans)
+        if not (index and spans[index - 1][1] == start and _AT_HYPHEN.match(text, start))
+    ]
+    return [range(*pair) for pair in pairwise([*starts, len(spans)])]
 
 
 def anchored_spans(graph: Graph, elsewhere: Iterable[Span]) -> list[Span]:
