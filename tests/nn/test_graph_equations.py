@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from twinarc.nn.graph_decoder import GraphDecoder
 from twinarc.nn.graph_heads import BilexicalHead
 from twinarc.nn.lstm import BiLSTM
 from twinarc.nn.reader import PiecePooler
@@ -106,6 +107,19 @@ def test_scores_and_loss_follow_the_equations(levels):
     with torch.no_grad():
         np.testing.assert_allclose(head.decoder.scorer(vectors)[0][0, 1:, 1:], edges, atol=1e-4)
         assert head.loss(vectors, MASK, TARGETS).item() == pytest.approx(loss, rel=1e-4)
+
+
+def test_the_edge_loss_by_word_is_a_sum_over_its_possible_heads():
+    def edge_loss(averaging):
+        torch.manual_seed(0)
+        settings = GraphSettings(edge_loss=averaging, label_weight=0, dropout=0)
+        decoder = GraphDecoder("dm", width=WIDTH, levels=1, labels=1, settings=settings)
+        targets = edge_targets([(1, 2, "A")], WORDS, {"A": 0}, root=False, loops=False)
+        return decoder.graph_loss(
+            torch.randn(1, WORDS + 1, WIDTH), torch.tensor(targets)[None].long()
+        )
+
+    assert edge_loss("by-word").item() == pytest.approx((WORDS - 1) * edge_loss("by-pair").item())
 
 
 def test_every_level_and_parameter_gets_a_gradient():

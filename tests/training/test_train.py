@@ -19,6 +19,7 @@ from twinarc.training.hardware.machine import prepare_machine
 from twinarc.training.optimizer import Optimizer
 from twinarc.training.run.folder import Run
 from twinarc.training.run.locking import sole_use
+from twinarc.training.stages.network import NetworkStage
 from twinarc.training.train import export_run, train
 
 from support import rows, toy, twinarc_output
@@ -188,6 +189,17 @@ def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
     message = "No locks available.*file system"
     with pytest.raises(twinarc.UsageError, match=message), sole_use(tmp_path):
         pass
+
+
+def test_patience_ends_a_run_whose_dev_score_has_stopped_rising(
+    data, toy_encoder, tmp_path, monkeypatch
+):
+    scores = iter([50, 40, 60, 55, 59, 99])
+    monkeypatch.setattr(NetworkStage, "dev_scores", lambda _: {"LAS": next(scores)})
+    changes = "tasks=tree", "training.share=0.02", "training.epochs=6", "training.patience=2"
+    run = train(data, tmp_path, toy.settings(toy_encoder, *changes), toy.Listener())
+    progress = run.checkpoints("network").progress()
+    assert (progress.epoch, progress.kept.number, progress.finished) == (5, 3, True)
 
 
 def test_a_finished_run_needs_no_lock_where_it_is_read_only(

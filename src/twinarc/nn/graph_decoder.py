@@ -52,6 +52,7 @@ class GraphDecoder(nn.Module):
     ) -> None:
         super().__init__()
         self.name, self.input_width, self.label_weight = name, width * levels, settings.label_weight
+        self.by_word = settings.edge_loss == "by-word"
         self.scorer = EdgeScorer(width=width, levels=levels, settings=settings)
         self.labels = LabelBiaffine(label_width=settings.label_width, labels=labels)
 
@@ -63,7 +64,10 @@ class GraphDecoder(nn.Module):
         ``tree`` has the heads and labels of further arcs, which need only be labelled.
         """
         edges, as_dependent, as_head = self.scorer(levels)
-        edge_loss = mean_binary_loss(edges, targets >= 0, targets != NO_TARGET)
+        asked = targets != NO_TARGET
+        edge_loss = mean_binary_loss(edges, targets >= 0, asked)
+        if self.by_word:  # a mean over pairs makes the edges of long sentences count for little
+            edge_loss = edge_loss * asked.sum() / asked.any(-1).sum().clamp(min=1)
         if tree is not None:
             targets = targets.scatter(2, tree[0].clamp(min=0)[:, :, None], tree[1][:, :, None])
         sentence, dependent, head = (targets >= 0).nonzero(as_tuple=True)

@@ -58,6 +58,7 @@ class GraphSettings(Section, frozen=True):
     edge_width: Positive = 256
     label_width: Positive = 96
     multi_level: bool = False
+    edge_loss: Literal["by-pair", "by-word"] = "by-pair"
     label_weight: Annotated[float, Meta(ge=0, le=1)] = 0.1  # λ
     node_weight: Amount = 0.05
     loss_weight: Amount = 5.0

@@ -40,6 +40,7 @@ _TASKS = (TOKENS, *TREEBANK_TASKS)
 class TrainingSettings(Section, frozen=True):
     epochs: Count = 25
     max_steps: Count = 0
+    patience: Count = 0
     share: Portion = 1.0
     dev_share: Portion = 1.0
     reshape: bool = False

@@ -108,7 +108,10 @@ class Loop(Generic[Plan, Batch]):
         return Optimizer(groups)
 
     def _ended_early(self, progress: Progress) -> bool:
-        return 0 < self.settings.training.max_steps <= progress.step and not progress.batch
+        training = self.settings.training
+        stale = progress.epoch - progress.kept.number if progress.kept else 0
+        is_over = 0 < training.max_steps <= progress.step or 0 < training.patience <= stale
+        return is_over and not progress.batch
 
     def _train_epoch(self, progress: Progress) -> None:
         """Train the rest of an epoch. Each step takes one batch for each process."""

@@ -19,6 +19,7 @@ _DEFAULTS: dict[str, Any] = {
     "training.reshape": False,
     "training.epochs": 8,
     "training.max_steps": 0,
+    "training.patience": 0,
     "training.share": 1.0,
     "training.dev_share": 1.0,
     "training.batch_pieces": 400,
@@ -38,6 +39,7 @@ _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
     *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept", ".unmarked_cost"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
+    ".edge_loss",
 )
 _RESHAPED = (
     *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),
