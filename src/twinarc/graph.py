@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 from twinarc.errors import InputError
 
 Span: TypeAlias = tuple[int, int]
-UCCA = "ucca"
+DM, UCCA = "dm", "ucca"
+LICENSED_FRAMEWORKS = ("pas", "psd")  # these have no open training data
 
 
 @dataclass(slots=True)
@@ -24,12 +25,16 @@ class Node:
 
 @dataclass(slots=True)
 class Edge:
-    """A labelled edge from the node ``source``, the head, to the node ``target``."""
+    """A labelled edge from the node ``source``, the head, to the node ``target``.
+
+    ``confidence`` is the chance that it is right, where a parser was asked for that.
+    """
 
     source: int
     target: int
     label: str
     attributes: dict[str, Any] = field(default_factory=dict)
+    confidence: float | None = None
 
     @property
     def remote(self) -> bool:

@@ -8,6 +8,7 @@ import pytest
 import twinarc
 from twinarc import Edge, Graph, Node
 from twinarc.scoring import Score, evaluate_graphs
+from twinarc.scoring.graphs import right_edges
 
 from support import SEMANTIC, needs_shared
 from support.graphs import toy_dm, toy_ucca
@@ -118,3 +119,10 @@ def test_graphs_of_something_else_are_refused(change, message):
         setattr(system[0], key, value)
     with pytest.raises(twinarc.InputError, match=message):
         evaluate_graphs(gold, system)
+
+
+@pytest.mark.parametrize("make", [toy_dm, toy_ucca])
+def test_an_edge_is_right_only_with_its_label(make):
+    (gold,), (system,) = make(1, 1), make(1, 1)
+    system.edges[1].label = "other"
+    assert right_edges(gold, system) == [n != 1 for n in range(len(gold.edges))]

@@ -87,6 +87,15 @@ def canonical(graph):
     return graph.id, sorted(map(key, nodes)), sorted(map(key, graph.tops)), sorted(edges)
 
 
+def assert_well_formed_dm(graph):
+    assert len(graph.tops) == 1 or not graph.edges
+    assert networkx.is_directed_acyclic_graph(
+        networkx.DiGraph([(edge.source, edge.target) for edge in graph.edges])
+    )
+    roles = [(edge.source, edge.label) for edge in graph.edges if edge.label.startswith("ARG")]
+    assert len(roles) == len(set(roles))
+
+
 def assert_well_formed_ucca(graph, spans):
     parents = defaultdict(set)
     for edge in graph.edges:

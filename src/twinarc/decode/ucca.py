@@ -29,6 +29,14 @@ class WordArcs(NamedTuple):
     remotes: dict[tuple[int, int], str]  # by (dependent, head)
 
 
+class Chances(NamedTuple):
+    """How sure a parser is of each word's tag and arc, and of each remote arc."""
+
+    tags: Sequence[float | None]
+    arcs: Sequence[float | None]
+    remotes: Mapping[tuple[int, int], float]
+
+
 def encode(graph: Graph, anchored: Mapping[int, Sequence[int]], words: int) -> WordArcs:
     """``anchored`` gives the words, counted from 1, that each unit anchors."""
     primary, remote = _merged_edges(graph)
@@ -103,16 +111,21 @@ def decode(
     labels: Sequence[str],
     remotes: Mapping[tuple[int, int], str],
     spans: Sequence[Span],
+    chances: Chances | None = None,
 ) -> tuple[list[int], list[Node], list[Edge]]:
-    """Tops, nodes and edges. Any tree with any tags and labels gives a well-formed graph."""
+    """Tops, nodes and edges. Any tree with any tags and labels gives a well-formed graph.
+
+    An edge's confidence is the chance of the tag or arc that it comes from.
+    """
+    chances = chances or Chances([None] * len(tags), [None] * len(tags), {})
     nodes: list[Node] = []
     edges: list[Edge] = []
     parents: dict[int, int] = {}
     spines: dict[int, list[int]] = {}
 
-    def link(parent: int, child: int, category: str) -> None:
+    def link(parent: int, child: int, category: str, chance: float | None) -> None:
         parents[child] = parent
-        edges.extend(Edge(parent, child, part) for part in category.split("+"))
+        edges.extend(Edge(parent, child, part, {}, chance) for part in category.split("+"))
 
     def spine_of(word: int) -> list[int]:
         """A further word of a multiword unit has no spine, and its ancestor's stands in."""
@@ -127,12 +140,14 @@ def decode(
         spines[word] = list(range(len(nodes), len(nodes) + len(categories) + 1))
         nodes += [Node(unit) for unit in spines[word]]
         for below, category in zip(spines[word], categories, strict=False):
-            link(below + 1, below, category)
+            link(below + 1, below, category, chances.tags[word - 1])
     for word, (head, label, span) in enumerate(zip(heads, labels, spans, strict=True), 1):
         nodes[spine_of(word)[0]].anchors.append(span)
         if head and word in spines:
             category, _, level = label.partition("@")
-            link(_clamped(spine_of(head), level), spines[word][-1], category)
+            link(
+                _clamped(spine_of(head), level), spines[word][-1], category, chances.arcs[word - 1]
+            )
 
     above = {child: {parent} for child, parent in parents.items()}
     for (word, head), joined in sorted(remotes.items()):
@@ -142,7 +157,8 @@ def decode(
             # The top is above every unit, so any target that passes has a parent.
             if target not in _ancestry(source, above) and source not in above[target]:
                 above[target].add(source)
-                edges += [Edge(source, target, c, {"remote": True}) for c in category.split("+")]
+                chance, parts = chances.remotes.get((word, head)), category.split("+")
+                edges += [Edge(source, target, part, {"remote": True}, chance) for part in parts]
     return [spines[heads.index(0) + 1][-1]], nodes, edges
 
 

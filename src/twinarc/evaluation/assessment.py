@@ -46,10 +46,11 @@ def predicted_trees(
 
 
 def predicted_graphs(
-    parser: Parser, name: str, gold: Sequence[Graph], *, raw: bool = False
+    parser: Parser, name: str, gold: Sequence[Graph], *, raw: bool = False, confidence: bool = False
 ) -> list[Graph]:
     """Parse the graphs' words or, if ``raw`` or if they have none, their text."""
-    parsed = parser.pipe((without_answer(graph, raw=raw) for graph in gold), tasks=[name])
+    given = (without_answer(graph, raw=raw) for graph in gold)
+    parsed = parser.pipe(given, tasks=[name], confidence=confidence)
     found = [document.sentences[0].graphs[name] for document in parsed]
     for expected, graph in zip(gold, found, strict=True):
         graph.id = expected.id

@@ -53,7 +53,8 @@ class Corrector:
         """The model's analysis of each sentence, given only the corrected cells."""
         trees = TREE in self._parser.tasks
         bare = Document([self._only_corrections(draft) for draft in drafts])
-        found = self._parser(bare, keep=True, confidence=trees, k_best=k_best if trees else None)
+        sure = self._parser.spec.has_confidence(self._parser.tasks)
+        found = self._parser(bare, keep=True, confidence=sure, k_best=k_best if trees else None)
         for draft, parse in zip(drafts, found.sentences, strict=True):
             for id, cell in draft.corrected:  # keep cannot hold a cell that was corrected to _
                 setattr(parse.words[id - 1], cell, getattr(draft.sentence.words[id - 1], cell))

@@ -33,6 +33,8 @@ def _lost(graph: Graph, kind: GraphOutput) -> Iterator[str]:
     properties = {name for node in graph.nodes for name in node.properties}
     properties |= {"frame" for token in outside if token.frame}
     yield from (f"the node property {name!r}" for name in properties - _NODE_PROPERTIES[kind])
+    if any(edge.confidence is not None for edge in graph.edges):
+        yield "the confidence of edges"
     attributes = {name for edge in graph.edges for name in edge.attributes}
     if kind == "ucca-xml":
         attributes.discard("remote")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -40,6 +40,8 @@ class _Edge(msgspec.Struct):
     attributes: list[str] | None = None
     properties: list[str] | None = None  # what early files call the attributes
     values: list[_Value] | None = None
+    # twinarc's own key. As an attribute, it would count against the graph in MRP's metric.
+    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
 
 
 class _Graph(msgspec.Struct):
@@ -95,7 +97,7 @@ def _graph(line: str, source: str | None, number: int) -> Graph:
         graph.nodes.append(Node(node.id, anchors, node.label, paired(node.properties, node.values)))
     for edge in read.edges or ():
         attributes = paired(edge.attributes or edge.properties, edge.values)
-        graph.edges.append(Edge(edge.source, edge.target, edge.label, attributes))
+        graph.edges.append(Edge(edge.source, edge.target, edge.label, attributes, edge.confidence))
     for part, kind in (("nodes", _Node), ("edges", _Edge)):
         for key in (key for item in whole.get(part) or () for key in item):
             if key not in kind.__struct_fields__:
@@ -135,6 +137,7 @@ def graph_object(graph: Graph) -> dict[str, Any]:
             {"source": e.source, "target": e.target}
             | ({"label": e.label} if e.label else {})
             | _parallel("attributes", e.attributes)
+            | ({} if e.confidence is None else {"confidence": e.confidence})
             for e in graph.edges
         ],
     }

@@ -16,6 +16,8 @@ def size(folder: ModelFolder) -> int:
 
 def facts(folder: ModelFolder) -> dict[str, str]:
     card, tree = folder.spec.card, folder.spec.tree
+    fitted = [bool(task.calibration.weights) for task in folder.spec.graph_tasks.values()]
+    fitted += [tree.calibration.is_fitted] if tree else []
     found = {
         "Language": card.language,
         "Tasks": ", ".join(folder.spec.task_names),
@@ -27,7 +29,7 @@ def facts(folder: ModelFolder) -> dict[str, str]:
         **({"And on": card.lessons} if card.lessons else {}),
         "Chosen on": "; ".join(_counts(data.dev) for data in card.data.values()),
         **({"Supplier": folder.spec.supplier} if folder.spec.supplier else {}),
-        **({"Confidence": "not calibrated"} if tree and not tree.calibration.is_fitted else {}),
+        **({} if all(fitted) else {"Confidence": "not calibrated"}),
         "Licence": card.licence,
     }
     return {name: value or "not stated" for name, value in found.items()}

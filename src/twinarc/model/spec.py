@@ -99,6 +99,10 @@ class ModelSpec(Struct, frozen=True):
         task = self.tasks.get(TREE)
         return task if isinstance(task, TreeTask) else None
 
+    def has_confidence(self, tasks: Iterable[str]) -> bool:
+        """Whether one of these tasks can say how sure it is."""
+        return any(name == TREE or name in self.graph_tasks for name in tasks)
+
     def decoding_with(self, decoder: Decoder) -> ModelSpec:
         if decoder not in (known := get_args(Decoder)):
             raise UsageError(f"no decoder {decoder!r}. Choose from: {', '.join(known)}.")

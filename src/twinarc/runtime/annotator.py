@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from twinarc.model.word_features import ReaderSpec, Tagger
 from twinarc.runtime.pipeline import Pipeline
 from twinarc.tasks.base import PLAIN, BaseTask, Encoded, Options
 from twinarc.tasks.batching import DEFAULT_BATCH_SIZE, enlargement, equal_length_batches
+from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser
 
 # Enough words to fill batches of equal length, and few enough to keep memory small.
 _WORDS_PER_CHUNK = 12_000
@@ -49,11 +51,13 @@ class Annotator:
         backend: Backend,
         reader: ReaderSpec | None = None,
         tagger: Tagger | None = None,
+        lemmatiser: NodeLemmatiser | None = None,
     ) -> None:
         self._splitter = splitter
         self.backend = backend
         self._reader = reader
         self._tagger = tagger
+        self._lemmatiser = lemmatiser
 
     def annotate(
         self,
@@ -74,7 +78,14 @@ class Annotator:
     def encode(
         self, sentences: Sequence[Sentence], batch_size: int, options: Options = PLAIN
     ) -> Encoded:
-        return Encoded(sentences, self.vectors(sentences, batch_size), batch_size, options)
+        return Encoded(
+            sentences,
+            self.vectors(sentences, batch_size),
+            batch_size,
+            options,
+            encode=partial(self.encode, batch_size=batch_size),
+            lemmatiser=self._lemmatiser,
+        )
 
     def vectors(self, sentences: Sequence[Sentence], batch_size: int) -> Floats:
         """For each sentence its root's vector, then each word's."""

@@ -14,7 +14,8 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.inputs import DocumentStart, InputKind, Item, read_files
 from twinarc.formats.records import Fields
 from twinarc.formats.text import Passage
-from twinarc.graph import Graph
+from twinarc.graph import LICENSED_FRAMEWORKS, Graph
+from twinarc.model.defaults import SEMANTIC_MODEL
 from twinarc.model.pieces import Splitter
 from twinarc.model.spec import ModelSpec
 from twinarc.runtime.annotator import Annotator, chunks
@@ -66,7 +67,8 @@ class Parser:
         if supplier and spec.reader:
             column, trust_given = spec.reader.pos_column, spec.reader.trusts_given_pos
             tagger = partial(supplier.tags, column=column, trust_given=trust_given)
-        self._annotator = Annotator(splitter, backend, spec.reader, tagger)
+        lemmatiser = supplier.lemmatiser() if supplier else None
+        self._annotator = Annotator(splitter, backend, spec.reader, tagger, lemmatiser)
         self._segmenter = supplier.segmenter if supplier else None
         if spec.segmentation and not (supplier and supplier.segmenter and supplier.named_by_user):
             self._segmenter = Segmenter(spec.segmentation, backend)
@@ -199,14 +201,23 @@ class Parser:
     def graph_name(self, framework: str | None = None) -> str:
         """The graph task of that name or framework or, with no name, the model's only one."""
         graphs = self.spec.graph_tasks
-        if not graphs:
-            raise UsageError("this model predicts no semantic graph. Name one that does.")
         wanted = framework and framework.lower()
         if wanted and wanted in graphs:
             return wanted
         fitting = [name for name, task in graphs.items() if wanted in (None, task.framework)]
         if len(fitting) == 1:
             return fitting[0]
+        if not fitting and wanted in LICENSED_FRAMEWORKS:
+            raise UsageError(
+                f"this model has no graph {framework!r}, and no bundled one does: the only "
+                f"training data for {wanted.upper()} is licensed by the LDC. With that data, run "
+                f"`twinarc train --preset graph-small --train train.{wanted}.sdp --dev "
+                f"dev.{wanted}.sdp --out runs/{wanted}`, and name that model."
+            )
+        if not graphs:
+            raise UsageError(
+                f"this model predicts no semantic graph. Name one that does, as {SEMANTIC_MODEL}."
+            )
         problem = "has several graphs" if fitting else f"has no graph {framework!r}"
         raise UsageError(f"this model {problem}. Choose with --framework: {', '.join(graphs)}.")
 

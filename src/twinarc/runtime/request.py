@@ -47,9 +47,13 @@ class Request:
         )
         if (at_least_one("k_best", options.k_best) or 0) > MAX_K:
             raise UsageError(f"k_best is {options.k_best:,}, over the limit of {MAX_K:,}.")
-        if (options.confidence or options.k_best) and TREE not in names:
+        if (options.k_best and TREE not in names) or (
+            options.confidence and not spec.has_confidence(names)
+        ):
             advice = "Add it to the tasks" if TREE in spec.tasks else "This model does not have it"
-            raise UsageError(f"confidence and k-best trees need the task 'tree'. {advice}.")
+            raise UsageError(
+                f"k-best trees need the task 'tree', and confidence that or a graph. {advice}."
+            )
         pipeline = Pipeline(spec.tasks, (name for name in names if name != TOKENS))
         self.tasks = [pipeline] if pipeline.asked else []
         self.options = options

@@ -1,4 +1,4 @@
-"""Another model that gives a graph model the tokens and POS tags that its input lacks."""
+"""Another model that gives a graph model tokens, POS tags and a dictionary of lemmas."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from twinarc.model.spec import ModelSpec
 from twinarc.model.word_features import PosColumn
 from twinarc.runtime.annotator import Annotator, chunks
 from twinarc.runtime.segmenter import Segmenter
+from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser
+from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.tags import TagTask
 
 
@@ -20,6 +22,10 @@ class Supplier:
     annotator: Annotator
     segmenter: Segmenter | None
     named_by_user: bool = False  # then its tokens win over the model's own
+
+    def lemmatiser(self) -> NodeLemmatiser | None:
+        task = self.spec.tasks.get("lemmas")
+        return NodeLemmatiser(task) if isinstance(task, LemmaTask) else None
 
     def tags(
         self, sentences: Sequence[Sentence], column: PosColumn, *, trust_given: bool

@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from twinarc.formats.textless import with_common_text
 from twinarc.graph import UCCA, Graph
+from twinarc.scoring.anchors import Anchors, yields
 from twinarc.scoring.mrp import mrp_scores
 from twinarc.scoring.score import Score
-from twinarc.scoring.sdp import sdp_scores
-from twinarc.scoring.ucca import mtool_scores, semeval_scores
+from twinarc.scoring.sdp import node_masks, sdp_scores
+from twinarc.scoring.ucca import mtool_scores, punctuation_mask, semeval_scores
 
 GRAPH_METRICS = ("LF", "UF", "Top", "UCCA", "UCCA-unlabelled", "MRP")
 
@@ -41,6 +42,23 @@ def pair_scores(gold: Graph, system: Graph, *, mrp: bool) -> dict[str, Score]:
     metrics += [semeval_scores, mtool_scores] if gold.framework == UCCA else []
     metrics += [mrp_scores] if mrp else []
     return {name: score for metric in metrics for name, score in metric(gold, system).items()}
+
+
+def right_edges(gold: Graph, system: Graph) -> list[bool]:
+    """Whether gold has each of the system's edges. In UCCA, that is its child's words and label."""
+    punctuation = punctuation_mask(gold) if gold.flavor else 0
+
+    def identities(graph: Graph) -> list[tuple[int, int, str]]:
+        if not graph.flavor:
+            word = node_masks(graph)
+            return [(word[e.source], word[e.target], e.label.lower()) for e in graph.edges]
+        anchors = Anchors(graph)
+        under = yields(graph, {node.id: anchors.whole(node.anchors) for node in graph.nodes})
+        words = {unit: mask & ~punctuation or mask for unit, mask in under.items()}
+        return [(e.remote, words[e.target], e.label.lower()) for e in graph.edges]
+
+    expected = set(identities(gold))
+    return [identity in expected for identity in identities(system)]
 
 
 def paired_graphs(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[tuple[Graph, Graph]]:

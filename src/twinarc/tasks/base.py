@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -19,6 +19,7 @@ from twinarc.tasks.batching import equal_length_batches
 
 if TYPE_CHECKING:
     from twinarc.settings.training import Settings
+    from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser
 
 UD = "ud"  # the framework of treebanks, and the name of one that is given none
 NO_TARGET = -100  # adds no loss: the root, padding, and what is not annotated
@@ -49,13 +50,18 @@ class Corrections:
 
 @dataclass
 class Encoded:
-    """Sentences and their vectors ``[node, width]``: each sentence's root, then its words."""
+    """Sentences and their vectors ``[node, width]``: each sentence's root, then its words.
+
+    ``encode`` serves a task that cuts words otherwise, and ``lemmatiser`` is the supplier's.
+    """
 
     sentences: Sequence[Sentence]
     vectors: Floats
     batch_size: int
     options: Options = PLAIN
     corrections: Corrections = field(default_factory=Corrections)
+    encode: Callable[[Sequence[Sentence]], Encoded] | None = None
+    lemmatiser: NodeLemmatiser | None = None
 
     @cached_property
     def words(self) -> list[Word]:

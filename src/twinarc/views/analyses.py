@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from twinarc.document import Sentence, Word
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.graph_words import covered_words, graph_sentence, tokens_of
-from twinarc.graph import Graph, Span
+from twinarc.graph import Edge, Graph, Span
 from twinarc.scoring.anchors import Anchors, yields
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views.diagram import Arc, Diagram, Multiword, Place
@@ -28,7 +28,7 @@ def chosen_analysis(sentence: Sentence, name: str | None) -> str:
 def diagram_of(sentences: Sequence[Sentence], name: str, threshold: float) -> Diagram:
     """Several trees may stand side by side; a semantic graph stands alone."""
     if name in sentences[0].graphs:
-        return _graph_diagram(sentences[0].graphs[name])
+        return _graph_diagram(sentences[0].graphs[name], threshold)
     diagram = Diagram(sentences=list(sentences))
     for sentence in sentences:
         index = _add_places(diagram, sentence, enhanced=name == ENHANCED)
@@ -67,8 +67,8 @@ def _place(word: Word, note: str = "") -> Place:
     return Place(str(word.id), word.form, word.upos or word.xpos or "", note, word=word)
 
 
-def _doubt(word: Word, threshold: float) -> float | None:
-    return word.confidence if word.confidence is not None and word.confidence < threshold else None
+def _doubt(arc: Word | Edge, threshold: float) -> float | None:
+    return arc.confidence if arc.confidence is not None and arc.confidence < threshold else None
 
 
 def _tree_arcs(sentence: Sentence, index: dict[str, int], threshold: float) -> Iterator[Arc]:
@@ -95,15 +95,15 @@ def _as_word(deps: str, sentence: Sentence) -> Word:
     return word
 
 
-def _graph_diagram(graph: Graph) -> Diagram:
+def _graph_diagram(graph: Graph, threshold: float) -> Diagram:
     if graph.flavor > 1:
         raise graph.error("is not anchored in its text, so it cannot be drawn.")
     tokens = tokens_of(graph)
     sentence, spans = graph_sentence(graph, tokens), [token.span for token in tokens]
-    return (_unit_diagram if graph.flavor else _word_diagram)(graph, sentence, spans)
+    return (_unit_diagram if graph.flavor else _word_diagram)(graph, sentence, spans, threshold)
 
 
-def _word_diagram(graph: Graph, sentence: Sentence, spans: list[Span]) -> Diagram:
+def _word_diagram(graph: Graph, sentence: Sentence, spans: list[Span], threshold: float) -> Diagram:
     index = {}
     for node in graph.nodes:
         if not (covered := covered_words(node, spans)):
@@ -113,11 +113,13 @@ def _word_diagram(graph: Graph, sentence: Sentence, spans: list[Span]) -> Diagra
     tags = {index[node.id]: str(node.properties.get("pos", "")) for node in graph.nodes}
     places = [Place(str(w.id), w.form, tags.get(w.id - 1, ""), word=w) for w in sentence.words]
     arcs = [Arc(None, index[top], "top") for top in graph.tops]
-    arcs += [Arc(index[edge.source], index[edge.target], edge.label) for edge in graph.edges]
+    arcs += [
+        Arc(index[e.source], index[e.target], e.label, _doubt(e, threshold)) for e in graph.edges
+    ]
     return Diagram(places, arcs, sentences=[sentence])
 
 
-def _unit_diagram(graph: Graph, sentence: Sentence, spans: list[Span]) -> Diagram:
+def _unit_diagram(graph: Graph, sentence: Sentence, spans: list[Span], threshold: float) -> Diagram:
     """A unit of one word is that word's place, and an implicit unit has a place of its own."""
     words = {node.id: covered_words(node, spans) for node in graph.nodes}
     under = yields(graph, {id: sum(1 << word for word in set(own)) for id, own in words.items()})
@@ -147,5 +149,6 @@ def _unit_diagram(graph: Graph, sentence: Sentence, spans: list[Span]) -> Diagra
         source = text[edge.source] if edge.remote or not text[edge.target] else None
         ends = index[edge.source], index[edge.target]
         identity = source, text[edge.target], edge.label.upper()
-        arcs.append(Arc(*ends, edge.label, extra=edge.remote, identity=identity))
+        doubt = _doubt(edge, threshold)
+        arcs.append(Arc(*ends, edge.label, doubt, extra=edge.remote, identity=identity))
     return Diagram(places, arcs, units=range(len(places), len(places) + len(units)))

@@ -11,10 +11,9 @@ import numpy as np
 from twinarc.arrays import Backend, Bools, Ints
 from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import empty_graph, node_words, word_spans
-from twinarc.graph import Edge, Graph, Node
+from twinarc.graph import DM, Edge, Graph, Node
 from twinarc.tasks.base import (
     NO_TARGET,
-    BaseTask,
     Encoded,
     TaskData,
     best_labels,
@@ -22,14 +21,18 @@ from twinarc.tasks.base import (
     node_targets,
     numbered,
 )
+from twinarc.tasks.graphs.confidence import CalibratedTask
 from twinarc.tasks.graphs.edges import (
     Arc,
     EdgeDecoder,
+    ScoredEdges,
     edge_targets,
     joined_arcs,
-    parted_arcs,
     word_edges,
 )
+from twinarc.tasks.graphs.hyphens import keeps_hyphens, with_whole_words
+from twinarc.tasks.graphs.node_lemmas import MWE, join_expressions
+from twinarc.tasks.graphs.well_formed import single_top, well_formed_arcs
 from twinarc.tasks.lemmas.task import LemmaTask
 
 _ABSENT = "_"
@@ -47,23 +50,34 @@ class _Gold(NamedTuple):
         word = {id: index + 1 for id, index in node_words(graph, word_spans(sentence)[1]).items()}
         by_word = {word[node.id]: node for node in graph.nodes}
         nodes = [by_word.get(each.id) for each in sentence.words]
+        # The lemma of a multiword expression is put together from its words, and not learned.
+        shared = {end for e in graph.edges if e.label == MWE for end in (e.source, e.target)}
+        labels = [n.label if n and not (n.id in shared and _joined(n)) else None for n in nodes]
         return cls(
             joined_arcs((word[e.target], word[e.source], e.label) for e in graph.edges),
             {word[top] for top in graph.tops},
             nodes,
             [
-                Word(each.id, each.form, node.label if node else None)
-                for each, node in zip(sentence.words, nodes, strict=True)
+                Word(each.id, each.form, label)
+                for each, label in zip(sentence.words, labels, strict=True)
             ],
         )
+
+
+def _joined(node: Node) -> bool:
+    return "+" in (node.label or "")
 
 
 def _value(node: Node | None, key: str) -> str | None:
     return None if node is None else str(node.properties.get(key, _ABSENT))
 
 
-class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
-    """A word is a node if it is a top or has an edge. ``node_labels`` predicts nodes' lemmas."""
+class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
+    """A word is a node if it is a top or has an edge. ``node_labels`` predicts nodes' lemmas.
+
+    With ``keeps_hyphens``, a hyphenated word is one node even if the sentence has it in parts.
+    ``follows_dm_rules`` makes graphs well formed and mends lemmas. Models of format 1 do neither.
+    """
 
     head = "graph_heads.BilexicalHead"
     name: str
@@ -71,6 +85,8 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
     edge_labels: tuple[str, ...]
     properties: dict[str, tuple[str, ...]]
     node_labels: LemmaTask | None
+    keeps_hyphens: bool = False
+    follows_dm_rules: bool = False
 
     @classmethod
     def learn(cls, data: TaskData) -> BilexicalTask:
@@ -88,6 +104,8 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
             edge_labels,
             {key: inventory(_value(node, key) for node in nodes) for key in keys},
             LemmaTask.of_scripts([word for gold in golds for word in gold.labelled]),
+            keeps_hyphens(sentences),
+            first.framework == DM,
         )
 
     @cached_property
@@ -115,15 +133,22 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
         return self.node_labels.masks(forms) if self.node_labels else {}
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
+        whole = with_whole_words(encoded) if self.keeps_hyphens else encoded
         choose = partial(word_edges, loops=False)
         decoder = EdgeDecoder(self.name, self.edge_labels, choose, rooted=False)
-        for sentence, arcs, candidates in zip(
+        for sentence, stand_in, edges, candidates in zip(
             encoded.sentences,
-            decoder.predict(encoded, backend),
-            encoded.by_sentence(self._candidates(encoded, backend)),
+            whole.sentences,
+            decoder.scored(whole, backend),
+            whole.by_sentence(self._candidates(whole, backend)),
             strict=True,
         ):
-            sentence.graphs[self.name] = self._graph(sentence, arcs, candidates)
+            graph = sentence.graphs[self.name] = self._graph(stand_in, edges, candidates)
+            if self.follows_dm_rules and self.node_labels:
+                if encoded.lemmatiser:
+                    encoded.lemmatiser.mend(graph)
+                join_expressions(graph)
+            self.settle_confidence(graph, encoded.options)
 
     def _candidates(self, encoded: Encoded, backend: Backend) -> list[tuple[Node, float]]:
         """The node that each word would be, and its score as a top."""
@@ -144,12 +169,21 @@ class BilexicalTask(BaseTask, frozen=True, dict=True, tag="bilexical"):
         return found
 
     def _graph(
-        self, sentence: Sentence, arcs: list[Arc], candidates: Sequence[tuple[Node, float]]
+        self, sentence: Sentence, edges: ScoredEdges, candidates: Sequence[tuple[Node, float]]
     ) -> Graph:
         graph, spans = empty_graph(sentence, self.framework)
-        tops = np.array([score for _, score in candidates])
-        graph.tops = np.flatnonzero(tops > 0).tolist() or [int(tops.argmax())]
-        graph.edges = [Edge(head - 1, word - 1, label) for word, head, label in parted_arcs(arcs)]
+        is_dm, labels = self.follows_dm_rules, self.edge_labels
+        arcs = well_formed_arcs(edges, labels) if is_dm else edges.best(labels)
+        graph.edges = [
+            Edge(head - 1, word - 1, label, confidence=chance)
+            for word, head, joined, chance in arcs
+            for label in joined.split("|")
+        ]
+        tops = [score for _, score in candidates]
+        if is_dm:
+            graph.tops = single_top(sentence.words, graph.linked(), tops)
+        else:
+            graph.tops = [i for i, score in enumerate(tops) if score > 0] or [int(np.argmax(tops))]
         for index in sorted(graph.linked()):
             node = candidates[index][0]
             node.anchors = [spans[index]]

@@ -4,27 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Bools, Floats, Ints
 from twinarc.decode import Decoder, best_trees
 from twinarc.document import Sentence
-from twinarc.tasks.base import NO_TARGET, Encoded, best_labels, inventory, row_runs
+from twinarc.tasks.base import NO_TARGET, Encoded, best_labels, inventory, log_softmax, row_runs
 
 ROOT = "root"
 NO_EDGE = -1
 _EDGES_PER_RUN = 256  # each takes a matrix of labels by width
 
 Arc: TypeAlias = tuple[int, int, str]  # dependent, head, label
+WeighedArc: TypeAlias = tuple[int, int, str, float]  # and the chance of both edge and label
+
+
+class ScoredEdges(NamedTuple):
+    """One sentence's chosen edges, sorted by dependent and then head."""
+
+    dependents: Ints
+    heads: Ints
+    chances: Floats
+    labels: Floats  # [edge, label]: each label's chance, given the edge
+
+    def best(self, names: Sequence[str]) -> list[WeighedArc]:
+        """Each edge with its likeliest label."""
+        chances = self.chances * self.labels.max(axis=1)
+        columns = self.dependents.tolist(), self.heads.tolist(), best_labels(self.labels, names)
+        return list(zip(*columns, chances.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
 class EdgeDecoder:
     """``choose`` marks the edges among scores ``[batch, dependent, head]``.
 
-    Where ``rooted``, the first label goes to just the root's edges.
+    Where ``rooted``, a word's heads compete, and the first label goes to just the root's edges.
     """
 
     name: str
@@ -32,27 +49,31 @@ class EdgeDecoder:
     choose: Callable[[Floats], Bools]
     rooted: bool
 
-    def predict(self, encoded: Encoded, backend: Backend) -> list[list[Arc]]:
-        """Each sentence's edges, sorted by dependent and then head."""
-        found: list[list[Arc]] = [[] for _ in encoded.sentences]
-        places: list[tuple[int, int, int]] = []
-        dependents: list[Array] = []
-        heads: list[Array] = []
+    def predict(self, encoded: Encoded, backend: Backend) -> list[list[WeighedArc]]:
+        return [edges.best(self.labels) for edges in self.scored(encoded, backend)]
+
+    def scored(self, encoded: Encoded, backend: Backend) -> list[ScoredEdges]:
+        found: dict[int, ScoredEdges] = {}
         edge_network, label_network = network_names(self.name)
         for batch, scored in scored_batches(encoded, backend, edge_network):
-            which, dependent, head = np.nonzero(self.choose(scored["arcs"]))
-            sentences = np.array(batch)[which]
-            places += zip(sentences.tolist(), dependent.tolist(), head.tolist(), strict=True)
-            dependents.append(scored["as_dependent"][which, dependent])
-            heads.append(scored["as_head"][which, head])
-        if not places:
-            return found
-        scores = label_scores(backend, label_network, *map(np.concatenate, (dependents, heads)))
-        first, root = int(self.rooted), self.labels[0]
-        labels = best_labels(scores[:, first:], self.labels[first:])
-        for (index, word, head_id), label in zip(places, labels, strict=True):
-            found[index].append((word, head_id, label if head_id or not self.rooted else root))
-        return found
+            arcs = scored["arcs"]
+            which, dependent, head = edges = np.nonzero(self.choose(arcs))
+            logs = log_softmax(arcs)[edges] if self.rooted else -np.logaddexp(0, -arcs[edges])
+            labels: Floats = np.zeros((0, len(self.labels)), np.float32)
+            if len(which):
+                ends = scored["as_dependent"][which, dependent], scored["as_head"][which, head]
+                labels = self._label_chances(label_scores(backend, label_network, *ends), head)
+            columns = dependent, head, np.exp(logs), labels
+            cuts = np.searchsorted(which, np.arange(len(batch) + 1)).tolist()
+            for index, (start, end) in zip(batch, pairwise(cuts), strict=True):
+                found[index] = ScoredEdges._make(column[start:end] for column in columns)
+        return [found[index] for index in range(len(found))]
+
+    def _label_chances(self, scores: Floats, heads: Ints) -> Floats:
+        if self.rooted:
+            is_first = np.arange(scores.shape[1]) == 0
+            scores = np.where(is_first == (heads == 0)[:, None], scores, -np.inf)
+        return np.exp(log_softmax(scores))
 
 
 def label_scores(backend: Backend, network: str, dependents: Array, heads: Array) -> Floats:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property, partial
 
+import numpy as np
+
 from twinarc.arrays import Backend, Ints
 from twinarc.decode import ucca
 from twinarc.document import Sentence
@@ -12,16 +14,18 @@ from twinarc.formats.graph_words import covered_words, empty_graph, word_spans
 from twinarc.graph import UCCA, Graph, Span
 from twinarc.tasks.base import (
     NO_TARGET,
-    BaseTask,
     Encoded,
     TaskData,
     best_labels,
     inventory,
+    log_softmax,
     node_targets,
     numbered,
 )
+from twinarc.tasks.graphs.confidence import CalibratedTask
 from twinarc.tasks.graphs.edges import (
     EdgeDecoder,
+    WeighedArc,
     edge_targets,
     rooted_inventory,
     tree_edges,
@@ -38,7 +42,7 @@ def _gold(sentence: Sentence, name: str) -> ucca.WordArcs:
     return word_arcs(sentence.graphs[name], word_spans(sentence)[1])
 
 
-class UccaTask(BaseTask, frozen=True, dict=True, tag="ucca"):
+class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
     head = "graph_heads.UccaHead"
     name: str
     tags: tuple[str, ...]
@@ -81,10 +85,11 @@ class UccaTask(BaseTask, frozen=True, dict=True, tag="ucca"):
         }
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        tags: list[str] = []
+        tags: list[tuple[str, float]] = []
         for _, vectors in encoded.word_runs():
             scores = backend.run(f"{self.name}.nodes", {"vectors": vectors})
-            tags += best_labels(scores["tags"], self.tags)
+            sure = np.exp(log_softmax(scores["tags"]).max(axis=1)).tolist()
+            tags += zip(best_labels(scores["tags"], self.tags), sure, strict=True)
         primary = EdgeDecoder(self.name, self.arc_labels, tree_edges, rooted=True)
         trees = primary.predict(encoded, backend)
         remotes = [[] for _ in trees] if not self.remote_labels else self._remotes(encoded, backend)
@@ -92,14 +97,17 @@ class UccaTask(BaseTask, frozen=True, dict=True, tag="ucca"):
             encoded.sentences, encoded.by_sentence(tags), trees, remotes, strict=True
         ):
             graph, spans = empty_graph(sentence, UCCA)
-            _, heads, labels = zip(*tree, strict=True)
-            by_pair = {(word, head): label for word, head, label in remote}
+            spines, tag_chances = zip(*own_tags, strict=True)
+            _, heads, labels, arc_chances = zip(*tree, strict=True)
+            by_pair = {(word, head): label for word, head, label, _ in remote}
+            chances = ucca.Chances(tag_chances, arc_chances, {arc[:2]: arc[3] for arc in remote})
             graph.tops, graph.nodes, graph.edges = ucca.decode(
-                own_tags, heads, labels, by_pair, spans
+                spines, heads, labels, by_pair, spans, chances
             )
+            self.settle_confidence(graph, encoded.options)
             sentence.graphs[self.name] = graph
 
-    def _remotes(self, encoded: Encoded, backend: Backend) -> list[list[tuple[int, int, str]]]:
+    def _remotes(self, encoded: Encoded, backend: Backend) -> list[list[WeighedArc]]:
         choose = partial(word_edges, loops=True)
         decoder = EdgeDecoder(f"{self.name}.remote", self.remote_labels, choose, rooted=False)
         return decoder.predict(encoded, backend)

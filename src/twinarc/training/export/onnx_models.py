@@ -28,6 +28,7 @@ from twinarc.runtime.parser import Parser
 from twinarc.scoring import GRAPH_METRICS, Score
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.export.calibrating import calibrated
+from twinarc.training.export.graph_calibration import calibrated_graphs
 from twinarc.training.export.quantize import quantize
 from twinarc.training.export.vocabulary import trim_embeddings, trimmed_spec, trimmed_tokenizer
 from twinarc.training.onnx_graph import to_onnx
@@ -66,6 +67,10 @@ def export(
         if spec.tree and dev:
             tree = calibrated(parser, spec.tree, dev)
             spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
+        for corpus in scored_on.get("dev", ()):
+            if corpus.graphs:
+                task = calibrated_graphs(parser, corpus.name, corpus.graphs)
+                spec = msgspec.structs.replace(spec, tasks=spec.tasks | {corpus.name: task})
         spec.card.scores.update(card_scores(parser, scored_on))
         kept = run.checkpoints(NETWORK).progress().kept
         share = run.record.settings.training.dev_share

@@ -1,0 +1,73 @@
+"""Mending the lemmas of DM's nodes, which a small classifier guesses without seeing spelling."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from twinarc.graph import Graph, Node
+from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
+from twinarc.tasks.lemmas.edit_scripts import LONGEST_EDITED
+from twinarc.tasks.lemmas.task import LemmaTask
+from twinarc.tasks.quotes import lookup_form, plain_letters
+
+MWE = "mwe"
+# By the first letter of a frame: the UPOS tag, and the Penn tags that agree with it.
+_CLASSES = {
+    "n": ("NOUN", ("NN", "NNS")),
+    "v": ("VERB", ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ")),
+    "a": ("ADJ", ("JJ", "JJR", "JJS")),
+}
+
+
+class NodeLemmatiser:
+    """Checks lemmas against another model's dictionary, and applies the user's exceptions."""
+
+    def __init__(self, lemmas: LemmaTask) -> None:
+        self._lemmas = lemmas
+        self._tags = _commonest_tags(lemmas.dictionary) if lemmas.dictionary else {}
+
+    def mend(self, graph: Graph) -> None:
+        for node in graph.nodes:
+            frame, pos = (str(node.properties.get(key, "")) for key in ("frame", "pos"))
+            upos, agreeing = _CLASSES.get(frame.partition(":")[0].partition("_")[0], ("", ()))
+            form = plain_letters(graph.text(node))
+            if len(form) > LONGEST_EDITED:
+                continue
+            if pos in agreeing and (tag := self._tags.get((upos, pos))):
+                node.label = self._checked(node.label or form, form, tag)
+            if exceptions := self._lemmas.exceptions:
+                key = lookup_form(form)
+                node.label = exceptions.get(f"{key}\t{upos}") or exceptions.get(key) or node.label
+
+    def _checked(self, guess: str, form: str, tag: Tag) -> str:
+        dictionary = self._lemmas.dictionary
+        assert dictionary is not None
+        known = dictionary.lemmas.get(tag.upos, {})
+        if guess == form.lower() and tag.xpos in ("NN", "VB", "VBP", "JJ") and guess in known:
+            return guess
+        found = dictionary.candidates(form.lower(), tag)
+        best = max(found, key=found.__getitem__)
+        # The tag may be wrong, so a guess that is a word beats a lemma that is none.
+        return guess if guess in known and (guess in found or best not in known) else best
+
+
+def _commonest_tags(dictionary: Dictionary) -> Mapping[tuple[str, str], Tag]:
+    """The whole tag that most forms have, for each pair of UPOS and XPOS."""
+    keys = sorted(dictionary.edits, key=lambda key: sum(dictionary.edits[key].values()))
+    tags = (Tag(*cells) for key in keys if len(cells := key.split(" ")) == len(Tag._fields))
+    return {(tag.upos, tag.xpos): tag for tag in tags}
+
+
+def join_expressions(graph: Graph) -> None:
+    """Give each word of a multiword expression the lemma of the whole, such as ``at+last``."""
+    parts: dict[int, list[Node]] = defaultdict(list)
+    for edge in graph.edges:
+        if edge.label == MWE:
+            parts[edge.source].append(graph.node(edge.target))
+    for head, others in parts.items():
+        nodes = sorted([graph.node(head), *others], key=lambda node: node.anchors)
+        label = "+".join(map(graph.text, nodes))
+        is_name = str(graph.node(head).properties.get("pos")).startswith("NNP")
+        for node in nodes:
+            node.label = label if is_name else label.lower()
