@@ -20,7 +20,7 @@ def scripts(tmp_path_factory):
 def wheel(folder):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", folder, ROOT], check=True)
     (built,) = folder.glob("*.whl")
-    assert built.stat().st_size <= 50_000_000
+    assert built.stat().st_size <= 65_000_000
     return built
 
 

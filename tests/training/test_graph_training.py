@@ -82,6 +82,11 @@ def test_jbnu_variants_export_to_what_torch_computes(data, toy_encoder, tmp_path
         assert_well_formed_ucca(sentence.graphs["ucca"], word_spans(sentence)[1])
 
 
+def test_export_calibrates_the_graphs_and_the_card_does_not_deny_it(graph_model, graph_parser):
+    assert all(task.calibration.weights for task in graph_parser.spec.graph_tasks.values())
+    assert "not calibrated" not in (graph_model / "MODEL_CARD.md").read_text()
+
+
 def test_onnx_and_torch_give_the_same_trained_graphs(graph_model, graph_parser, graph_files):
     run = Run.open(graph_model)
     parts = run.trained_parts()

@@ -111,9 +111,10 @@ def test_the_suppliers_dictionary_mends_a_lemma():
         "dogs dog NN n:x",  # the tag is wrong, and the guess is a word
         "me me PRP pron:x",
         "Kims Kims NNP named:x-c",
+        "long-hoped long-hoped VBN v:e-i",
     )
     NodeLemmatiser(task.with_exceptions({"kims": "Kim"})).mend(graph)
-    assert [node.label for node in graph.nodes] == ["goose", "hope", "hoped", "dog", "me", "Kim"]
+    assert " ".join(node.label for node in graph.nodes) == "goose hope hoped dog me Kim long-hoped"
 
 
 def test_the_words_of_an_expression_share_one_lemma():

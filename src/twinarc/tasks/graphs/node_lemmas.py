@@ -34,7 +34,8 @@ class NodeLemmatiser:
             form = plain_letters(graph.text(node))
             if len(form) > LONGEST_EDITED:
                 continue
-            if pos in agreeing and (tag := self._tags.get((upos, pos))):
+            is_participle = pos in ("VBN", "VBG") and "-" in form  # "web-based" has no verb
+            if pos in agreeing and not is_participle and (tag := self._tags.get((upos, pos))):
                 node.label = self._checked(node.label or form, form, tag)
             if exceptions := self._lemmas.exceptions:
                 key = lookup_form(form)

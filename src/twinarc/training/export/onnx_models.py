@@ -80,7 +80,7 @@ def export(
             title = f"{corpus_name} {sample}, before export".strip()
             spec.card.scores.setdefault(title, {})[metric] = score
         (staged.path / SPEC_FILE).write_bytes(msgspec.json.encode(spec))
-        (staged.path / CARD_FILE).write_text(model_card(staged), "utf-8")
+        (staged.path / CARD_FILE).write_text(model_card(ModelFolder(staged.path, spec)), "utf-8")
 
         (out / SPEC_FILE).unlink(missing_ok=True)
         for file in sorted(staged.path.rglob("*"), key=lambda f: f == staged.path / SPEC_FILE):
