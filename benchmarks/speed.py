@@ -46,7 +46,8 @@ def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
 
 def parse_command(model: str) -> Command:
     twinarc = Path(sys.executable).with_name("twinarc")
-    return lambda text, out: [twinarc, "parse", text, "-o", out, "--model", model, "--quiet"]
+    choice = "--framework" if model in ("dm", "ucca") else "--model"
+    return lambda text, out: [twinarc, "parse", text, "-o", out, choice, model, "--quiet"]
 
 
 def read_text(path: Path) -> str:
@@ -99,7 +100,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", nargs="+", type=Path, help="raw text, such as EWT dev and test")
     parser.add_argument("--spacy-python", required=True, help="a Python with en_core_web_sm")
-    parser.add_argument("--models", nargs="+", default=["en", "en-fast"])
+    parser.add_argument(
+        "--models", nargs="+", default=["en", "en-fast"], help="after the first, also dm or ucca"
+    )
     parser.add_argument("--plot", type=Path, help="an SVG file for accuracy against speed")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--clock", choices=["wall", "processor"], default="wall")

@@ -123,3 +123,17 @@ def test_exceptions_hold_for_every_request(serving, tmp_path):
     with serving("--exceptions", tmp_path / "own.toml") as (_, client):
         reply = client.post("/parse", json={"text": "We like it.", "output": "conllu"})
     assert "\tlike\tfancy\t" in reply.text
+
+
+def test_a_framework_finds_the_bundled_semantic_model(serving):
+    text = "She wants to sell the old boat."
+    with serving() as (_, client):
+        reply = client.post("/parse", json={"text": text, "framework": "dm", "confidence": True})
+        refused = client.post("/parse", json={"text": text, "framework": "psd"})
+        plain = client.post("/parse", json={"text": text})
+    (sentence,) = reply.json()["sentences"]
+    assert (reply.json()["model"], plain.json()["model"]) == ("en-semantic", "en")
+    assert list(sentence["graphs"]) == ["dm"]
+    assert all(0.5 < edge["confidence"] <= 1 for edge in sentence["graphs"]["dm"]["edges"])
+    assert refused.status_code == 400
+    assert "LDC" in refused.text

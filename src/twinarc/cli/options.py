@@ -15,7 +15,7 @@ Threads: TypeAlias = Annotated[
 Quiet: TypeAlias = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Framework: TypeAlias = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Which graphs, where there are several kinds.")
+    str | None, typer.Option(metavar="NAME", help="Which graphs, such as dm or ucca.")
 ]
 Supplier: TypeAlias = Annotated[
     str | None,

@@ -15,7 +15,7 @@ from twinarc.formats.graph_files import read_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.inputs import RAW_KINDS, InputKind, recognised
 from twinarc.formats.treebanks import read_treebank
-from twinarc.model.folder import DEFAULT_MODEL
+from twinarc.model.defaults import default_model
 from twinarc.model.spec import TREE, UD
 from twinarc.runtime.parser import Parser
 from twinarc.tasks.graphs.enhanced import ENHANCED
@@ -57,7 +57,7 @@ class FigureBuilder:
 
     @cached_property
     def _parser(self) -> Parser:
-        return self.load(self.model or DEFAULT_MODEL)
+        return self.load(self.model or default_model(self.framework))
 
     def _sentences(self, file: TextFile, kind: InputKind) -> Iterator[Sentence]:
         found: Iterable[Sentence]
@@ -78,9 +78,12 @@ class FigureBuilder:
         parser = self._parser
         if self.framework == ENHANCED and ENHANCED not in parser.tasks:
             raise UsageError("this model predicts no enhanced graph. Name one that does.")
+        tasks = parser.tasks
         if self.framework not in (None, UD, ENHANCED):
             self.framework = parser.graph_name(self.framework)
-        return parser.stream(file, input=kind, confidence=TREE in parser.tasks)
+            tasks = (*(name for name in tasks if name in ("tags", "lemmas")), self.framework)
+        confidence = parser.spec.has_confidence(tasks)
+        return parser.stream(file, input=kind, tasks=tasks, confidence=confidence)
 
     def _chosen(self, sentences: Iterable[Sentence], name: str) -> Iterator[tuple[int, Sentence]]:
         number = 0
@@ -109,7 +112,8 @@ class FigureBuilder:
             if len({graph.framework for graph in graphs}) > 1:
                 raise UsageError("the file has several frameworks. Choose one with --framework.")
             task = parser.graph_name(graphs[0].framework)
-            parsed = list(map(sentence_holding, predicted_graphs(parser, task, graphs)))
+            found = predicted_graphs(parser, task, graphs, confidence=True)
+            parsed = list(map(sentence_holding, found))
         elif TREE in parser.tasks:
             parsed = predicted_trees(parser, given, confidence=True)
         else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Literal, NamedTuple, TypeAlias, TypeVar, cast, get_args
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError, OnError, UsageError, skip_or_raise
@@ -19,6 +19,7 @@ from twinarc.formats.sentence_writers import (
 from twinarc.formats.signatures import FORMATS
 from twinarc.formats.word_tables import require_parquet
 from twinarc.graph import UCCA, Graph
+from twinarc.model.defaults import SEMANTIC_MODEL, default_model
 from twinarc.model.spec import UD
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import ParseOptions
@@ -39,17 +40,23 @@ class OutputPlan(NamedTuple):
     tasks: list[str]
 
 
+def model_for(out: str, output: Output | None, framework: str | None) -> str:
+    """The bundled model that predicts what is to be written."""
+    only_graphs = (output or (extension(out) and output_kind(out))) in get_args(GraphOutput)
+    return SEMANTIC_MODEL if only_graphs and framework is None else default_model(framework)
+
+
 def plan_output(
     parser: Parser, out: str, output: Output | None, framework: str | None, options: ParseOptions
 ) -> OutputPlan:
     """Choose what to write into the file ``out``, and refuse what the format cannot hold."""
     output = output or _default_output(out, parser, framework)
-    if output not in ("conllu", *_JSON):
-        if options.get("k_best") and output in _TABLES:
-            raise UsageError(f"{output} holds one tree a sentence. Use --output conllu or json.")
-        if output not in _TABLES and (options.get("confidence") or options.get("k_best")):
-            message = f"{output} cannot hold confidence or ranks. Use --output conllu or json."
-            raise UsageError(message)
+    if options.get("k_best") and output not in ("conllu", *_JSON):
+        problem = "holds one tree a sentence" if output in _TABLES else "cannot hold ranks"
+        raise UsageError(f"{output} {problem}. Use --output conllu or json.")
+    if options.get("confidence") and output not in ("conllu", "mrp", *_JSON, *_TABLES):
+        other = "conllu" if output in SENTENCE_OUTPUTS else "mrp"
+        raise UsageError(f"{output} cannot hold confidence. Use --output {other} or json.")
     if output == "parquet":
         require_parquet()
     return OutputPlan(output, *_what_to_predict(parser, output, framework))

@@ -63,8 +63,13 @@ def decoded(body: bytes, kind: type[Body]) -> Body:
 
 
 def _job(asked: schema.ParseRequest, models: Models) -> Job:
-    name, parser = models.find(asked.model)
+    name, parser = models.find(asked.model or (asked.framework and models.having(asked.framework)))
     tasks = parser.tasks if asked.tasks is None else asked.tasks
+    if asked.framework and asked.framework not in (UD, ENHANCED):
+        graph = parser.graph_name(asked.framework)
+        if asked.output == "conllu":
+            raise UsageError(f'CoNLL-U cannot hold {graph}. Use "output": "json".')
+        tasks = (*(task for task in tasks if task not in parser.spec.graph_tasks), graph)
     if asked.output == "conllu":
         if asked.drawings:
             raise UsageError('CoNLL-U cannot hold drawings. Use "output": "json".')

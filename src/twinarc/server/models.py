@@ -35,6 +35,14 @@ class Models:
             raise UsageError(f"this server has no model {wanted!r:.80}. Choose from: {known}.")
         return name, self.parsers[name]
 
+    def having(self, framework: str) -> str:
+        """The first model with such a graph or, failing that, the default."""
+        wanted = framework.lower()
+        for name, parser in self.parsers.items():
+            if any(wanted in (n, task.framework) for n, task in parser.spec.graph_tasks.items()):
+                return name
+        return self.default
+
 
 def languages(card: Card) -> list[str]:
     """The codes of the languages that a model knows."""

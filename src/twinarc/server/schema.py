@@ -21,10 +21,11 @@ class ParseRequest(Struct, forbid_unknown_fields=True):
 
     text: Annotated[str | list[list[str]], _about("A string, or a list of words a sentence.")]
     model: Annotated[str | None, _about("One of those that /models lists.")] = None
+    framework: Annotated[str | None, _about("Predict this graph, such as dm or ucca.")] = None
     input: Literal["text", "paragraphs", "lines", "tokens", "conllu"] = "text"
     output: Literal["json", "conllu"] = "json"
     tasks: Annotated[tuple[str, ...] | None, _about("What to predict. The default is all.")] = None
-    confidence: Annotated[bool, _about("Give each word and sentence a probability.")] = False
+    confidence: Annotated[bool, _about("Give words, sentences and edges a probability.")] = False
     k_best: Annotated[int, Meta(ge=1, le=MAX_K, description="How many trees.")] | None = None
     keep: Annotated[bool, _about("Keep the annotation that CoNLL-U input has.")] = False
     drawings: Annotated[bool, _about("Add SVG of each tree and graph to the JSON.")] = False

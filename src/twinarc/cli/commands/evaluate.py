@@ -11,6 +11,7 @@ from twinarc.cli.options import AsJson, Encoding, ExceptionsOption, Framework, S
 from twinarc.errors import UsageError
 from twinarc.formats.files import TextFile, extension, write_text
 from twinarc.formats.paths import check_paths
+from twinarc.model.defaults import default_model
 from twinarc.scoring.published import LENGTH_BOUNDARY
 
 NoPunct: TypeAlias = Annotated[
@@ -66,6 +67,8 @@ def evaluate(
     from twinarc.evaluation.results import score_graphs, score_trees
     from twinarc.evaluation.scored_files import hold_graphs
 
+    if system is None and model is None and framework:
+        model = default_model(framework)
     if (system is None) == (model is None):
         raise UsageError("give either a SYSTEM file or --model, to score against GOLD.")
     if raw and model is None:

@@ -18,7 +18,6 @@ from twinarc.cli.options import (
     ExceptionsOption,
     Framework,
     IdField,
-    Model,
     Quiet,
     Supplier,
     TextField,
@@ -33,11 +32,17 @@ from twinarc.formats.inputs import DocumentStart, InputKind, read_files
 from twinarc.formats.paths import check_paths, expand_folders
 from twinarc.formats.records import Fields
 from twinarc.model.exceptions import Exceptions
-from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.runtime.collector import discarding
 from twinarc.runtime.every_core import parse_on_every_core
 from twinarc.runtime.foreign_text import watching_language
-from twinarc.runtime.outputs import Output, placed_notices, plan_output, refuse_empty, write_parsed
+from twinarc.runtime.outputs import (
+    Output,
+    model_for,
+    placed_notices,
+    plan_output,
+    refuse_empty,
+    write_parsed,
+)
 from twinarc.runtime.parts import Job, OnPart, Part
 from twinarc.runtime.request import ParseOptions
 
@@ -50,7 +55,16 @@ def parse(
             help="Files, which may be compressed, or folders.  [default: standard input]",
         ),
     ] = None,
-    model: Model = DEFAULT_MODEL,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="NAME|DIR",
+            help="A bundled model, a folder, or owner/name on the Hub.  "
+            "[default: en, or en-semantic for DM and UCCA]",
+        ),
+    ] = None,
     input_kind: Annotated[
         InputKind | None,
         typer.Option(
@@ -73,7 +87,7 @@ def parse(
         ),
     ] = None,
     confidence: Annotated[
-        bool, typer.Option("--confidence", help="Say how sure the parser is of each arc.")
+        bool, typer.Option("--confidence", help="Say how sure the parser is of each edge.")
     ] = False,
     k_best: Annotated[
         int | None, typer.Option(min=1, metavar="K", help="Write each sentence's K best trees.")
@@ -123,6 +137,8 @@ def parse(
     loading: dict[str, Any] = {"batch_size": batch_size, "supplier": supplier, "decoder": decoder}
     if exceptions is not None:  # read here, since Ray's workers may not see the file
         loading["exceptions"] = msgspec.to_builtins(Exceptions.read(exceptions))
+    if model is None:
+        model = model_for(STANDARD_STREAM if ray else out, output, framework)
     parser = load(model, tasks=tasks, threads=threads, device=device, **loading)
     options = ParseOptions(confidence=confidence, k_best=k_best, keep=keep)
     plan = plan_output(parser, STANDARD_STREAM if ray else out, output, framework, options)

@@ -11,6 +11,7 @@ from twinarc.api import load
 from twinarc.cli.options import ExceptionsOption, Threads
 from twinarc.errors import UsageError
 from twinarc.extras import require
+from twinarc.model.defaults import SEMANTIC_MODEL
 from twinarc.model.folder import DEFAULT_MODEL
 
 
@@ -27,7 +28,7 @@ def serve(
             "--model",
             "-m",
             metavar="NAME|DIR",
-            help="Repeat it for several; the first is the default.  [default: en]",
+            help="Repeat it for several; the first is the default.  [default: en, en-semantic]",
         ),
     ] = None,
     exceptions: ExceptionsOption = None,
@@ -41,7 +42,7 @@ def serve(
 
     if not host:  # as from an unset variable; a socket would take it to mean every address
         raise UsageError("--host is empty. Name an address, such as 127.0.0.1.")
-    named = _by_name(models or [DEFAULT_MODEL])
+    named = _by_name(models or [DEFAULT_MODEL, SEMANTIC_MODEL])
     with listen(host, port) as listener:
         parsers = {
             name: load(model, threads=threads, exceptions=exceptions)

@@ -40,7 +40,8 @@ def show(
             "--model",
             "-m",
             metavar="NAME|DIR",
-            help="Parses text. With an annotated FILE, its parse is OTHER.  [default: en]",
+            help="Parses text. With an annotated FILE, its parse is OTHER.  "
+            "[default: en, or en-semantic for DM and UCCA]",
         ),
     ] = None,
     sentence: Annotated[
@@ -56,7 +57,7 @@ def show(
     ] = False,
     framework: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Which graphs to draw; enhanced draws DEPS."),
+        typer.Option(metavar="NAME", help="Which graphs to draw, such as dm; enhanced draws DEPS."),
     ] = None,
     threshold: Annotated[
         float | None,
