@@ -8,6 +8,8 @@ from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
 from twinarc.tasks.lemmas.edit_scripts import edit_script
 from twinarc.tasks.lemmas.task import LemmaTask
 
+from support import sentences_of
+
 PAST, BASE = Tag("VERB", "VBD", ""), Tag("VERB", "VB", "")
 NAME, NUMBER = Tag("PROPN", "NNP", ""), Tag("NUM", "CD", "")
 
@@ -24,6 +26,10 @@ TREEBANK = [
     *words(NAME, "Jan.:January Oslo Lima Rome Cairo"),
     *words(NUMBER, "1,000:1000 2,500:2500 10,200:10200 7,750:7750 12 7 1999 350 41 8 9 10 11 13"),
     Word(1, "loose", "lose", "VERB", "VB", "Typo=Yes"),
+    *sentences_of(
+        "1\tDana\tDanaRoe@mail\tPROPN\tNNP\tTypo=Yes\t0\troot\t_\t_\n"
+        "2\tRoe@mail\t_\tX\tADD\t_\t1\tgoeswith\t_\t_\n\n"
+    )[0].words,
 ]
 LEXICON = [
     LexiconEntry("woke", "wake", "VERB", 1),
@@ -56,6 +62,8 @@ def best(form, tag, dictionary=DICTIONARY):
         ("Jan.", NAME, "January"),
         ("Dan.", NAME, "Dan."),  # one word's script is not another's
         ("4,600", NUMBER, "4600"),
+        ("3,50", NUMBER, "3,50"),  # though 350 is known
+        ("Dana", NAME, "Dana"),  # not the address that it was once the first part of
         ("loose", BASE, "loose"),  # a slip in the treebank does not hide it
     ],
 )

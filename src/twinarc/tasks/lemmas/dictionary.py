@@ -21,6 +21,7 @@ from twinarc.tasks.lemmas.endings import (
     edited,
     learn_endings,
     longest_ending,
+    takes_out_mark,
 )
 from twinarc.tasks.quotes import lookup_form, plain_letters, plain_quotes
 
@@ -32,6 +33,7 @@ _KNOWN_FORM = 3.0  # and more again if this very spelling had it
 _BLOCKED = -3.0  # "fined" is hardly from "fin", which is known to give "finned"
 _RIVALS_WITHIN = 5.0  # no context makes up for more
 _FREQUENCY_WEIGHT = 0.6
+_CERTAIN = 0.9
 _UNLIKELIEST = 1e-4
 _RARE_COUNT = 0.02  # stands for a count of 0
 
@@ -77,7 +79,7 @@ class Dictionary(Struct, frozen=True, dict=True):
         seen = Counter(
             (plain_letters(w.form), plain_letters(w.lemma), Tag.of(w) if tagged else _NO_TAG)
             for w in words
-            if w.lemma and len(w.form) <= LONGEST_EDITED
+            if w.lemma and len(w.form) <= LONGEST_EDITED and not _is_first_part(w)
         )
         learned = cls(tagged, {}, {}, {}, {}, {})
         pairs: dict[str, set[tuple[str, str]]] = defaultdict(set)
@@ -135,7 +137,7 @@ class Dictionary(Struct, frozen=True, dict=True):
         tag = tag if self.tagged else _NO_TAG
         key, slots = lookup_form(form), self._slots(tag)
         known = self._entries(key, slots)
-        if not known and key in self.forms and not self.lemmas.get(tag.upos, {}).get(key):
+        if not (known or form.isupper() or self.lemmas.get(tag.upos, {}).get(key)):
             # The tag misses an inflection, as in "cacti" taken for a singular.
             known = self._entries(key, (f"{slots[0]}+",))
         if len(known) == 1 and known[0].times and form == known[0].spelling == form.lower():
@@ -186,6 +188,8 @@ class Dictionary(Struct, frozen=True, dict=True):
             chances = {
                 edit: chance * (own.get(edit, 0) / overall.get(edit, 1) + len(own) + 1) / total
                 for edit, chance in edit_chances(endings, ending).items()
+                # A mark goes only from where it was seen: "3,400" is 3400, but "3,40" is not 340.
+                if not takes_out_mark(edit) or edit in ending or chance > _CERTAIN
             }
             return [(e, log(c)) for e, c in chances.items() if c > _UNLIKELIEST or e == NO_EDIT]
 
@@ -225,6 +229,12 @@ class _Entry(NamedTuple):
         yield self.lemma, odds
         if form != self.spelling:
             yield edited(form, edit_between(self.spelling, self.lemma)) or self.lemma, odds
+
+
+def _is_first_part(word: Word) -> bool:
+    """Whether a word was wrongly written apart. Its first part then has the whole one's lemma."""
+    is_typo = "Typo=Yes" in (word.feats or "")
+    return is_typo and any(child.deprel == "goeswith" for child in word.children)
 
 
 def _frequency(count: int) -> float:

@@ -27,11 +27,15 @@ def edit_between(form: str, lemma: str) -> str:
     return "\t".join(edit_script(form.lower(), lemma.lower())[1:])
 
 
+def takes_out_mark(edit: str) -> bool:
+    return len(edit) == 1
+
+
 def edited(form: str, edit: str) -> str | None:
     """The form with the edit made and its case kept, or ``None`` if the edit does not fit."""
     if edit == NO_EDIT:
         return form
-    if len(edit) == 1:
+    if takes_out_mark(edit):
         return form.replace(edit, "") if edit in form.strip(edit) else None
     return EditScript("keep", *edit.split("\t")).apply(form)
 
