@@ -50,7 +50,7 @@ for name in ${STUDENTS:-en en-fast}; do
     twinarc export "$run/distilled" --float32 --out "$run/float32" --overwrite
     twinarc distill "$runs/headlines.conllu" "${student[@]}" --out "$run/gold" \
         --init "$run/float32" --set card.name="$name" \
-        --set training.epochs=1 --set training.encoder_rate=1e-4 --set training.rate=3e-4
+        --set training.encoder_rate=1e-4 --set training.rate=3e-4
     finish "$run/gold" "$name"
 done
 
