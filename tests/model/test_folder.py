@@ -7,6 +7,7 @@ import onnx
 import pytest
 
 import twinarc
+from twinarc.model.spec import FORMAT_VERSION
 from twinarc.nn.pretrained import blank_transformer
 
 
@@ -35,7 +36,10 @@ def test_a_damaged_file_is_named(copy, name, fault):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 2}, "Upgrade twinarc"), ({"networks": ["../x"]}, "plain word")],
+    [
+        ({"format_version": FORMAT_VERSION + 1}, "Upgrade twinarc"),
+        ({"networks": ["../x"]}, "plain word"),
+    ],
 )
 def test_a_foreign_description_is_refused(copy, change, message):
     path = copy / "model.json"

@@ -17,7 +17,7 @@ MASK = torch.arange(max(LENGTHS)) < torch.tensor(LENGTHS)[:, None]
 
 def encoder_and_input(architecture, **settings):
     torch.manual_seed(0)
-    config = toy.CONFIGS[architecture]()
+    config = toy.encoder_config(architecture)
     config.initializer_range = 0.3  # or attention is so even that a wrong scale would pass
     transformer = transformers.AutoModel.from_config(config)
     encoder = Encoder(transformer, EncoderSettings(freeze_embeddings=False, **settings))

@@ -86,6 +86,12 @@ CONFIGS = {
 }
 
 
+def encoder_config(architecture):
+    import transformers
+
+    return transformers.AutoConfig.for_model(architecture, vocab_size=160, **CONFIGS[architecture])
+
+
 def save_encoder(folder, architecture="bert"):
     import torch
     import transformers
@@ -106,10 +112,7 @@ def save_encoder(folder, architecture="bert"):
         tokenizer_object=tokenizer, **dict(zip(names, special, strict=True))
     ).save_pretrained(folder)
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(
-        architecture, vocab_size=160, **CONFIGS[architecture]
-    )
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    transformers.AutoModel.from_config(encoder_config(architecture)).save_pretrained(folder)
     return folder
 
 

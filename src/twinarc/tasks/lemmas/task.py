@@ -139,6 +139,8 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             for w in words
         ]
         if not (rows := [row for row, own in enumerate(found) if not isinstance(own, str)]):
+            if words and not self._checked:  # or a damaged model would fail only in mid-job
+                self._checked.append(len(check_label_count(scores([0]), self.scripts)))
             return found
         forms = [plain_letters(words[row].form) for row in rows]
         logits = check_label_count(scores(rows), self.scripts)
@@ -175,6 +177,11 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             return lemma if lemma in self._known else None
 
         return lru_cache(CACHED_FORMS)(known_lemma)
+
+    @cached_property
+    def _checked(self) -> list[int]:
+        """Empty until the classifier is known to have an output for each script."""
+        return []
 
     @cached_property
     def _known(self) -> frozenset[str]:
