@@ -175,7 +175,7 @@ def merged(old: Label, new: Label) -> Label:
     """Two inventories as one, in which the old labels keep their numbers."""
     both: Any = new
     if old is None or new is None:
-        both = old or new
+        both = new if old is None else old
     elif isinstance(old, int):  # a count
         both = max(old, both)
     elif isinstance(old, tuple):

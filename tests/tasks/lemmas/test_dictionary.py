@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from twinarc import Word
 from twinarc.formats.lexicon import LexiconEntry
+from twinarc.tasks.base import merged
 from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
 from twinarc.tasks.lemmas.edit_scripts import edit_script
 from twinarc.tasks.lemmas.task import LemmaTask
@@ -113,3 +114,9 @@ def test_a_few_sentences_do_not_replace_what_a_model_of_format_1_knows():
         replace(LemmaTask.of_scripts(few), dictionary=Dictionary.learn(few, [], True))
     )
     assert (tuned.dictionary, tuned.known) == (None, old.known)
+
+
+def test_fine_tuning_keeps_the_lexicon_s_words_even_those_that_count_0():
+    rare = LexiconEntry("lense", "lense", "VERB", 0)
+    old, new = (Dictionary.learn(TREEBANK, lexicon, tagged=True) for lexicon in ([rare], []))
+    assert merged(old, new) == old
