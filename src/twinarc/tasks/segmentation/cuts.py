@@ -50,7 +50,10 @@ class Cuts:
         self._cut = cut = scores[:, Decision.TOKEN] > 0
         self._multiword = multiword = scores[:, Decision.MULTIWORD] > 0
         self._whole = characters.glued | task.scripts.inside_unseen_words(characters)
-        cut |= characters.gaps >= (Gap.BREAK if task.spaces_in_words else Gap.SPACE)
+        spaced = characters.gaps >= Gap.SPACE
+        if task.spaces_in_words:  # but no word goes on with a sign after its space
+            spaced &= ~np.isin(np.roll(characters.kinds, -1), _IN_WORDS)
+        cut |= spaced | (characters.gaps >= Gap.BREAK)
         in_abbreviation = task.inside_abbreviations(inputs)
         # True before a dot that becomes a token if its abbreviation ends the sentence.
         self._loose_dot = in_abbreviation & (cut | task.splits_final_dot)
