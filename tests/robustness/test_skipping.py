@@ -87,9 +87,10 @@ def test_empty_graphs_and_bad_word_lists_are_skipped(english):
 
 def test_a_graph_that_the_output_cannot_hold_is_skipped():
     options = ("--model", FORMAT_1, "--input", "lines", "--output", "ucca-xml")
-    text = "The \x1b cat.\nThe dog pulled.\n"
+    # In raw text a control character only separates words, so XML can hold the first sentence.
+    text = "The \x1b cat.\nThe \uffff cat.\nThe dog pulled.\n"
     result = run_twinarc("parse", *options, "--on-error", "skip", stdin=text)
-    assert result.stdout.count(b"<root") == 1
+    assert result.stdout.count(b"<root") == 2
     assert result.stderr.endswith(b"Skipped 1 bad sentence.\n")
 
 

@@ -6,7 +6,8 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -22,6 +23,7 @@ Item = TypeVar("Item")
 _QUIET_SECONDS = 2  # short jobs show nothing, and never load rich
 _REDRAW_SECONDS = 0.2
 _LOG_SECONDS = 30
+_MOST_HELD = 100
 _NOTICES_SHOWN = 3
 
 
@@ -112,11 +114,31 @@ class Skipped:
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
+        self._held: list[InputError] = []
+        self._most_held = 0
 
     def __call__(self, error: InputError) -> None:
         self._counts[error.unit] += 1
+        self._held.append(error)
+        if len(self._held) > self._most_held:
+            self.flush()
+
+    @contextmanager
+    def in_order(self) -> Iterator[None]:
+        """Hold reports until ``flush``, since the reader finds its errors ahead of the workers."""
+        self._most_held = _MOST_HELD
+        try:
+            yield
+        finally:
+            self._most_held = 0
+            self.flush()
+
+    def flush(self) -> None:
+        sources = list(dict.fromkeys(error.source for error in self._held))
         over_bar = "\r\x1b[K" * sys.stderr.isatty()
-        print(f"{over_bar}{error}", file=sys.stderr, flush=True)
+        for error in sorted(self._held, key=lambda e: (sources.index(e.source), e.line or 0)):
+            print(f"{over_bar}{error}", file=sys.stderr, flush=True)
+        self._held.clear()
 
     def __str__(self) -> str:
         counts = self._counts.items() or [(InputError.unit, 0)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -157,7 +157,7 @@ def parse(
         reading = Reading(input_kind, encoding, fields, parser._segmented, skipped)
         work = RayWork.of(model, loading, job)
         with ProgressBar("parsing", hidden=quiet) as bar:
-            on_part = _reporting(bar, notices)
+            on_part = _reporting(bar, notices, skipped)
             parse_on_ray(
                 files or [], out, reading, work, workers=threads, quiet=quiet, on_part=on_part
             )
@@ -173,8 +173,9 @@ def parse(
             return skipped.count if skipped else 0
 
         if parser.threads > 1 and device == "cpu":
-            with ProgressBar("parsing", hidden=hidden) as bar:
-                on_part = _reporting(bar, notices)
+            in_order = skipped.in_order() if skipped else nullcontext()
+            with ProgressBar("parsing", hidden=hidden) as bar, in_order:
+                on_part = _reporting(bar, notices, skipped)
                 parse_on_every_core(parser, read, inputs, job, out, skipped, errors, on_part)
         else:
             with closing(counted("parsing", items, inputs, hidden=hidden)) as shown:
@@ -185,7 +186,7 @@ def parse(
         skipped.report_count()
 
 
-def _reporting(bar: ProgressBar, notices: Notices) -> OnPart:
+def _reporting(bar: ProgressBar, notices: Notices, skipped: Skipped | None) -> OnPart:
     words = 0
 
     def report(share: float | None, part: Part) -> None:
@@ -193,6 +194,8 @@ def _reporting(bar: ProgressBar, notices: Notices) -> OnPart:
         words += part.words
         bar.count(share, words)
         notices.add(part.notices)
+        if skipped:
+            skipped.flush()
 
     return report
 
