@@ -1,14 +1,16 @@
-"""Files that were written in format version 1. They are never written again."""
+"""Files that were written in each format version. They are never written again."""
 
 import shutil
 from pathlib import Path
 
+import pytest
 import torch
 from safetensors.torch import load_file
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import twinarc
 from twinarc.model.folder import ModelFolder
+from twinarc.model.spec import FORMAT_VERSION
 from twinarc.nn.torch_backend import torch_backend
 from twinarc.training.data.corpus import read_splits
 from twinarc.training.export.onnx_models import export
@@ -17,16 +19,20 @@ from twinarc.training.train import train
 
 from support import toy
 
-FIXTURES = Path(__file__).with_name("format-1")
 TEXT = "Lima's cats pulled the dog du farmer."
 
 
-def test_the_model_parses_as_it_did():
-    parser = twinarc.load(FIXTURES / "model")
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def fixtures(request):
+    return Path(__file__).with_name(f"format-{request.param}")
+
+
+def test_the_model_parses_as_it_did(fixtures):
+    parser = twinarc.load(fixtures / "model")
     assert parser.tasks == ("tokens", "tags", "lemmas", "tree", "enhanced", "dm", "ucca")
     (sentence,) = parser(TEXT).sentences
-    assert sentence.to_conllu() == (FIXTURES / "expected.conllu").read_text()
-    for expected in twinarc.read(FIXTURES / "expected.mrp").sentences:
+    assert sentence.to_conllu() == (fixtures / "expected.conllu").read_text()
+    for expected in twinarc.read(fixtures / "expected.mrp").sentences:
         found = sentence.graph(expected.graph().framework)
         assert (found.tops, found.nodes, found.edges) == (
             expected.graph().tops,
@@ -36,15 +42,15 @@ def test_the_model_parses_as_it_did():
     assert all(word.confidence > 0.5 for word in parser(TEXT, confidence=True).words)
 
 
-def test_the_model_s_weights_go_back_into_torch():
-    folder = ModelFolder.open(FIXTURES / "model")
+def test_the_model_s_weights_go_back_into_torch(fixtures):
+    folder = ModelFolder.open(fixtures / "model")
     backend = torch_backend(folder, torch.device("cpu"))
     parser = twinarc.Parser(folder.spec, folder.splitter(), backend, threads=1)
-    assert parser(TEXT).to_conllu() == (FIXTURES / "expected.conllu").read_text()
+    assert parser(TEXT).to_conllu() == (fixtures / "expected.conllu").read_text()
 
 
-def test_the_checkpoint_resumes_whole_in_mid_epoch(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(FIXTURES / "checkpoint", tmp_path / "copy"))
+def test_the_checkpoint_resumes_whole_in_mid_epoch(fixtures, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(fixtures / "checkpoint", tmp_path / "copy"))
     run, listener = Run.open(Path("run")), toy.Listener()
     saved, restored = load_file(run.checkpoints("network").state), []
 
