@@ -41,17 +41,11 @@ made "$runs/text.conllu" twinarc parse --model "$teacher" --input paragraphs "$r
 made "$runs/headlines.conllu" python "$english/everyday.py" "$texts"/*.txt.gz \
     --model "$teacher" --treebank "$train" --lexicon "$runs/wordnet.tsv"
 
-# A pass over everything, and then a gentler one without the text, from the unquantised weights.
 for name in ${STUDENTS:-en en-fast}; do
-    run=$runs/$name
-    student=("${common[@]}" --labelled-by en-large --config "$english/student.toml")
-    twinarc distill "$runs/text.conllu" "$runs/headlines.conllu" "${student[@]}" "${lexicon[@]}" \
-        --out "$run/distilled" --init "$start/$name" --set card.name="$name-distilled"
-    twinarc export "$run/distilled" --float32 --out "$run/float32" --overwrite
-    twinarc distill "$runs/headlines.conllu" "${student[@]}" --out "$run/gold" \
-        --init "$run/float32" --set card.name="$name" \
-        --set training.encoder_rate=1e-4 --set training.rate=3e-4
-    finish "$run/gold" "$name"
+    twinarc distill "$runs/text.conllu" "$runs/headlines.conllu" "${common[@]}" "${lexicon[@]}" \
+        --labelled-by en-large --config "$english/student.toml" --set card.name="$name" \
+        --init "$start/$name" --out "$runs/$name"
+    finish "$runs/$name" "$name"
 done
 
 for name in ${STUDENTS:-en en-fast}; do

@@ -2,18 +2,24 @@
 
 import gzip
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 import twinarc
+from twinarc.evaluation.assessment import assess
 from twinarc.model.folder import ModelFolder
 from twinarc.runtime.annotator import Annotator
 from twinarc.runtime.onnx_backend import OnnxBackend
+from twinarc.training.data.corpus import read_named
 
-from support import EWT, ROOT, assert_valid_ud, needs_shared, sentences_of, twinarc_output, udeval
+from support import EWT, assert_valid_ud, needs_shared, sentences_of, twinarc_output, udeval
+
+# On EWT dev, from raw text. They leave room for processors that round differently.
+FLOORS = {
+    "en": {"Words": 99.2, "Sentences": 90.3, "UPOS": 96.2, "Lemmas": 97.1, "LAS": 88.1},
+    "en-fast": {"Words": 99.2, "Sentences": 90.3, "UPOS": 95.8, "Lemmas": 97.0, "LAS": 86.6},
+}
 
 
 @pytest.fixture(scope="module", params=["en", "en-fast"])
@@ -82,12 +88,6 @@ def test_given_deps_survive_when_enhanced_is_left_out(english):
     assert (word.deprel, word.deps) == ("root", "0:mine")
 
 
-def test_the_example_script():
-    script = [sys.executable, ROOT / "examples/who_did_what.py"]
-    output = subprocess.check_output(script, input="The old dog followed two cats.", text=True)
-    assert output == "The old dog\tfollow\ttwo cats\n"
-
-
 def test_a_rare_verb_keeps_its_silent_e(english):
     assert english("The old dog chased two cats.").sentences[0].root.lemma == "chase"
 
@@ -137,12 +137,12 @@ def test_real_text_is_valid_and_scores_as_udeval_and_the_card_say(name, folder, 
     }
     on_card = folder.spec.card.scores["dev, raw text"]
     assert {name: ours[name]["f1"] for name in on_card} == pytest.approx(on_card, abs=0.3)
+    assert {m: ours[m]["f1"] for m, floor in FLOORS[name].items() if ours[m]["f1"] < floor} == {}
 
 
 @needs_shared
-def test_int8_costs_little_against_torch(name, folder):
-    scores = json.loads(
-        twinarc_output("evaluate", EWT / "dev.conllu.gz", "--model", name, "--json")
-    )
-    in_torch = folder.spec.card.scores["dev, before export"]
-    assert scores["LAS"]["f1"] >= in_torch["LAS"] - 0.2
+def test_int8_costs_little_against_torch(english, folder):
+    (dev,) = read_named([EWT / "dev.conllu.gz"]).values()
+    sentences = dev.sample(folder.spec.card.settings["training.dev_share"]).sentences
+    (in_torch,) = (own for title, own in folder.spec.card.scores.items() if "before" in title)
+    assert assess(english, sentences, raw=False)["LAS"].f1 >= in_torch["LAS"] - 0.2

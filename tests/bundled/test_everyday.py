@@ -1,0 +1,49 @@
+"""Everyday English, and text in other languages, as a new user would try them."""
+
+from collections import defaultdict
+
+import pytest
+
+import twinarc
+
+from support import SHARED, needs_shared
+from support.everyday import mistakes, own_cases, read_cases
+
+# These depend on the size of the network, where the other kinds are settled by what it is taught.
+AMBIGUOUS = ("imperatives", "finite-verbs", "headlines")
+BY_KIND = defaultdict(list)
+for each in own_cases():
+    BY_KIND[each["kind"]].append(each)
+
+
+@pytest.fixture(scope="module", params=["en", "en-fast"])
+def parser(request):
+    return twinarc.load(request.param, threads=1)
+
+
+def wrong(parser, cases):
+    return {case["text"]: found for case in cases if (found := mistakes(parser, case))}
+
+
+@pytest.mark.parametrize("kind", [kind for kind in BY_KIND if kind not in AMBIGUOUS])
+def test_sentences_tokens_and_lemmas(parser, kind):
+    assert wrong(parser, BY_KIND[kind]) == {}
+
+
+def test_most_verbs_that_could_be_nouns_head_their_sentences(english):
+    cases = [case for kind in AMBIGUOUS for case in BY_KIND[kind]]
+    assert len(wrong(english, cases)) <= len(cases) / 4
+
+
+@needs_shared
+def test_the_shared_cases(english):
+    cases = read_cases(SHARED / "cases/everyday.jsonl")
+    assert len(wrong(english, cases)) <= 0.1 * len(cases)
+
+
+def test_no_lemma_is_invented(parser):
+    text = "He woke at six and had risen by Jan. 5. She tied the knives to the potatoes and nodded."
+    assert [" ".join(word.lemma for word in each.words) for each in parser(text).sentences] == [
+        "he wake at six and have rise by January 5 .",
+        "she tie the knife to the potato and nod .",
+    ]
