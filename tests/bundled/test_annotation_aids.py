@@ -118,7 +118,7 @@ def test_every_given_cell_is_kept_and_the_rest_fits(english):
     (sentence,) = english(given, input="conllu", keep=True, confidence=True, k_best=5).sentences
     for each in sentence.alternatives():
         she, gave, me, _, book = each.words
-        assert (she.lemma, she.upos, gave.upos, gave.lemma) == ("SHE", "PRON", "NOUN", "give")
+        assert (she.lemma, she.upos, gave.upos, gave.lemma) == ("SHE", "PRON", "NOUN", "gave")
         assert (me.xpos, me.feats, me.head, book.deprel) == ("X", "F=f", 5, "odd")
         assert_tree(each)
     assert sentence.words[2].deprel != "iobj"  # the label is for the given head

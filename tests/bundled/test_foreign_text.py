@@ -13,7 +13,7 @@ PROSE = "The committee met on Monday, and agreed to publish the report in the sp
     [
         (GERMAN, "de"),
         ("Nous avons mangé du poisson au bord de la rivière.", "fr"),
-        ("Вчера собака долго играла в нашем саду.", "ru"),
+        ("Вчера собака долго играла в нашем саду.", None),
         ("昨日は雨が降っていたので、一日中家で本を読んでいました。", "ja"),
         (f"{GERMAN}\n\n" * 100, "de"),
     ],
@@ -24,7 +24,7 @@ def test_another_language_is_parsed_with_one_warning(text, language):
     assert result.returncode == 0
     assert sentences_of(result.stdout.decode())
     (warning,) = result.stderr.decode().splitlines()
-    assert f"another language ({language})" in warning
+    assert f"another language {f'({language}) ' if language else ''}than" in warning
     assert "--model" in warning
 
 

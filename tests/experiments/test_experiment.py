@@ -131,5 +131,6 @@ def test_the_shipped_grids_have_the_published_rows():
         "breakdown": (2, 2, 5),
         "depth": (2, 7, 5),
         "graphs": (3, 4, 3),
+        "graphs-small": (2, 4, 1),
         "small": (1, 4, 3),
     }

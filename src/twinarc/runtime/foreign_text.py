@@ -20,6 +20,8 @@ _FEWEST_LETTERS = 16
 _MOST_KNOWN = 0.6  # of the words; with more, the slow identifier is not even loaded
 _MOST_OWN_CHANCE = 0.002
 _LEAST_OTHER_CHANCE = 0.3
+_LEAST_NAMED_CHANCE = 0.9  # a short text is easily taken for a related language
+UNDETERMINED = "und"
 
 
 def watching_language(
@@ -38,8 +40,9 @@ def watching_language(
 
     def warned() -> bool:
         if found := other_language(sample, spec.card.language, is_known):
+            named = f" ({found})" * (found != UNDETERMINED)
             warn(
-                f"warning: {name or 'the input'} seems to be in another language ({found}) than "
+                f"warning: {name or 'the input'} seems to be in another language{named} than "
                 f"the model {spec.card.name} ({spec.card.language}), so its analysis will be "
                 "wrong. Name a model of that language with --model: `twinarc models` lists those "
                 "that are installed, and `twinarc train` makes one from a UD treebank."
@@ -75,7 +78,9 @@ def other_language(text: str, language: str, is_known: Callable[[str], bool]) ->
     chances: dict[str, float] = dict(_identifier().rank(" ".join(words)))
     best, own = next(iter(chances)), chances.get(regex.split("[-_]", language)[0].lower())
     is_clear = own is not None and own < _MOST_OWN_CHANCE and chances[best] > _LEAST_OTHER_CHANCE
-    return best if is_clear and best != "zxx" else None  # "zxx" is no language at all
+    if not is_clear or best == "zxx":  # no language at all
+        return None
+    return best if chances[best] > _LEAST_NAMED_CHANCE else UNDETERMINED
 
 
 @cache

@@ -19,6 +19,7 @@ from twinarc.tasks.tree.counts import Table, TreeCounts, syntactic_tag
 
 _EXPECTED = 4  # the count by chance from which a count of 0 rules a pairing out
 _PUNCTUATION, _HARDLY_EVER, _HEADS_TRIED = "PUNCT", 0.02, 30
+_OTHER = "X"  # the tag that says nothing, so it rules nothing out
 _RULED_OUT = 100.0  # what breaking a constraint costs, in log odds
 _STEERING = 2.5  # the weight of the treebank's counts around a corrected tag
 _PAIRS_AT_ONCE = 1 << 20
@@ -28,7 +29,7 @@ class Constraints:
     """The constraints as arrays. A tag that the treebank lacks has the last number, and none."""
 
     def __init__(self, counts: TreeCounts, relations: Sequence[str]) -> None:
-        tags = [*counts.crossed, None]
+        tags = [*(tag for tag in counts.crossed if tag != _OTHER), None]
         self._numbers = numbered(tags)
         keys = [f"{word} {head} {side}" for word in tags for head in tags for side in "<>"]
         arcs = _counted(counts.arcs, keys, relations).reshape(len(tags), len(tags), 2, -1)
