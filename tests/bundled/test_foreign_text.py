@@ -15,9 +15,10 @@ PROSE = "The committee met on Monday, and agreed to publish the report in the sp
         ("Nous avons mangé du poisson au bord de la rivière.", "fr"),
         ("Вчера собака долго играла в нашем саду.", None),
         ("昨日は雨が降っていたので、一日中家で本を読んでいました。", "ja"),
+        (f"{GERMAN} La vecina compró pan. Le train partira demain. 他今天很忙。", None),
         (f"{GERMAN}\n\n" * 100, "de"),
     ],
-    ids=["de", "fr", "ru", "ja", "long"],
+    ids=["de", "fr", "ru", "ja", "mixed", "long"],
 )
 def test_another_language_is_parsed_with_one_warning(text, language):
     result = run_twinarc("parse", "--tasks", "tokens", stdin=text)

@@ -18,8 +18,7 @@ _ADDRESS = regex.compile(r"(?<![!-~])[!-~]*?(?:[@#/_\\]|[a-z]\.[a-z])[!-~]*")
 _SAMPLE = 2000  # characters from the start of each document
 _FEWEST_LETTERS = 16
 _MOST_KNOWN = 0.6  # of the words; with more, the slow identifier is not even loaded
-_MOST_OWN_CHANCE = 0.002
-_LEAST_OTHER_CHANCE = 0.3
+_MOST_OWN_CHANCE = 0.02
 _LEAST_NAMED_CHANCE = 0.9  # a short text is easily taken for a related language
 UNDETERMINED = "und"
 
@@ -77,8 +76,7 @@ def other_language(text: str, language: str, is_known: Callable[[str], bool]) ->
         return None
     chances: dict[str, float] = dict(_identifier().rank(" ".join(words)))
     best, own = next(iter(chances)), chances.get(regex.split("[-_]", language)[0].lower())
-    is_clear = own is not None and own < _MOST_OWN_CHANCE and chances[best] > _LEAST_OTHER_CHANCE
-    if not is_clear or best == "zxx":  # no language at all
+    if own is None or own > _MOST_OWN_CHANCE or best == "zxx":  # that is no language at all
         return None
     return best if chances[best] > _LEAST_NAMED_CHANCE else UNDETERMINED
 
