@@ -28,7 +28,8 @@ Preset: TypeAlias = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="default (any language), english, graph-small, jbnu, or paper-ud, -ptb or -ctb.",
+        help="default (any language), english, multilingual, graph-small, jbnu, or paper-ud, "
+        "-ptb or -ctb.",
     ),
 ]
 Config: TypeAlias = Annotated[
@@ -64,7 +65,7 @@ class TrainingJob:
     ) -> None:
         require("train", *TRAINING_MODULES)
         from twinarc.settings.training import load_settings
-        from twinarc.training.data.corpus import read_splits
+        from twinarc.training.data.treebank_folders import read_training_data
         from twinarc.training.hardware.processes import Processes
         from twinarc.training.jobs import starting_point
         from twinarc.training.train import train
@@ -72,8 +73,8 @@ class TrainingJob:
         base, init = starting_point(self.out, self.init, resume=self.resume)
         changes = [*(self.overrides or []), *([] if self.seed is None else [f"seed={self.seed}"])]
         settings = load_settings(self.preset, self.config, changes, base=base)
-        data = read_splits(train_files, dev_files, self.encoding)
         quiet = self.quiet or not Processes.from_environment().first
         choice = {"resume": self.resume, "overwrite": self.overwrite, "export": True}
         with reporting(quiet, "Add --resume to continue from the last checkpoint.") as reporter:
+            data = read_training_data(train_files, dev_files, self.encoding, reporter.message)
             train(data, self.out, settings, reporter, init=init, label=label, **choice)

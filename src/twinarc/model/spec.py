@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from twinarc.decode import Decoder
 from twinarc.errors import UsageError
 from twinarc.model.pieces import PieceSpec
+from twinarc.model.treebanks import Treebank
 from twinarc.model.word_features import ReaderSpec
 from twinarc.tasks.base import UD as UD
 from twinarc.tasks.segmentation.task import SegmentationTask
@@ -62,6 +63,9 @@ class ModelSpec(Struct, frozen=True):
 
     ``networks`` names the ONNX files. ``supplier`` is a bundled model's name, the folder inside
     this one, or empty. ``checksums`` has the CRC-32 of each file, by name.
+
+    With ``treebanks``, the tasks and the segmentation hold only what those share, and
+    ``of_treebank`` gives the model of one. The networks have ``treebank_vectors`` rows for them.
     """
 
     format_version: int
@@ -73,6 +77,29 @@ class ModelSpec(Struct, frozen=True):
     segmentation: SegmentationTask | None
     supplier: str
     checksums: dict[str, int] = {}
+    treebanks: dict[str, Treebank] = {}
+    treebank_vectors: int = 0
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes of the model's languages, as far as it states them."""
+        stated = [treebank.language for treebank in self.treebanks.values()]
+        codes = stated or self.card.language.replace(",", " ").split()
+        return tuple(dict.fromkeys(filter(None, codes)))
+
+    def of_treebank(self, name: str) -> ModelSpec:
+        """The model as one of its treebanks sees it. With no such treebank, the whole."""
+        if name not in self.treebanks:
+            return self
+        own, shared = self.treebanks[name].conventions(), self.segmentation
+        tasks: dict[str, Any] = own.tasks | self.graph_tasks
+        return replace(
+            self,
+            card=replace(self.card, language=self.treebanks[name].language),
+            tasks={n: tasks[n].within(task) for n, task in self.tasks.items() if n in tasks},
+            segmentation=shared and own.segmentation and own.segmentation.within(shared),
+            treebanks={},
+        )
 
     @property
     def graph_tasks(self) -> dict[str, GraphTask]:

@@ -26,12 +26,13 @@ def build_network(
     spec: ReaderSpec | None,
     vectors: Tensor | None,
     settings: Settings,
+    treebanks: int = 0,
 ) -> Network:
     torch.manual_seed(settings.seed)
     encoder = pooler = reader = None
     width, levels = 0, settings.reader.lstm_layers if settings.graph.multi_level else 1
     if transformer is not None:
-        encoder = Encoder(transformer, settings.encoder)
+        encoder = Encoder(transformer, settings.encoder, treebanks)
         width = encoder.width
     if spec and "pooler" in spec.networks:
         pooler = PiecePooler(width=width, hidden=settings.reader.piece_lstm_width)
@@ -45,11 +46,16 @@ def build_network(
     return Network(encoder, pooler, reader, heads, dropout=settings.encoder.dropout)
 
 
-def build_segmenter(task: SegmentationTask, settings: Settings) -> SegmenterNetwork:
+def build_segmenter(
+    task: SegmentationTask, settings: Settings, treebanks: int = 0
+) -> SegmenterNetwork:
     torch.manual_seed(settings.seed)
     classes = task.word_classes.count if task.word_classes else 0
     return SegmenterNetwork(
-        known_features=len(task.features), classes=classes, settings=settings.segmenter
+        known_features=len(task.features),
+        classes=classes,
+        settings=settings.segmenter,
+        treebanks=treebanks,
     )
 
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from twinarc.model.pieces import SHAPES, Shape
 from twinarc.nn.packed import Packing, can_pack, packed_states
 from twinarc.nn.parts import Part
+from twinarc.nn.treebanks import TreebankVectors
 from twinarc.settings.network import EncoderSettings
 
 
@@ -33,7 +34,7 @@ class LayerMix(nn.Module):
 class Encoder(nn.Module):
     """The root is a new token: an existing piece plus the embedding of ``Shape.ROOT``."""
 
-    def __init__(self, transformer: Any, settings: EncoderSettings) -> None:
+    def __init__(self, transformer: Any, settings: EncoderSettings, treebanks: int = 0) -> None:
         super().__init__()
         self.transformer = transformer
         self.width: int = transformer.config.hidden_size
@@ -47,18 +48,28 @@ class Encoder(nn.Module):
         embeddings.weight.requires_grad_(not settings.freeze_embeddings)
         self.shapes = nn.Embedding(SHAPES, embeddings.embedding_dim, padding_idx=Shape.SPECIAL)
         nn.init.zeros_(self.shapes.weight)
+        self.treebanks = TreebankVectors(treebanks, embeddings.embedding_dim) if treebanks else None
         self.mix = LayerMix(min(settings.mixed_layers, transformer.config.num_hidden_layers))
         if settings.frozen_layers:
             # With nothing to train below them either, no gradient passes through these layers.
-            self.shapes.requires_grad_(False)
+            for added in self.added_vectors():
+                added.requires_grad_(False)
             transformer.requires_grad_(False)
             _layers(transformer)[settings.frozen_layers :].requires_grad_(True)
 
+    def added_vectors(self) -> list[nn.Module]:
+        """The tables whose vectors are added to the pieces' own."""
+        return [self.shapes] if self.treebanks is None else [self.shapes, self.treebanks]
+
     def embed(self, pieces: Tensor, shapes: Tensor) -> Tensor:
+        embedded: Tensor = self.transformer.get_input_embeddings()(pieces)
+        if self.treebanks is not None:
+            shapes, treebank = self.treebanks.parted(shapes)
+            embedded = embedded + treebank
         if not self.casing:
             shapes = shapes * (shapes == int(Shape.ROOT))
-        embedded: Tensor = self.transformer.get_input_embeddings()(pieces) + self.shapes(shapes)
-        return embedded
+        shaped: Tensor = embedded + self.shapes(shapes)
+        return shaped
 
     def forward(self, pieces: Tensor, shapes: Tensor, mask: Tensor | None = None) -> Tensor:
         """``[batch, piece]`` to ``[batch, piece, width]``."""

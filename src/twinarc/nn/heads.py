@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +13,7 @@ from twinarc.nn.context import Context
 from twinarc.nn.parts import Part
 from twinarc.nn.stack import PseudoSiameseStack
 from twinarc.settings.training import Settings
-from twinarc.tasks.base import NO_TARGET
+from twinarc.tasks.base import NO_TARGET, inventory, numbered
 from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree.scores import ARC_NETWORK, LABEL_NETWORK
@@ -27,8 +28,14 @@ class Head(nn.Module):
         return {}
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
-        """For ``[batch, node, width]`` vectors and ``[batch, node]`` targets."""
+        """For ``[batch, node, width]`` vectors and ``[batch, node]`` targets.
+
+        Where treebanks share the head, ``CELL.rows`` has the outputs of this one's labels.
+        """
         raise NotImplementedError
+
+    def finish(self) -> None:
+        """Fold away what only training needs."""
 
     def parts(self) -> dict[str, Part]:
         """The networks that the task's ``annotate`` runs, by name."""
@@ -43,6 +50,30 @@ def mean_loss(log_probabilities: Tensor, targets: Tensor) -> Tensor:
     return total / (targets != NO_TARGET).sum().clamp(min=1)
 
 
+def _own_scores(layer: nn.Linear, vectors: Tensor, rows: Tensor | None) -> Tensor:
+    """A layer's outputs in ``rows``, with no work spent on the others."""
+    own = slice(None) if rows is None else rows
+    return nn.functional.linear(vectors, layer.weight[own], layer.bias[own])
+
+
+class SingleFeatures(nn.Module):
+    """Scores each set of features by its members, so that rare sets learn from common ones."""
+
+    members: Tensor
+
+    def __init__(self, labels: Sequence[str], width: int) -> None:
+        super().__init__()
+        numbers = numbered(inventory(each for label in labels for each in label.split("|")))
+        members = torch.zeros(len(labels), len(numbers))
+        for row, label in zip(members, labels, strict=True):
+            row[[numbers[each] for each in label.split("|")]] = 1
+        self.register_buffer("members", members, persistent=False)
+        self.weight = nn.Parameter(torch.zeros(len(numbers), width))
+
+    def forward(self, vectors: Tensor, rows: Tensor | None = None) -> Tensor:
+        return vectors @ self.weight.T @ (self.members if rows is None else self.members[rows]).T
+
+
 class TagHead(Head):
     def __init__(self, task: TagTask, *, width: int, levels: int, settings: Settings) -> None:
         super().__init__()
@@ -51,14 +82,37 @@ class TagHead(Head):
         self.columns = nn.ModuleDict(
             {column: nn.Linear(width, len(labels)) for column, labels in task.columns.items()}
         )
+        self.features = None
+        if settings.tags.by_feature and "feats" in task.columns:
+            self.features = SingleFeatures(task.columns["feats"], width)
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, ...]:
-        return tuple(classifier(vectors) for classifier in self.columns.values())
+        return tuple(self._scores(column, vectors) for column in self.columns)
+
+    def _scores(self, column: str, vectors: Tensor, rows: Tensor | None = None) -> Tensor:
+        layer: Any = self.columns[column]
+        scores: Tensor = layer(vectors) if rows is None else _own_scores(layer, vectors, rows)
+        if column == "feats" and self.features is not None:
+            scores = scores + self.features(vectors, rows)
+        return scores
+
+    @torch.no_grad()
+    def finish(self) -> None:
+        if self.features is not None:
+            weight = self.columns["feats"].get_parameter("weight")
+            weight += self.features.members @ self.features.weight
+            self.features = None
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
         losses = [
-            mean_loss(scores.float().log_softmax(-1), targets[column])
-            for column, scores in zip(self.columns, self(vectors), strict=True)
+            mean_loss(
+                self._scores(column, vectors, targets.get(f"{column}.rows"))
+                .float()
+                .log_softmax(-1),
+                targets[column],
+            )
+            for column in self.columns
+            if column in targets
         ]
         return self.loss_weight * torch.stack(losses).mean()
 
@@ -92,7 +146,8 @@ class LemmaHead(Head):
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
         """Scripts compete only with those that also apply, as they do in parsing."""
-        scores = self(vectors[mask]).float().masked_fill(~targets["applicable"], -1e4)
+        scores = _own_scores(self.scripts, self.hidden(vectors[mask]), targets.get("lemma.rows"))
+        scores = scores.float().masked_fill(~targets["applicable"], -1e4)
         return self.loss_weight * mean_loss(scores.log_softmax(-1), targets["scripts"][mask])
 
     def label_layers(self) -> dict[str, list[nn.Module]]:
@@ -127,6 +182,7 @@ class TreeHead(Head):
         arcs, as_dependent, as_head = self(vectors, targets["pos"].clamp(min=0), mask)
         gold = targets["heads"].clamp(min=0)[:, :, None].expand_as(as_head)
         labels = self.labels(as_dependent[mask], as_head.gather(1, gold)[mask])
+        labels = labels[:, targets.get("deprel.rows", slice(None))]
         arc_loss = mean_loss(arcs, targets["heads"])
         label_loss = mean_loss(labels.float().log_softmax(-1), targets["relations"][mask])
         return self.arc_weight * arc_loss + (1 - self.arc_weight) * label_loss

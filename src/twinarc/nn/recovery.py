@@ -62,12 +62,18 @@ def inherit(parts: Mapping[str, Part], folder: ModelFolder) -> None:
                 raise damaged(folder.network_file(network), f"{name} has the wrong shape")
 
 
-def rebuilt_network(folder: ModelFolder, tasks: Mapping[str, Task], settings: Settings) -> Network:
-    """The folder's network, with heads for ``tasks``, which may have more labels than its own."""
+def rebuilt_network(
+    folder: ModelFolder, tasks: Mapping[str, Task], settings: Settings, treebanks: int = 0
+) -> Network:
+    """The folder's network, with heads for ``tasks``, which may have more labels than its own.
+
+    ``treebanks`` is the number of treebank vectors, if that is more than it has.
+    """
+    treebanks = max(treebanks, folder.spec.treebank_vectors)
     transformer = blank_transformer(folder.path / ENCODER_FILE) if folder.spec.pieces else None
     vectors = None
     if settings.reader.vectors:
         vectors = recovered_weights(folder, "reader")["tables.words.weight"]
-    network = build_network(transformer, tasks, folder.spec.reader, vectors, settings)
+    network = build_network(transformer, tasks, folder.spec.reader, vectors, settings, treebanks)
     inherit(network.parts(), folder)
     return network

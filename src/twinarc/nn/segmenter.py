@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from twinarc.nn.parts import Part
+from twinarc.nn.treebanks import TreebankVectors
 from twinarc.settings.segmenter import SegmenterSettings
 from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.segmentation.features import FEATURES
@@ -46,6 +47,7 @@ class Convolutions(nn.Module):
         width: int,
         dilations: Sequence[int],
         outputs: int,
+        treebanks: int = 0,
     ) -> None:
         super().__init__()
         self.features = nn.Embedding(known_features + 1, settings.feature_width)
@@ -55,6 +57,7 @@ class Convolutions(nn.Module):
         if classes:
             # From zero, so that a model that is given classes late starts as it was.
             self.classes = nn.Embedding(classes, width, _weight=torch.zeros(classes, width))
+        self.treebanks = TreebankVectors(treebanks, width) if classes and treebanks else None
         self.norm = nn.LayerNorm(width)
         self.blocks = nn.ModuleList(
             DilatedBlock(width=width, dilation=dilation, dropout=settings.dropout)
@@ -68,6 +71,9 @@ class Convolutions(nn.Module):
         """``[row, feature]`` to logits ``[row, output]``."""
         embedded = self.features(features).reshape(-1, self.projection.in_features)
         x = self.projection(embedded)
+        if self.treebanks is not None and classes is not None:
+            classes, treebank = self.treebanks.parted(classes)
+            x = x + _CLASS_GAIN * treebank
         if self.classes is not None:
             x = x + _CLASS_GAIN * self.classes(classes)
         x = self.norm(x)
@@ -89,7 +95,12 @@ class SegmenterNetwork(Convolutions):
     """Over characters. ``breaks`` runs over tokens, and so sees much further for its cost."""
 
     def __init__(
-        self, *, known_features: int, settings: SegmenterSettings, classes: int = 0
+        self,
+        *,
+        known_features: int,
+        settings: SegmenterSettings,
+        classes: int = 0,
+        treebanks: int = 0,
     ) -> None:
         super().__init__(
             known_features,
@@ -98,6 +109,7 @@ class SegmenterNetwork(Convolutions):
             width=settings.width,
             dilations=settings.dilations,
             outputs=len(Decision),
+            treebanks=treebanks,
         )
         self.breaks = None
         if settings.break_dilations:
@@ -108,6 +120,7 @@ class SegmenterNetwork(Convolutions):
                 width=settings.break_width,
                 dilations=settings.break_dilations,
                 outputs=1,
+                treebanks=treebanks,
             )
 
     def logits(

@@ -27,7 +27,7 @@ def torch_backend(folder: ModelFolder, device: torch.device) -> TorchBackend:
     parts: dict[str, Part] = {}
     with torch.random.fork_rng([]):  # building seeds the generator, which is the caller's
         if spec.segmentation:
-            parts |= build_segmenter(spec.segmentation, settings).parts()
+            parts |= build_segmenter(spec.segmentation, settings, spec.treebank_vectors).parts()
             inherit(parts, folder)
         if spec.tasks:
             parts |= rebuilt_network(folder, spec.tasks, settings).parts()

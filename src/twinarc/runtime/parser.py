@@ -18,6 +18,7 @@ from twinarc.graph import LICENSED_FRAMEWORKS, Graph
 from twinarc.model.defaults import SEMANTIC_MODEL
 from twinarc.model.pieces import Splitter
 from twinarc.model.spec import ModelSpec
+from twinarc.model.treebanks import label_rows
 from twinarc.runtime.annotator import Annotator, chunks
 from twinarc.runtime.parallel import parse_in_processes
 from twinarc.runtime.request import MAX_K, MAX_SENTENCE_WORDS, ParseOptions, Request, at_least_one
@@ -35,6 +36,7 @@ from twinarc.runtime.streams import (
 )
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
+from twinarc.runtime.treebank_backend import TreebankBackend
 from twinarc.tasks.base import Encoded
 from twinarc.tasks.batching import DEFAULT_BATCH_SIZE
 
@@ -63,6 +65,8 @@ class Parser:
         self.tasks = spec.task_names if tasks is None else self._checked(tasks)
         self.threads = at_least_one("threads", threads) or available_cores()
         self.batch_size = at_least_one("batch_size", batch_size) or DEFAULT_BATCH_SIZE
+        self._parts = splitter, backend, supplier
+        self._treebanks: dict[str, Parser] = {}
         tagger = None
         if supplier and spec.reader:
             column, trust_given = spec.reader.pos_column, spec.reader.trusts_given_pos
@@ -197,6 +201,24 @@ class Parser:
             return look(self._annotator.encode(chunk, self.batch_size), self._annotator.backend)
 
         return ordered_map(work, chunks(given, self.threads), self.threads)
+
+    def of_treebank(self, name: str) -> Parser:
+        """A parser with one treebank's labels and conventions. With no such treebank, this one."""
+        if name not in self.spec.treebanks:
+            return self
+        if name not in self._treebanks:
+            spec, (splitter, backend, supplier) = self.spec.of_treebank(name), self._parts
+            rows = label_rows(spec.tasks, self.spec.tasks)
+            self._treebanks[name] = Parser(
+                spec,
+                splitter,
+                TreebankBackend(backend, self.spec.treebanks[name].number, rows),
+                supplier=supplier,
+                tasks=[task for task in self.tasks if task in spec.task_names] or None,
+                threads=self.threads,
+                batch_size=self.batch_size,
+            )
+        return self._treebanks[name]
 
     def graph_name(self, framework: str | None = None) -> str:
         """The graph task of that name or framework or, with no name, the model's only one."""

@@ -66,6 +66,7 @@ class GraphSettings(Section, frozen=True):
 
 
 class TagSettings(Section, frozen=True):
+    by_feature: bool = False
     loss_weight: Amount = 0.5
 
 

@@ -139,6 +139,14 @@ class BaseTask(msgspec.Struct, frozen=True, dict=True, kw_only=True, tag_field="
         """The task with the labels of ``learned`` added, for fine-tuning."""
         return merged(self, learned)
 
+    def shared(self) -> Self:
+        """What several treebanks can share of the task: its labels, without their conventions."""
+        return self
+
+    def within(self, shared: Self) -> Self:
+        """One treebank's task, with what the model has settled for all of them."""
+        return shared
+
     def requires(self) -> tuple[str, ...]:
         """The names of the tasks whose cells this one reads."""
         return ()

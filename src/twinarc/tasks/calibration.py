@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -99,6 +100,16 @@ class Calibration(Struct, frozen=True):
     def widened(self, added_relations: int) -> Calibration:
         more = (0.0,) * added_relations if self.is_fitted else ()
         head, label = (Correction(own.weights + more) for own in (self.head, self.label))
+        return replace(self, head=head, label=label)
+
+    def narrowed(self, kept: Sequence[int], relations: int) -> Calibration:
+        """For some of the relations, whose weights come last in each word's correction."""
+        if not self.is_fitted:
+            return self
+        head, label = (
+            Correction((*own[:-relations], *(own[row - relations] for row in kept)))
+            for own in (self.head.weights, self.label.weights)
+        )
         return replace(self, head=head, label=label)
 
 

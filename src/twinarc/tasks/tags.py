@@ -23,6 +23,7 @@ from twinarc.tasks.base import (
 )
 
 _AGAINST_GIVEN = 1000  # in log odds: only where no combination has all that is given
+_STRAY_SHARE = 0.02  # of the tagged words; so few XPOS tags are slips, and no tag set
 _METRICS = {"upos": "UPOS", "xpos": "XPOS", "feats": "UFeats"}
 
 
@@ -44,10 +45,16 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
         columns = {
             column: inventory(_gold(word, column) for word in words)
             for column in _METRICS
-            if any(getattr(word, column) for word in words)
+            if _is_filled(words, column)
         }
         seen = inventory(tuple(_gold(word, column) or "" for column in columns) for word in words)
-        return cls(columns, tuple(filter(all, seen))) if columns else None
+        return cls(columns, _completed(seen)) if columns else None
+
+    def shared(self) -> TagTask:
+        return replace(self, combinations=())
+
+    def within(self, shared: TagTask) -> TagTask:
+        return replace(self, corpora=shared.corpora)
 
     def extended(self, learned: TagTask) -> TagTask:
         """What a few sentences show together is too little to restrict a model of format 1 to."""
@@ -140,6 +147,27 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
 
     def metrics(self) -> Sequence[str]:
         return [_METRICS[column] for column in self.columns]
+
+
+def _is_filled(words: Sequence[Word], column: str) -> bool:
+    filled = sum(bool(getattr(word, column)) for word in words)
+    return filled > (_STRAY_SHARE * sum(bool(w.upos) for w in words) if column == "xpos" else 0)
+
+
+def _completed(seen: Sequence[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+    """The combinations, commonest first. A gap takes the usual label for the first column's.
+
+    Part of a treebank may lack XPOS, and the features that only it has must stay possible.
+    """
+    whole = [labels for labels in seen if all(labels)]
+    covered = {(*labels[:at], "", *labels[at + 1 :]) for labels in whole for at in range(3)}
+    usual = {labels[0]: labels for labels in reversed(whole)}
+    filled = (
+        tuple(own or other for own, other in zip(labels, usual[labels[0]], strict=True))
+        for labels in seen
+        if labels[0] in usual and labels not in covered
+    )
+    return tuple(dict.fromkeys((*whole, *filled)))
 
 
 def _gold(word: Word, column: str) -> str | None:

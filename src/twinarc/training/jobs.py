@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from twinarc.errors import UsageError
@@ -16,6 +16,7 @@ from twinarc.tasks.base import UD
 from twinarc.tasks.table import framework_of
 from twinarc.training.data.corpus import Corpus, read_named
 from twinarc.training.data.labelling import LabelledText, Labeller
+from twinarc.training.data.treebank_folders import treebank_files
 from twinarc.training.loop import Reporter
 from twinarc.training.run.folder import Run
 from twinarc.training.train import export_run
@@ -64,23 +65,33 @@ def export_folder(
     run = Run.open(folder)
     if (out / SPEC_FILE).exists() and not overwrite and not out.samefile(folder):
         raise UsageError(f"{out} already holds a model. Use --overwrite, or another --out.")
+    dev = _corpora(run, dev_files)
     if not dev_files:
-        dev_files = [
-            f"{name}={s.path}" for name, s in run.record.dev.items() if Path(s.path).exists()
-        ]
-        if len(dev_files) < len(run.record.dev):
+        for name, source in run.record.dev.items():
+            if Path(source.path).exists():
+                (corpus,) = _corpora(run, [f"{name}={source.path}"])
+                dev.append(corpus.parted().dev if source.part else corpus)
+        if len(dev) < len(run.record.dev):
             reporter.message(
                 "Some dev data is gone, so the card lacks its scores, and a tree's confidence "
                 "is not calibrated. --dev names it."
             )
-    scored_on = {"dev": _corpora(run, dev_files), "test": _corpora(run, test_files)}
+    scored_on = {"dev": dev, "test": _corpora(run, _test_files(run, test_files))}
     export_run(run, out, scored_on, reporter, int8=int8)
 
 
-def _corpora(run: Run, files: Sequence[str]) -> list[Corpus]:
+def _test_files(run: Run, given: Sequence[str]) -> Iterator[str]:
+    """A folder of treebanks stands for the test files of those that the run has."""
+    for path in given:
+        found = treebank_files(Path(path).expanduser())
+        own = [name for name in run.record.dev if "test" in found.get(name, {})]
+        yield from [f"{name}={found[name]['test']}" for name in own] or [path]
+
+
+def _corpora(run: Run, files: Iterable[str]) -> list[Corpus]:
     """Read files that each stand for one of the run's corpora."""
     sources, tasks = run.record.dev, run.record.tasks
-    corpora = read_named(files, next(iter(sources.values())).encoding)
+    corpora = read_named(list(files), next(iter(sources.values())).encoding)
     for name, corpus in corpora.items():
         expected = framework_of(tasks[name]) if name in tasks else UD
         if name not in sources or corpus.framework != expected:

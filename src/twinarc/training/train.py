@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 from twinarc.errors import UsageError
 from twinarc.model.card import score_rows, size
@@ -14,19 +14,18 @@ from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, ModelFolder
 from twinarc.model.spec import TOKENS
 from twinarc.settings.training import Settings
 from twinarc.tasks.graphs.enhanced import ENHANCED
-from twinarc.tasks.segmentation.targets import Spelled
 from twinarc.training.data.corpus import Corpus, Split
 from twinarc.training.data.labelling import LabelledText
 from twinarc.training.data.training_data import TrainingData
 from twinarc.training.export import onnx_models
 from twinarc.training.hardware.machine import Machine, prepare_machine, subnormals_flushed
 from twinarc.training.hardware.processes import Processes
-from twinarc.training.loop import Loop, Reporter
+from twinarc.training.loop import Loop, Reporter, Stage
 from twinarc.training.run.folder import NETWORK, SEGMENTER, Run
 from twinarc.training.run.locking import sole_use
 from twinarc.training.run.starting import resumed_run, started_run
 from twinarc.training.stages.network_setup import network_stage
-from twinarc.training.stages.segmenter import SegmenterStage
+from twinarc.training.stages.segmenter_setup import segmenter_stage
 from twinarc.views.tables import table
 
 
@@ -123,6 +122,9 @@ def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter:
         if name not in (TOKENS, ENHANCED, *record.tasks):
             reporter.message(f"Leaving out the task {name!r}, which the treebank does not have.")
     if base := run.base():
+        kept = {treebank.language for treebank in record.treebanks.values()}
+        if base.spec.treebanks and (left := sorted(set(base.spec.languages) - kept)):
+            reporter.message(f"Leaving out the languages not trained here: {', '.join(left)}.")
         for name in base.spec.tasks.keys() - record.tasks.keys():
             reporter.message(f"Leaving out the model's task {name!r}, which is not trained here.")
         for name in base.spec.tasks.keys() & record.tasks.keys():
@@ -148,11 +150,7 @@ def _train_stages(
         run.mark_changed()
     machine.processes.wait_for_all()  # until each has read where the run stands
     if (task := run.record.segmentation) and unfinished(SEGMENTER):
-        train, dev = training_data.treebank_sentences, training_data.treebank_dev
-        text = (
-            training_data.taught(partial(map, Spelled.of)) if settings.segmenter.text_ratio else []
-        )
-        segmenter = SegmenterStage(run.new_segmenter(task), task, train, dev, settings, text)
+        segmenter: Stage[Any, Any] = segmenter_stage(run, task, training_data)
         Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter, tuned).run()
     if run.record.tasks and unfinished(NETWORK):
         network = network_stage(run, training_data)

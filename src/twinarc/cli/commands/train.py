@@ -17,13 +17,18 @@ def train(
         typer.Option(
             "--train",
             metavar="[NAME=]FILE",
-            help="CoNLL-U, CoNLL-X, MRP, SDP or UCCA's XML. Repeat it to train several tasks.",
+            help="CoNLL-U, CoNLL-X, MRP, SDP or UCCA's XML, or a folder of UD treebanks. "
+            "Repeat it to train on several.",
         ),
     ],
     dev_files: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(
-            "--dev", metavar="[NAME=]FILE", help="For each --train, data to choose the best epoch."
+            "--dev",
+            metavar="[NAME=]FILE",
+            default_factory=list,
+            show_default=False,
+            help="For each file after --train, data to choose the best epoch.",
         ),
     ],
     out: Out,
@@ -53,4 +58,4 @@ def train(
     job = TrainingJob(
         out, init, preset, config, overrides, seed, resume, overwrite, encoding, quiet
     )
-    job.run(train_files, dev_files)
+    job.run(train_files, dev_files or [])

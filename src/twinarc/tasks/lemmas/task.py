@@ -88,6 +88,12 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             return replace(both, dictionary=learned.dictionary)
         return replace(both, known=())
 
+    def shared(self) -> LemmaTask:
+        return LemmaTask(self.scripts)
+
+    def within(self, shared: LemmaTask) -> LemmaTask:
+        return replace(self, exceptions=shared.exceptions, corpora=shared.corpora)
+
     def requires(self) -> tuple[str, ...]:
         by_tag = any("\t" in key for key in self.exceptions)
         return ("tags",) if by_tag or (self.dictionary and self.dictionary.tagged) else ()

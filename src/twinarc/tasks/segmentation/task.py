@@ -80,6 +80,10 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
             word_classes=old.extended(new) if old and new else old or new,
         )
 
+    def within(self, shared: SegmentationTask) -> SegmentationTask:
+        """One treebank's task, with the features of all of them and the user's exceptions."""
+        return msgspec.structs.replace(self, features=shared.features, exceptions=shared.exceptions)
+
     def with_exceptions(
         self, abbreviations: Iterable[str], tokens: Iterable[str]
     ) -> SegmentationTask:

@@ -24,6 +24,7 @@ from twinarc.tasks.segmentation.characters import (
     preceding,
 )
 from twinarc.tasks.segmentation.features import KnownFeatures, word_hashes
+from twinarc.tasks.segmentation.unspaced import PLACES, listed_places
 
 # The first classes of every model. Initials ("K.") and "U.S." are known by their shape.
 NO_CLASS, INITIAL, DOTTED = range(3)
@@ -38,20 +39,24 @@ _LONGEST_ABBREVIATION = 20
 _DOT = ord(".")
 
 
-class WordClasses(msgspec.Struct, frozen=True, dict=True):
+class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     """``words`` has the hashes of each class's words, and its order numbers the classes.
 
     ``abbreviations`` gives each one's class. One in lower case also matches with capitals.
     ``keeps_dot`` and ``splits_final_dot`` are the treebank's conventions: whether the dot is part
     of the token, and whether it is a token after all at the end of a sentence.
+    ``unspaced`` lists words of a script without spaces, whose characters are classed by place.
     """
 
     words: dict[str, tuple[int, ...]]
     abbreviations: dict[str, str]
     keeps_dot: bool
     splits_final_dot: bool
+    unspaced: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if self.unspaced and not self.words.keys() >= set(PLACES):
+            raise ValueError("the classes of unspaced words are not listed")
         if not self.words.keys() >= set(self.abbreviations.values()):
             raise ValueError("an abbreviation has a class that is not listed")
 
@@ -71,6 +76,10 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True):
         order = hashes.argsort()
         return KnownFeatures(hashes[order].tolist()), np.append(NO_CLASS, classes[order])
 
+    @cached_property
+    def _unspaced(self) -> frozenset[str]:
+        return frozenset(self.unspaced)
+
     def numbers(self, characters: Characters) -> Ints:
         """For each character, its word's class and flags. An abbreviation includes its dots."""
         known, classes = self._index
@@ -82,6 +91,10 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True):
             if own := self.abbreviation_class(form):
                 numbers[first : dot + 1] = own * NUMBERS_PER_CLASS + capitals[first]
                 numbers[first:dot] += JOINS_NEXT
+        if self.unspaced and (found := list(listed_places(characters.text, self._unspaced))):
+            offsets, places = np.array(found).T
+            own_classes = np.array([self._number[place] for place in PLACES])[places]
+            numbers[characters.last_before(offsets + 1)] = own_classes * NUMBERS_PER_CLASS
         return numbers
 
     def abbreviation_class(self, form: str) -> int:
@@ -111,7 +124,12 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True):
         }
         conventions = new if new.abbreviations else self
         abbreviations = new.abbreviations | self.abbreviations
-        return msgspec.structs.replace(conventions, words=words, abbreviations=abbreviations)
+        return msgspec.structs.replace(
+            conventions,
+            words=words,
+            abbreviations=abbreviations,
+            unspaced=self.unspaced or new.unspaced,
+        )
 
 
 def _dotted_words(characters: Characters) -> Iterator[tuple[int, int, str]]:

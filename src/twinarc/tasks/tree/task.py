@@ -85,6 +85,16 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
             calibration=calibration,
         )
 
+    def shared(self) -> TreeTask:
+        return replace(self, counts=None)
+
+    def within(self, shared: TreeTask) -> TreeTask:
+        rows = [shared.relations.index(relation) for relation in self.relations]
+        calibration = shared.calibration.narrowed(rows, len(shared.relations))
+        return replace(
+            shared, relations=self.relations, counts=self.counts, calibration=calibration
+        )
+
     def requires(self) -> tuple[str, ...]:
         return ("tags",) if self.counts and not self.pos_input else ()
 

@@ -19,6 +19,7 @@ from twinarc.model.word_features import RESERVED, UNKNOWN
 from twinarc.nn.network import Batch, PieceBatch
 from twinarc.settings.training import Settings, TrainingSettings
 from twinarc.tasks.base import NO_TARGET
+from twinarc.training.data.sampling import treebank_offset
 
 _POOLED_FROM = 49  # words: longer sentences count as equally long, as in Xu et al. (2022)
 
@@ -72,9 +73,18 @@ def examples_of(
 
 
 class Examples:
+    """One corpus's. ``treebank`` is its number among several, and ``rows`` places its labels."""
+
     def __init__(
-        self, examples: Iterable[Example], splitter: Splitter | None, tasks: Mapping[str, Task]
+        self,
+        examples: Iterable[Example],
+        splitter: Splitter | None,
+        tasks: Mapping[str, Task],
+        treebank: int = 0,
+        rows: Mapping[str, Mapping[str, Ints]] | None = None,
     ) -> None:
+        self._treebank = treebank
+        self._rows = rows or {}
         self._tasks = tasks
         self._splitter = splitter
         self._examples = list(examples)
@@ -114,6 +124,7 @@ class Examples:
         pieces, mask = [], np.arange(sizes.max()) < sizes[:, None]
         if self._splitter:
             pieces = _piece_arrays(examples, mask, self._splitter.spec.mask, settings, random)
+            pieces[1] = pieces[1] + treebank_offset(self._treebank, random)
         features = {
             name: _padded([e.features[name] for e in examples], UNKNOWN)
             for name in examples[0].features
@@ -129,6 +140,7 @@ class Examples:
                 for key in examples[0].targets[name]
             }
             | task.masks(forms)
+            | {f"{cell}.rows": rows for cell, rows in self._rows.get(name, {}).items()}
             for name, task in self._tasks.items()
         }
         return Collated(pieces, features, mask, targets)

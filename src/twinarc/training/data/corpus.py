@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
@@ -25,6 +25,7 @@ from twinarc.tasks.table import TREEBANK_TASKS
 from twinarc.tasks.tree.given_heads import refuse_cycles
 
 Item = TypeVar("Item")
+Portion: TypeAlias = Literal["", "seven eighths", "one eighth"]  # of a file; empty for the whole
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _JUDGED = {
@@ -47,6 +48,7 @@ class Corpus:
     encoding: str
     sentences: list[Sentence] = field(default_factory=list)
     graphs: list[Graph] = field(default_factory=list)
+    part: Portion = ""
 
     @property
     def framework(self) -> str:
@@ -66,6 +68,22 @@ class Corpus:
             return [items[index * len(items) // count] for index in range(count)]
 
         return replace(self, sentences=spread(self.sentences), graphs=spread(self.graphs))
+
+    def parted(self) -> Split:
+        """A treebank's file as training and dev data. Runs of sentences stay together."""
+        count = len(self.sentences)
+        if count < 2:
+            raise InputError("one sentence cannot be both training and dev data.", self.file)
+        run = max(1, min(10, count // 40))
+        held = {index for index in range(count) if index // run % 8 == 7} or {count - 1}
+        train, dev = (
+            [s for index, s in enumerate(self.sentences) if (index in held) is is_held]
+            for is_held in (False, True)
+        )
+        return Split(
+            replace(self, sentences=train, part="seven eighths"),
+            replace(self, sentences=dev, part="one eighth"),
+        )
 
     def metrics(self, spec: ModelSpec) -> list[str]:
         """Those of the model's tasks that this corpus has the annotation to judge."""
@@ -180,5 +198,8 @@ def read_splits(
             ", ".join(name if name == kind else f"{name} ({kind})" for name, kind in each.items())
             for each in described
         )
-        raise UsageError(f"--train has {ours}, but --dev has {theirs}. Give each its dev file.")
+        raise UsageError(
+            f"--train has {ours or 'no file'}, but --dev has {theirs or 'none'}. Give each its "
+            "dev file."
+        )
     return {name: Split(corpus, devs[name]) for name, corpus in trains.items()}

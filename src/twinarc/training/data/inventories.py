@@ -18,12 +18,17 @@ from twinarc.training.data.training_data import TrainingData
 
 
 def learn_tasks(data: TrainingData) -> dict[str, Task]:
-    """The wanted tasks that the treebanks annotate, which they share, and one for each graph."""
+    """The wanted tasks that the treebank annotates, and one for each graph."""
     tasks: dict[str, Task] = {}
     for name, kind in TREEBANK_TASKS.items() if data.treebanks else ():
         own = TaskData(name, data.treebank_sentences, data.settings, tasks)
         if name in data.settings.tasks and (task := kind.learn(own)):
             tasks[name] = task
+    return with_graph_tasks(tasks, data)
+
+
+def with_graph_tasks(treebank_tasks: Mapping[str, Task], data: TrainingData) -> dict[str, Task]:
+    tasks = dict(treebank_tasks)
     for name in (name for name in data.data if name not in data.treebanks):
         own = TaskData(name, data.sentences[name], data.settings, tasks)
         tasks[name] = next(filter(None, (kind.learn(own) for kind in GRAPH_TASKS)))

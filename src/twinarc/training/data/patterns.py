@@ -36,20 +36,20 @@ class Patterns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     substitutions: dict[str, list[str]] = {}
     classes: dict[str, str | list[str]] = {}
     choices: dict[str, str | list[str]] = {}
+    languages: dict[str, Patterns] = {}
     source: str = ""
 
     @classmethod
-    def read(cls, path: str) -> Patterns:
-        """With no path, there are no patterns."""
+    def read(cls, path: str, language: str = "") -> Patterns:
+        """The language's own table, or else the file's top level. With no path, there are none."""
         if not path:
             return cls()
         file = TextFile(Path(path).expanduser())
         try:
-            return msgspec.convert(
-                tomllib.loads("".join(file.blocks())) | {"source": file.name}, cls
-            )
+            whole = msgspec.convert(tomllib.loads("".join(file.blocks())), cls)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
             raise InputError(str(error), file.name) from None
+        return msgspec.structs.replace(whole.languages.get(language, whole), source=file.name)
 
     @property
     def class_words(self) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
@@ -11,13 +12,15 @@ from twinarc.formats.treebanks import read_treebank
 from twinarc.model.spec import TOKENS, UD
 from twinarc.runtime.loading import load_supplier
 from twinarc.runtime.supplier import Supplier
-from twinarc.settings.training import AugmentationSettings, Settings
+from twinarc.settings.training import AugmentationSettings, Settings, updated
 from twinarc.training.data.augmentation import Augmenter
 from twinarc.training.data.corpus import Split
 from twinarc.training.data.labelling import LabelledText, shards
 from twinarc.training.data.workers import in_workers
 
 Item = TypeVar("Item")
+
+_LANGUAGE = re.compile(r"[a-z]{2,3}(?=_)|[a-z]{2}$")
 
 
 class TrainingData:
@@ -31,6 +34,19 @@ class TrainingData:
         self.settings = settings
         self.treebanks = [name for name, split in data.items() if split.train.framework == UD]
         self.learns_tokens = bool(self.treebanks) and TOKENS in settings.tasks
+
+    def language(self, treebank: str) -> str:
+        """The code that its name starts with, as in ``de_gsd``, or else the card's."""
+        code = _LANGUAGE.match(treebank) if treebank != UD else None
+        return code[0] if code else self.settings.card.language
+
+    def only(self, treebank: str) -> TrainingData:
+        """One treebank alone. A word list and labelled text go with the first one."""
+        first, language = self.treebanks[0], self.language(treebank)
+        lexicon = self.settings.lemmas.lexicon if language == self.language(first) else ""
+        settings = updated(self.settings, {"card.language": language, "lemmas.lexicon": lexicon})
+        labelled = self.labelled if treebank == first else None
+        return TrainingData({treebank: self.data[treebank]}, settings, labelled)
 
     @cached_property
     def treebank_sentences(self) -> list[Sentence]:

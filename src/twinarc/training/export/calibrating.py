@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import msgspec
 import numpy as np
@@ -23,18 +23,17 @@ _FEWEST_TO_REFIT = 2000  # words; on fewer, a fine-tuned model does better with 
 _UNLIKELIEST = 1e-9  # so that one slip in the annotation cannot choose the temperature
 
 
-def calibrated(parser: Parser, tree: TreeTask, dev: Sequence[Sentence]) -> TreeTask:
-    """Temperatures by the likelihood of gold, then corrections by which predictions were right."""
+def calibrated(parser: Parser, tree: TreeTask, dev: Mapping[str, Sequence[Sentence]]) -> TreeTask:
+    """Temperatures by the likelihood of gold, then corrections by which predictions were right.
 
-    def score(encoded: Encoded, backend: Backend) -> list[TreeScores]:
-        return list(tree.scores(encoded, backend))
-
-    annotated = sum(word.head is not None for sentence in dev for word in sentence.words)
+    ``dev`` goes by treebank. They all share one calibration, since each may be small.
+    """
+    words = [word for own in dev.values() for sentence in own for word in sentence.words]
+    annotated = sum(word.head is not None for word in words)
     if annotated < (_FEWEST_TO_REFIT if tree.calibration.is_fitted else 1):
         return tree
-    sample = dev[:: 1 + sum(len(sentence.words) for sentence in dev) // _MOST_WORDS]
-    batches = [b for chunk in parser._inspect(_as_fed(parser, tree, sample), score) for b in chunk]
-    golds = [_Gold(batch, tree) for batch in batches]
+    step = 1 + len(words) // _MOST_WORDS
+    golds = [g for name, own in dev.items() for g in _golds(parser.of_treebank(name), own[::step])]
     temperatures = Calibration(
         _likeliest(lambda t: sum(gold.head_likelihood(t) for gold in golds)),
         _likeliest(lambda t: sum(gold.label_likelihood(t) for gold in golds)),
@@ -46,6 +45,17 @@ def calibrated(parser: Parser, tree: TreeTask, dev: Sequence[Sentence]) -> TreeT
     )
     fitted = msgspec.structs.replace(temperatures, head=head, label=label, sentence=sentence)
     return msgspec.structs.replace(tree, calibration=fitted)
+
+
+def _golds(parser: Parser, dev: Sequence[Sentence]) -> Iterator[_Gold]:
+    if (tree := parser.spec.tree) is None:
+        return
+
+    def score(encoded: Encoded, backend: Backend) -> list[TreeScores]:
+        return list(tree.scores(encoded, backend))
+
+    for chunk in parser._inspect(_as_fed(parser, tree, dev), score):
+        yield from (_Gold(batch, tree) for batch in chunk)
 
 
 def _likeliest(likelihood: Callable[[float], float]) -> float:
@@ -69,7 +79,7 @@ class _Gold:
     """A batch's annotation as arrays ``[sentence, word]``, beside its scores."""
 
     def __init__(self, scores: TreeScores, tree: TreeTask) -> None:
-        self._scores = scores
+        self._scores, self._tree = scores, tree
         heads = np.stack([tree.targets(sentence)["heads"][1:] for sentence in scores.sentences])
         self.has_head: Bools = heads != NO_TARGET
         self._heads: Ints = heads.clip(min=0)
@@ -91,10 +101,12 @@ class _Gold:
         right = self._universal == self._labels[self._has_label][:, None]
         return _log_likelihood((weights * right).sum(axis=1) / weights.sum(axis=1))
 
-    def outcomes(self, tree: TreeTask) -> Iterator[tuple[Floats, Floats, Bools]]:
+    def outcomes(self, shared: TreeTask) -> Iterator[tuple[Floats, Floats, Bools]]:
         """What ``Correction.fit`` takes: for heads, for labels on right heads, for sentences."""
-        ranked = tree.ranker(Options(confidence=True)).rank(self._scores)
-        evidence = ranked.word_evidence(len(tree.relations))
+        ranked = self._tree.within(shared).ranker(Options(confidence=True)).rank(self._scores)
+        rows = np.array([shared.relations.index(relation) for relation in self._tree.relations])
+        renumbered = ranked._replace(relations=rows[ranked.relations])
+        evidence = renumbered.word_evidence(len(shared.relations))
         right_head = ranked.heads == self._heads
         right_label = self._universal[ranked.relations] == self._labels
         headed, labelled = self.has_head, right_head & self._has_label

@@ -63,7 +63,7 @@ def export(
         spec.checksums.update(staged.checksums())
 
         parser = load_parser(staged)
-        dev = [sentence for corpus in scored_on.get("dev", ()) for sentence in corpus.sentences]
+        dev = {c.name: c.sentences for c in scored_on.get("dev", ()) if c.sentences}
         if spec.tree and dev:
             tree = calibrated(parser, spec.tree, dev)
             spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
@@ -116,7 +116,7 @@ def card_scores(
         title: _rounded({metric: score.f1 for metric, score in scores.items()})
         for split, corpora in scored_on.items()
         for corpus in corpora
-        for title, scores in _scores(parser, split, corpus)
+        for title, scores in _scores(parser.of_treebank(corpus.name), split, corpus)
     }
 
 

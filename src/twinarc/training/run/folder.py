@@ -22,6 +22,7 @@ from twinarc.model.folder import (
 )
 from twinarc.model.pieces import PieceSpec, Splitter
 from twinarc.model.spec import FORMAT_VERSION, Card, Data, ModelSpec, Task
+from twinarc.model.treebanks import Treebank
 from twinarc.model.word_features import ReaderSpec
 from twinarc.nn.building import build_network, build_segmenter
 from twinarc.nn.network import Network
@@ -34,6 +35,7 @@ from twinarc.runtime.parser import Parser
 from twinarc.settings.training import Settings, flattened
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.checkpoint import Checkpoints, load_tensors
+from twinarc.training.data.corpus import Portion
 from twinarc.training.hardware.machine import prepare_machine
 from twinarc.training.transfer.fine_tuning import keeps_segmenter
 from twinarc.training.transfer.new_labels import Donors, copy_donors
@@ -52,6 +54,7 @@ class Source(msgspec.Struct, frozen=True):
     path: str
     encoding: str
     digest: str
+    part: Portion = ""
 
 
 class Record(msgspec.Struct, frozen=True):
@@ -77,6 +80,8 @@ class Record(msgspec.Struct, frozen=True):
     labelled_digest: str = msgspec.field(default="", name="lessons_digest")
     donors: Donors = {}
     kept_pieces: list[int] | None = None
+    treebanks: dict[str, Treebank] = {}
+    treebank_vectors: int = 0
 
 
 @dataclass(frozen=True)
@@ -157,25 +162,29 @@ class Run:
         return base is not None and base.spec.card.weights == "int8"
 
     def new_network(self) -> Network:
-        record, settings = self.record, self.record.settings
+        record, settings, treebanks = (
+            self.record,
+            self.record.settings,
+            self.record.treebank_vectors,
+        )
         torch.manual_seed(settings.seed)  # a checkpoint may lack some of the transformer's weights
         if base := self.base():
             if settings.training.reshape:
                 transformer = blank_transformer(self.folder / ENCODER_FILE)
-                network = build_network(transformer, record.tasks, None, None, settings)
+                network = build_network(transformer, record.tasks, None, None, settings, treebanks)
                 network.load_state_dict(load_tensors(self.folder / RESHAPED_FILE))
             else:
-                network = rebuilt_network(base, record.tasks, settings)
+                network = rebuilt_network(base, record.tasks, settings, treebanks)
             copy_donors(network, record.donors)
             return network
         transformer = load_transformer(settings.encoder) if settings.encoder.name else None
         vectors = None
         if settings.reader.vectors:
             vectors = load_tensors(self.folder / VECTORS_FILE)["vectors"]
-        return build_network(transformer, record.tasks, record.reader, vectors, settings)
+        return build_network(transformer, record.tasks, record.reader, vectors, settings, treebanks)
 
     def new_segmenter(self, task: SegmentationTask) -> SegmenterNetwork:
-        segmenter = build_segmenter(task, self.record.settings)
+        segmenter = build_segmenter(task, self.record.settings, self.record.treebank_vectors)
         if (base := self.base()) and keeps_segmenter(base, self.record.settings):
             inherit(segmenter.parts(), base)
         return segmenter
@@ -195,6 +204,8 @@ class Run:
                     "`twinarc train --resume`."
                 )
             self.checkpoints(stage).load_weights(module)
+            for head in module.task_heads.values() if isinstance(module, Network) else ():
+                head.finish()
             parts |= module.eval().parts()
         return parts
 
@@ -216,9 +227,10 @@ class Run:
         """Describe a model of these parts, with no scores yet."""
         record, stated = self.record, self.record.settings.card
         parameters = {p for part in parts.values() for p in part.module.parameters()}
+        languages = sorted({treebank.language for treebank in record.treebanks.values()})
         card = Card(
             name=stated.name or self.out.resolve().name,
-            language=stated.language,
+            language=", ".join(filter(None, languages)) or stated.language,
             licence=stated.licence,
             treebank=stated.treebank,
             credits=stated.credits,
@@ -243,4 +255,6 @@ class Run:
             record.tasks,
             record.segmentation if SEGMENTER in parts else None,
             record.supplier,
+            treebanks=record.treebanks,
+            treebank_vectors=record.treebank_vectors,
         )

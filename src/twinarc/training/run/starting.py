@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import msgspec
 from safetensors.numpy import save
+from tokenizers import Tokenizer
 
 from twinarc.document import Sentence
 from twinarc.errors import InputError, UsageError
@@ -20,10 +22,11 @@ from twinarc.model.folder import (
     load_splitter,
 )
 from twinarc.model.pieces import PieceSpec
-from twinarc.model.spec import FORMAT_VERSION, Card, Data, DataSet, Task
+from twinarc.model.spec import FORMAT_VERSION, TOKENS, Card, Data, DataSet, Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.nn.pretrained import architecture, load_tokenizer, load_transformer
 from twinarc.settings.training import flattened
+from twinarc.training.data.conventions import Learned, learn_apart
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.data.inventories import learn_tasks, reader_spec, with_corpora, word_counts
 from twinarc.training.data.training_data import TrainingData
@@ -40,47 +43,28 @@ from twinarc.training.run.folder import (
 from twinarc.training.stages.segmenter import learn_segmentation
 from twinarc.training.transfer.fine_tuning import (
     check_shape,
-    extended_segmentation,
     extended_tasks,
     keeps_segmenter,
 )
 from twinarc.training.transfer.new_labels import find_donors
 from twinarc.training.transfer.reshaping import reshaped_network
 
+_Encoding: TypeAlias = tuple[PieceSpec | None, ReaderSpec | None, dict[str, bytes]]  # and its files
+
 
 def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None = None) -> Run:
     settings, labelled = training_data.settings, training_data.labelled
-    files: dict[str, bytes] = {}
-    tasks = learn_tasks(training_data)
-    segmentation = pieces = reader = None
-    if training_data.learns_tokens:
-        segmentation = learn_segmentation(training_data)
-    elif not tasks:
-        message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
-        raise InputError(message, training_data.data[training_data.treebanks[0]].train.file)
     if base:
         check_shape(base, settings)
-        tasks = extended_tasks(base.spec, tasks, training_data)
-        if tasks and not base.spec.tasks:
-            raise UsageError(f"{base.spec.card.name} has only a segmenter, and no encoder to tune.")
-        if keeps_segmenter(base, settings):
-            segmentation = segmentation and extended_segmentation(base.spec, segmentation)
-        pieces, reader = (base.spec.pieces, base.spec.reader) if tasks else (None, None)
-        own = {file.name: base.checked(file) for file in base.files()}
-        files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
-        files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
-        if settings.training.reshape and pieces:
-            pieces = msgspec.structs.replace(
-                pieces, pieces_per_word=settings.encoder.pieces_per_word
-            )
-            files |= _reshaped(base, tasks, pieces, training_data)
-    elif tasks:
-        reader, files = _reader(training_data)
-        if settings.encoder.name:
-            transformer = load_transformer(settings.encoder)
-            tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
-            files[TOKENIZER_FILE] = tokenizer_json.encode()
-            files[ENCODER_FILE] = architecture(transformer)
+    pieces, reader, files = _inherited(base) if base else _pretrained(training_data)
+    tasks, segmentation, treebanks, vectors = _learned(training_data, base, files)
+    if not tasks:
+        pieces = reader = None
+    elif base and not base.spec.tasks:
+        raise UsageError(f"{base.spec.card.name} has only a segmenter, and no encoder to tune.")
+    if base and settings.training.reshape and pieces:
+        pieces = msgspec.structs.replace(pieces, pieces_per_word=settings.encoder.pieces_per_word)
+        files |= _reshaped(base, tasks, pieces, training_data, vectors)
 
     supplier = ""
     if training_data.supplier:
@@ -108,8 +92,51 @@ def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None
         labelled.digest if labelled else "",
         find_donors(base, tasks, training_data.treebank_sentences) if base else {},
         _kept_pieces(files[TOKENIZER_FILE], training_data) if pieces else None,
+        treebanks,
+        vectors,
     )
     return Run.create(out, record, files)
+
+
+def _inherited(base: ModelFolder) -> _Encoding:
+    own = {file.name: base.checked(file) for file in base.files()}
+    files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
+    files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
+    return base.spec.pieces, base.spec.reader, files
+
+
+def _pretrained(training_data: TrainingData) -> _Encoding:
+    settings, pieces = training_data.settings, None
+    if settings.tasks == (TOKENS,) and len(training_data.treebanks) == len(training_data.data):
+        return None, None, {}
+    reader, files = _reader(training_data)
+    if settings.encoder.name:
+        transformer = load_transformer(settings.encoder)
+        tokenizer_json, pieces = load_tokenizer(settings.encoder, transformer)
+        files[TOKENIZER_FILE] = tokenizer_json.encode()
+        files[ENCODER_FILE] = architecture(transformer)
+    return pieces, reader, files
+
+
+def _learned(data: TrainingData, base: ModelFolder | None, files: Mapping[str, bytes]) -> Learned:
+    """The labels and conventions of the data, after those of the base."""
+    spec, settings = base.spec if base else None, data.settings
+    segmenter = base.spec.segmentation if base and keeps_segmenter(base, settings) else None
+    tokenizer = files.get(TOKENIZER_FILE)
+    vocabulary = sorted(Tokenizer.from_buffer(tokenizer).get_vocab()) if tokenizer else []
+    if len(data.treebanks) > 1 or (data.treebanks and spec and spec.treebanks):
+        learned = learn_apart(data, spec, segmenter, vocabulary)
+        spec = spec and msgspec.structs.replace(
+            spec, tasks={name: task.shared() for name, task in spec.tasks.items()}
+        )
+    else:
+        own = learn_segmentation(data, vocabulary) if data.learns_tokens else None
+        own = segmenter.extended(own) if own and segmenter else own
+        learned = Learned(learn_tasks(data), own, {}, spec.treebank_vectors if spec else 0)
+    if not (learned.tasks or learned.segmentation):
+        message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
+        raise InputError(message, data.data[data.treebanks[0]].train.file)
+    return learned._replace(tasks=extended_tasks(spec, learned.tasks, data)) if spec else learned
 
 
 def _kept_pieces(tokenizer_json: bytes, training_data: TrainingData) -> list[int] | None:
@@ -118,11 +145,15 @@ def _kept_pieces(tokenizer_json: bytes, training_data: TrainingData) -> list[int
 
 
 def _reshaped(
-    base: ModelFolder, tasks: Mapping[str, Task], pieces: PieceSpec, training_data: TrainingData
+    base: ModelFolder,
+    tasks: Mapping[str, Task],
+    pieces: PieceSpec,
+    training_data: TrainingData,
+    treebanks: int,
 ) -> dict[str, bytes]:
     sentences = [sentence for corpus in training_data.sentences.values() for sentence in corpus]
     splitter = load_splitter(base.path, pieces)
-    network = reshaped_network(base, tasks, training_data.settings, splitter, sentences)
+    network = reshaped_network(base, tasks, training_data.settings, splitter, sentences, treebanks)
     assert network.encoder is not None
     return {
         ENCODER_FILE: architecture(network.encoder.transformer),
@@ -154,13 +185,14 @@ def _absolute(path: str) -> str:
 
 def _summary(corpus: Corpus, sentences: Sequence[Sentence]) -> DataSet:
     lengths = [len(s.words) for s in sentences] or [len(tokens_of(g)) for g in corpus.graphs]
-    return DataSet(Path(corpus.file).name, len(lengths), sum(lengths))
+    file = f"{corpus.part} of " * bool(corpus.part) + Path(corpus.file).name
+    return DataSet(file, len(lengths), sum(lengths))
 
 
 def _sources(training_data: TrainingData) -> list[dict[str, Source]]:
     """The training files, then the dev files."""
     return [
-        {c.name: Source(_absolute(c.file), c.encoding, c.digest()) for c in corpora}
+        {c.name: Source(_absolute(c.file), c.encoding, c.digest(), c.part) for c in corpora}
         for corpora in zip(*training_data.data.values(), strict=True)
     ]
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from twinarc.nn.network import Network
 from twinarc.settings.training import Settings
 from twinarc.training.data.batches import Collated, Example, Examples
+from twinarc.training.data.sampling import in_turns
 
 Plan: TypeAlias = tuple[Examples, list[Example]]
 
@@ -37,9 +39,10 @@ class NetworkStage:
         fresh = [part for part in (network.pooler, network.reader, network.heads) if part]
         if network.encoder is None:
             return [(nn.ModuleList(fresh), training.rate)]
+        added = [*network.encoder.added_vectors(), network.encoder.mix, *fresh]
         return [
             (network.encoder.transformer, training.encoder_rate),
-            (nn.ModuleList([network.encoder.shapes, network.encoder.mix, *fresh]), training.rate),
+            (nn.ModuleList(added), training.rate),
         ]
 
     def components(self) -> list[nn.Module]:
@@ -48,20 +51,15 @@ class NetworkStage:
         return [*shared, *(part for head in network.heads.values() for part in head.children())]
 
     def plan(self, random: np.random.Generator) -> list[Plan]:
-        """As many steps as all corpora have batches, each drawn by √(its corpus's sentences)."""
-        training = self._settings.training
-        first_passes = [corpus.plan(training, random) for corpus in self._corpora]
-
-        def endless(corpus: Examples, batches: list[list[Example]]) -> Iterator[Plan]:
-            while True:
-                yield from ((corpus, batch) for batch in batches)
-                batches = corpus.plan(training, random)
-
-        streams = list(map(endless, self._corpora, first_passes))
-        weights = np.sqrt([len(corpus) for corpus in self._corpora])
-        steps = max(sum(map(len, first_passes)), training.fewest_batches)
-        drawn = random.choice(len(streams), steps, p=weights / weights.sum())
-        return [next(streams[index]) for index in drawn]
+        training, corpora = self._settings.training, self._corpora
+        turns = in_turns(
+            [partial(corpus.plan, training, random) for corpus in corpora],
+            [len(corpus) ** training.sampling_power for corpus in corpora],
+            random,
+            share=training.epoch_share,
+            fewest=training.fewest_batches,
+        )
+        return [(corpora[index], examples) for index, examples in turns]
 
     def batch(self, plan: Plan, random: np.random.Generator) -> Collated:
         corpus, examples = plan

@@ -10,6 +10,7 @@ from twinarc.document import Sentence
 from twinarc.errors import UsageError
 from twinarc.evaluation.assessment import assess, assess_graphs
 from twinarc.model.spec import UD
+from twinarc.model.treebanks import label_rows
 from twinarc.nn.parts import TorchBackend
 from twinarc.runtime.parser import Parser
 from twinarc.tasks.batching import GPU_BATCH_SIZE
@@ -31,7 +32,9 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
     parser = Parser(
         spec, splitter, backend, supplier=training_data.supplier, threads=1, batch_size=batch_size
     )
-    names = [name for name in training_data.data if spec.corpus_tasks(name)]
+    parsers = {name: parser.of_treebank(name) for name in training_data.data}
+    tasks = {name: own.spec.corpus_tasks(name) for name, own in parsers.items()}
+    names = [name for name in training_data.data if tasks[name]]
     devs = [training_data.data[name].dev.sample(training.dev_share) for name in names]
 
     def prepared(name: str, sentences: Sequence[Sentence], *, gold: bool) -> Iterator[Example]:
@@ -39,7 +42,7 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
         if reader is not None:
             tagger = (lambda _: training_data.tags[name]) if gold else training_data.supplied_tags
             features = reader.features(sentences, tagger)
-        found = examples_of(sentences, features, splitter, spec.corpus_tasks(name))
+        found = examples_of(sentences, features, splitter, tasks[name])
         return (example for example in found if len(example.forms) >= training.fewest_words)
 
     def corpus(name: str) -> Examples:
@@ -51,10 +54,18 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
         if training_data.labelled and [name] == training_data.treebanks[:1]:
             examples *= training.gold_repeats
             examples += training_data.taught(partial(prepared, name, gold=False))
-        return Examples(examples, splitter, spec.corpus_tasks(name))
+        if not spec.treebanks:
+            return Examples(examples, splitter, tasks[name])
+        # Graphs are parsed along with a treebank's tasks, by default the first one's.
+        number = spec.treebanks.get(name, next(iter(spec.treebanks.values()))).number
+        return Examples(
+            examples, splitter, tasks[name], number, label_rows(tasks[name], spec.tasks)
+        )
 
     def dev_scores() -> dict[str, float]:
-        return {key: score for dev in devs for key, score in _scores(parser, dev).items()}
+        return {
+            key: score for dev in devs for key, score in _scores(parsers[dev.name], dev).items()
+        }
 
     return NetworkStage(
         network, [corpus(name) for name in names], dev_scores, training_data.settings

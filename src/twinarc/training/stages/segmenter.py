@@ -19,14 +19,16 @@ from twinarc.formats.text import read_paragraphs, running_text
 from twinarc.nn.parts import TorchBackend
 from twinarc.nn.segmenter import SegmenterNetwork
 from twinarc.runtime.segmenter import Segmenter
+from twinarc.runtime.treebank_backend import TreebankBackend
 from twinarc.scoring import evaluate
 from twinarc.settings.training import Settings
 from twinarc.tasks.segmentation.features import SPELLING_FEATURES, UNKNOWN, token_inputs
 from twinarc.tasks.segmentation.targets import Spelled, segmentation_targets
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
 from twinarc.training.data.patterns import Augmenter, Patterns
+from twinarc.training.data.sampling import treebank_offset
 from twinarc.training.data.training_data import TrainingData
-from twinarc.training.data.word_classes import learn_word_classes
+from twinarc.training.data.word_classes import learn_word_classes, with_unspaced_words
 
 Passages: TypeAlias = list[list[tuple[Spelled, str]]]
 
@@ -37,8 +39,13 @@ _SENTENCES_PER_DRAW = 20  # in a row, so that each has its real neighbours
 _HASTY_DRAWS = 0.4  # the others stay as edited prose, whose breaks all have their marks
 
 
-def learn_segmentation(training_data: TrainingData) -> SegmentationTask:
-    """What a segmenter learns before its networks train: features, lexicon and word classes."""
+def learn_segmentation(
+    training_data: TrainingData, vocabulary: Sequence[str] = ()
+) -> SegmentationTask:
+    """What a segmenter learns before its networks train: features, lexicon and word classes.
+
+    ``vocabulary`` has the encoder's pieces, which serve a script without spaces as a word list.
+    """
     settings, sentences = training_data.settings.segmenter, training_data.treebank_sentences
     task = SegmentationTask.learn(
         sentences,
@@ -50,9 +57,16 @@ def learn_segmentation(training_data: TrainingData) -> SegmentationTask:
     if not (settings.epochs and training_data.settings.training.epochs):
         return task  # untrained networks could not read new classes
     text = training_data.taught(partial(map, Spelled.of)) if settings.text_ratio else []
-    given = Patterns.read(settings.patterns).class_words
+    given = Patterns.read(settings.patterns, training_data.settings.card.language).class_words
     classes = learn_word_classes(list(map(Spelled.of, sentences)), text, given, settings.features)
+    if _is_unspaced(sentences):
+        classes = with_unspaced_words(classes, vocabulary)
     return msgspec.structs.replace(task, word_classes=classes)
+
+
+def _is_unspaced(sentences: Sequence[Sentence]) -> bool:
+    spaced = [token.space_after for sentence in sentences for token in sentence.tokens]
+    return sum(spaced) < len(spaced) / 2
 
 
 class SegmenterBatch(NamedTuple):
@@ -65,7 +79,10 @@ class SegmenterBatch(NamedTuple):
 
 
 class SegmenterStage:
-    """``text`` has model-labelled sentences, of which each epoch draws a new sample."""
+    """``text`` has model-labelled sentences, of which each epoch draws a new sample.
+
+    ``treebank`` is this one's number, if several share the network.
+    """
 
     def __init__(
         self,
@@ -75,6 +92,7 @@ class SegmenterStage:
         dev: Sequence[Sentence],
         settings: Settings,
         text: Sequence[Spelled] = (),
+        treebank: int = 0,
     ) -> None:
         self._network = network
         self.module: nn.Module = self._network
@@ -84,10 +102,15 @@ class SegmenterStage:
         self._text = text
         self._dev = dev
         self._settings = settings.segmenter
-        patterns = Patterns.read(self._settings.patterns if self.epochs else "")
+        patterns = Patterns.read(
+            self._settings.patterns if self.epochs else "", settings.card.language
+        )
         self._augmenter = Augmenter(patterns, [*self._train, *text], task.word_classes)
-        spaced = [token.space_after for sentence in train for token in sentence.tokens]
-        self._unspaced_script = sum(spaced) < len(spaced) / 2
+        self._unspaced_script = _is_unspaced(train)
+        self._treebank = treebank
+
+    def __len__(self) -> int:
+        return len(self._train)
 
     def rates(self) -> list[tuple[nn.Module, float]]:
         return [(self._network, self._settings.rate)]
@@ -159,6 +182,8 @@ class SegmenterStage:
         lasts = np.flatnonzero(
             (targets[:, Decision.TOKEN] > 0) & ~self._task.inside_abbreviations(inputs)
         )
+        if "classes" in inputs:
+            inputs["classes"] = inputs["classes"] + treebank_offset(self._treebank, random)
         return SegmenterBatch(inputs, token_inputs(inputs, lasts), lasts, targets)
 
     def loss(self, batch: SegmenterBatch) -> tuple[Tensor, int]:
@@ -168,7 +193,8 @@ class SegmenterStage:
         return self._network.loss(logits, tensor(batch.targets)), len(batch.lasts)
 
     def dev_scores(self) -> dict[str, float]:
-        segmenter = Segmenter(self._task, TorchBackend(self._network.parts()))
+        backend = TreebankBackend(TorchBackend(self._network.parts()), self._treebank)
+        segmenter = Segmenter(self._task, backend)
         passages = read_paragraphs(string_blocks(running_text(self._dev)))
         scores = evaluate(self._dev, segmenter.sentences(passages))
         return {name: scores[name].f1 for name in ("Tokens", "Sentences", "Words")}

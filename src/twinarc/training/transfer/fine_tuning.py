@@ -10,7 +10,6 @@ from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import ModelSpec, Task
 from twinarc.settings.training import Settings, flattened, stored_settings, updated
 from twinarc.tasks.graphs.enhanced import ENHANCED
-from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.tasks.table import TREEBANK_TASKS, framework_of
 from twinarc.training.data.training_data import TrainingData
 
@@ -22,6 +21,7 @@ _DEFAULTS: dict[str, Any] = {
     "training.patience": 0,
     "training.share": 1.0,
     "training.dev_share": 1.0,
+    "training.epoch_share": 1.0,
     "training.batch_pieces": 400,
     "training.batch_sentences": 0,
     "training.fewest_batches": 8,
@@ -39,7 +39,7 @@ _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
     *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept", ".unmarked_cost"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
-    ".edge_loss",
+    *(".edge_loss", ".by_feature"),
 )
 _RESHAPED = (
     *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),
@@ -51,13 +51,14 @@ _RESHAPED = (
 def inherited_settings(base: ModelFolder) -> Settings:
     """The model's own, with a fine-tuning schedule. Its licence and credits carry over."""
     card, own = base.spec.card, stored_settings(base)
+    language = card.language if len(base.spec.languages) == 1 else ""
     changes = {
         **_DEFAULTS,
         "training.encoder_rate": min(own.training.encoder_rate, _DEFAULTS["training.encoder_rate"]),
         "training.rate": min(own.training.rate, _DEFAULTS["training.rate"]),
         "tasks": [name for name in own.tasks if name in base.spec.task_names] or own.tasks,
         "supplier": str(base.supplier() or own.supplier),
-        "card": {"language": card.language, "licence": card.licence, "credits": card.credits},
+        "card": {"language": language, "licence": card.licence, "credits": card.credits},
     }
     return updated(own, changes)
 
@@ -100,7 +101,3 @@ def extended_tasks(
             raise UsageError(f"the model's {name} is another framework. Write NAME=FILE.")
         tasks[name] = tasks[name].extended(task) if name in tasks else task
     return {name: tasks[name] for name in (*TREEBANK_TASKS, *tasks) if name in tasks}
-
-
-def extended_segmentation(base: ModelSpec, learned: SegmentationTask) -> SegmentationTask:
-    return base.segmentation.extended(learned) if base.segmentation else learned

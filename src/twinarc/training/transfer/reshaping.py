@@ -33,9 +33,10 @@ def reshaped_network(
     settings: Settings,
     splitter: Splitter | None,
     sentences: Sequence[Sentence],
+    treebanks: int = 0,
 ) -> Network:
     """The transformer is pruned to fit. Of the rest, a weight whose shape changes starts afresh."""
-    whole = rebuilt_network(base, tasks, stored_settings(base)).eval()
+    whole = rebuilt_network(base, tasks, stored_settings(base), treebanks).eval()
     if whole.encoder is None or splitter is None or base.spec.reader:
         raise UsageError("training.reshape needs a model with a transformer and no reader.")
     transformer = smaller_transformer(whole.encoder.transformer, settings.encoder).eval()
@@ -48,7 +49,7 @@ def reshaped_network(
         settings.encoder.activation_limit,
     )
 
-    network = build_network(transformer.cpu(), tasks, None, None, settings)
+    network = build_network(transformer.cpu(), tasks, None, None, settings, treebanks)
     old = whole.state_dict()
     for name, weight in network.state_dict().items():
         if name in old and old[name].shape == weight.shape and ".transformer." not in name:

@@ -1,0 +1,37 @@
+"""The networks that several treebanks share, as one of them sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from twinarc.arrays import Array, Backend, Ints
+from twinarc.model.treebanks import TREEBANK_STRIDE
+from twinarc.tasks.tree.scores import LABEL_NETWORK
+
+_TAKE_THE_NUMBER = ("shapes", "classes")
+_OUTPUTS = {"lemma": "scripts", "deprel": "relations"}  # a tag's output has its cell's name
+
+
+class TreebankBackend:
+    """Tells the networks which treebank they serve, and keeps the scores of only its labels.
+
+    ``rows`` is as ``label_rows`` gives it.
+    """
+
+    def __init__(
+        self, backend: Backend, number: int, rows: Mapping[str, Mapping[str, Ints]] | None = None
+    ) -> None:
+        self._backend = backend
+        self._offset = number * TREEBANK_STRIDE
+        self._rows = {
+            LABEL_NETWORK if "deprel" in cells else task: {
+                _OUTPUTS.get(cell, cell): own for cell, own in cells.items()
+            }
+            for task, cells in (rows or {}).items()
+        }
+
+    def run(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
+        numbered = {n: inputs[n] + self._offset for n in _TAKE_THE_NUMBER if n in inputs}
+        outputs = self._backend.run(network, {**inputs, **numbered})
+        own = self._rows.get(network, {})
+        return {**outputs, **{name: outputs[name].take(own[name], axis=-1) for name in own}}
