@@ -81,6 +81,38 @@ def toy_parser(toy_model):
 
 
 @pytest.fixture(scope="session")
+def toy_release(shared_folder):
+    """Treebanks as UD releases them. The German one has no training file."""
+
+    def write(folder):
+        files = {
+            "UD_English-Toy/en_toy-ud-train.conllu": toy.treebank(300, seed=1),
+            "UD_English-Toy/en_toy-ud-dev.conllu": toy.treebank(40, seed=2),
+            "UD_German-Toy/de_toy-ud-dev.conllu": toy.german(160, seed=1),
+            "UD_German-Toy/de_toy-ud-test.conllu": toy.german(10, seed=2),
+            "UD_German-PUD/de_pud-ud-test.conllu": toy.german(10, seed=3),
+        }
+        for name, text in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text, "utf-8")
+
+    return shared_folder("toy-release", write)
+
+
+@pytest.fixture(scope="session")
+def bilingual_model(shared_folder, toy_release, toy_encoder):
+    """A model of both, trained by the real command."""
+    sets = toy.overrides(toy_encoder, "tags.by_feature=true", "training.epochs=8")
+    arguments = ["--train", toy_release, *(f"--set={each}" for each in sets)]
+    return shared_folder("two", lambda out: twinarc_output("train", *arguments, "--out", out))
+
+
+@pytest.fixture(scope="session")
+def bilingual(bilingual_model):
+    return twinarc.load(bilingual_model, threads=1)
+
+
+@pytest.fixture(scope="session")
 def english():
     return twinarc.load("en", threads=1)
 

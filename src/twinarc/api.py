@@ -13,15 +13,16 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.treebanks import read_treebank
+from twinarc.model.defaults import default_model
 from twinarc.model.exceptions import ExceptionSource
-from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
+from twinarc.model.folder import ModelFolder
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.parser import Parser, Tasks
 from twinarc.tasks.batching import GPU_BATCH_SIZE
 
 
 def load(
-    model: StrPath = DEFAULT_MODEL,
+    model: StrPath | None = None,
     *,
     tasks: Tasks = None,
     threads: int | None = None,
@@ -30,17 +31,19 @@ def load(
     decoder: Decoder | None = None,
     device: str = "cpu",
     exceptions: ExceptionSource | None = None,
+    language: str | None = None,
 ) -> Parser:
-    """Load a bundled model by name, or a model folder.
+    """Load a bundled model or a pack by name, or a model folder. The default is ``en``.
 
     By default the parser predicts all of the model's ``tasks``, on every core. Neither
     ``threads`` nor ``batch_size``, the most sentences in one batch, changes a result.
     ``supplier`` replaces the model that gives a graph model its tokens and POS tags, and
     ``decoder`` the tree's decoder, ``"chu-liu-edmonds"`` or ``"eisner"``. ``device`` may be
     ``"cuda"`` or ``"cuda:N"``, which needs torch. ``exceptions`` is a TOML file, or a mapping,
-    of your own abbreviations, tokens and lemmas.
+    of your own abbreviations, tokens and lemmas. ``language`` is a code such as ``"de"``, or
+    ``"auto"``; with no ``model``, it chooses an installed one.
     """
-    folder = ModelFolder.open(model)
+    folder = ModelFolder.open(default_model(None, language) if model is None else model)
     backend = None
     if device != "cpu":
         backend = _gpu_backend(folder, device)
@@ -56,6 +59,7 @@ def load(
         tasks=tasks,
         threads=threads,
         batch_size=batch_size,
+        language=language,
     )
 
 

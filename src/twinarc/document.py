@@ -18,6 +18,7 @@ from twinarc.phrases import Phrase, Triple, noun_chunks, triples
 
 PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 RECORD_COLUMNS = ("document", "sentence", "start", "end", "id", "form", *PREDICTED_CELLS, "misc")
+LANGUAGE_KEY = "lang"
 _ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
 _PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
 _CONFIDENCE = "Confidence="
@@ -199,7 +200,8 @@ class Sentence:
     for them. ``surface`` is the sentence as it stood in the input, with the offset where it
     starts. ``from_raw_text`` marks forms that twinarc cut out of running text, which the CoNLL-U
     writer normalises to NFC. ``source`` and ``line`` say where the sentence was read.
-    ``notices`` holds what the parser has to tell the user about this sentence.
+    ``notices`` holds what the parser has to tell the user about this sentence, and
+    ``model_language`` the language that it was parsed as.
     """
 
     tokens: list[Token]
@@ -212,6 +214,7 @@ class Sentence:
     line: int | None = field(default=None, repr=False, compare=False)
     trees: tuple[Tree, ...] = field(default=(), repr=False)
     notices: list[str] = field(default_factory=list, repr=False, compare=False)
+    model_language: str | None = field(default=None, repr=False, compare=False)
     words: list[Word] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -243,6 +246,11 @@ class Sentence:
     @property
     def id(self) -> str | None:
         return self.comment("sent_id")
+
+    @property
+    def language(self) -> str | None:
+        """The ``# lang`` comment or, without one, the code of the language it was parsed as."""
+        return self.comment(LANGUAGE_KEY) or self.model_language
 
     @property
     def text(self) -> str:

@@ -255,3 +255,31 @@ def test_data_that_spacy_cuts_into_thousands_of_tokens_is_parsed():
     nlp = pipeline(tasks=["tags"])
     doc = nlp(spacy.tokens.Doc(nlp.vocab, words, [True] + [False] * 3100))
     assert all(token.pos_ for token in doc)
+
+
+@pytest.mark.parametrize(("language", "as_german"), [("de", True), ("en", False), ("xx", True)])
+def test_the_component_follows_the_pipeline_s_language(bilingual_model, language, as_german):
+    nlp = spacy.blank(language)
+    nlp.add_pipe("twinarc", config={"model": str(bilingual_model)})
+    doc = nlp("Der Lehrer sucht den Hund.")
+    assert (doc[1].tag_ == "NN") is as_german
+
+
+def test_the_language_chooses_the_model_and_a_saved_pipeline_keeps_it(
+    bilingual_model, monkeypatch, tmp_path
+):
+    from twinarc.integrations.spacy import saving
+
+    monkeypatch.setattr(saving, "model_of_language", {"de": str(bilingual_model)}.get)
+    nlp = spacy.blank("de")
+    nlp.add_pipe("twinarc")
+    nlp.to_disk(tmp_path)
+    monkeypatch.setattr(saving, "model_of_language", {}.get)
+    assert spacy.load(tmp_path)("Der Lehrer sucht den Hund.")[1].tag_ == "NN"
+
+
+def test_a_language_that_the_model_lacks_gets_a_warning():
+    nlp = spacy.blank("pl")
+    nlp.add_pipe("twinarc")
+    with pytest.warns(UserWarning, match="'pl', which twinarc's model en does not have"):
+        assert nlp("Ala ma kota.").has_annotation("DEP")

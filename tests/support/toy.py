@@ -70,6 +70,37 @@ def treebank(sentences, seed):
     return "".join(_sentence(chance, number) for number in range(sentences))
 
 
+_GERMAN = {
+    "nouns": ["Hund", "Vogel", "Lehrer", "Nachbar", "Fisch"],
+    "verbs": {"sucht": "suchen", "findet": "finden", "beobachtet": "beobachten"},
+    "places": ["Garten", "Wald", "Zimmer"],
+}
+
+
+def german(sentences, seed):
+    """A second language, with its own tag set, contraction and relation."""
+    chance, blocks = random.Random(seed), []
+    for number in range(sentences):
+        subject, goal = chance.choices(_GERMAN["nouns"], k=2)
+        verb, lemma = chance.choice(list(_GERMAN["verbs"].items()))
+        place = chance.choice(_GERMAN["places"])
+        lines = [
+            "1 Der der DET ART Case=Nom|Gender=Masc 2 det _ _",
+            f"2 {subject} {subject} NOUN NN Case=Nom|Number=Sing 3 nsubj _ _",
+            f"3 {verb} {lemma} VERB VVFIN _ 0 root _ _",
+            "4 den der DET ART Case=Acc|Gender=Masc 5 det _ _",
+            f"5 {goal} {goal} NOUN NN Case=Acc|Number=Sing 3 obj _ _",
+            "6-7 im _ _ _ _ _ _ _ _",
+            "6 in in ADP APPR _ 8 case _ _",
+            "7 dem der DET ART Case=Dat|Gender=Masc 8 det _ _",
+            f"8 {place} {place} NOUN NN Case=Dat|Number=Sing 3 obl:lmod _ SpaceAfter=No",
+            "9 . . PUNCT $. _ 3 punct _ _",
+        ]
+        text = f"# sent_id = de-{number}\n# text = Der {subject} {verb} den {goal} im {place}.\n"
+        blocks.append(text + "\n".join(lines).replace(" ", "\t") + "\n\n")
+    return "".join(blocks)
+
+
 _BERT = {
     "hidden_size": 32,
     "num_hidden_layers": 2,

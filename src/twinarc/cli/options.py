@@ -25,9 +25,12 @@ Supplier: TypeAlias = Annotated[
     ),
 ]
 Model: TypeAlias = Annotated[
-    str,
+    str | None,
     typer.Option(
-        "--model", "-m", metavar="NAME|DIR", help="en, en-fast, a folder, or owner/name on the Hub."
+        "--model",
+        "-m",
+        metavar="NAME|DIR",
+        help="A bundled model, a pack, a folder, or owner/name on the Hub.  [default: en]",
     ),
 ]
 Overrides: TypeAlias = Annotated[
@@ -50,4 +53,14 @@ TextField: TypeAlias = Annotated[
 IdField: TypeAlias = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The field with each record's id.  [default: id, if any]"),
+]
+Language: TypeAlias = Annotated[
+    str | None,
+    typer.Option(
+        "--language",
+        "-l",
+        metavar="CODE",
+        help="The text's language, such as de, or auto. With no --model, it chooses one.  "
+        "[default: auto, among the model's languages]",
+    ),
 ]

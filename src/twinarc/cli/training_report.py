@@ -5,12 +5,15 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from twinarc.cli.progress import ProgressBar
 
 if TYPE_CHECKING:
     from twinarc.training.checkpoint import Epoch
+
+_MOST_IN_A_LINE = 2  # corpora
 
 
 @contextmanager
@@ -48,11 +51,15 @@ class TrainingReport:
             )
 
     def epoch(self, stage: str, epoch: Epoch, epochs: int, kept: bool) -> None:
-        scores = "  ".join(f"{name} {score:.2f}" for name, score in epoch.scores.items())
+        by_corpus = groupby(epoch.scores.items(), lambda item: item[0].rpartition(" ")[0])
+        lines = ["  ".join(f"{name} {score:.2f}" for name, score in own) for _, own in by_corpus]
+        many = len(lines) > _MOST_IN_A_LINE
+        scores = f"mean {epoch.merit:.2f}" if many else "  ".join(lines)
         title = f"epoch {epoch.number}/{epochs}: loss {epoch.loss:.3f},"
         self.message(
             f"{stage} {title if epoch.number else 'before training:'} dev {scores}"
             + "  (kept)" * kept
+            + "".join(f"\n  {line}" for line in lines if many)
         )
 
     def close(self) -> None:

@@ -40,6 +40,7 @@ class FigureBuilder:
     everything: bool
     model: str | None
     load: Callable[[str], Parser]
+    language: str | None = None
     summary: str = ""
 
     def figures(self, file: TextFile, other: TextFile | None = None) -> Iterator[Figure]:
@@ -57,7 +58,7 @@ class FigureBuilder:
 
     @cached_property
     def _parser(self) -> Parser:
-        return self.load(self.model or default_model(self.framework))
+        return self.load(self.model or default_model(self.framework, self.language))
 
     def _sentences(self, file: TextFile, kind: InputKind) -> Iterator[Sentence]:
         found: Iterable[Sentence]

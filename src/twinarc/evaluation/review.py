@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from twinarc.arrays import Backend, Floats
 from twinarc.document import Sentence, Word
 from twinarc.errors import UsageError
+from twinarc.model.spec import ModelSpec
 from twinarc.relations import universal
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.request import Request
@@ -45,21 +47,31 @@ def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
     tasks = [task for name, task in parser.spec.tasks.items() if name in parser.tasks]
     if not tasks or not all(isinstance(task, TreeTask | TagTask) for task in tasks):
         raise UsageError("review checks the tasks tree and tags.")
-
-    def look(encoded: Encoded, backend: Backend) -> list[Doubt]:
-        doubts: list[Doubt] = []
-        for task in tasks:
-            if isinstance(task, TreeTask):
-                for scores in task.scores(encoded, backend):
-                    doubts += _arc_doubts(task, scores)
-            elif isinstance(task, TagTask):
-                doubts += _tag_doubts(task, encoded, backend)
-        return doubts
-
+    given = map(request.check, sentences)
+    by_parser: Mapping[Parser, Iterable[Sentence]] = {parser: given}
+    if parser.spec.treebanks:
+        marked = parser._with_languages(sentence.copy() for sentence in given)
+        by_parser = parser._by_treebank(each for each in marked if isinstance(each, Sentence))
     found = [
-        doubt for chunk in parser._inspect(map(request.check, sentences), look) for doubt in chunk
+        doubt
+        for own, theirs in by_parser.items()
+        for chunk in own._inspect(theirs, partial(_doubts, own.spec, parser.tasks))
+        for doubt in chunk
     ]
     return sorted(found, key=lambda doubt: (-doubt.strength, doubt.source or "", doubt.line or 0))
+
+
+def _doubts(
+    spec: ModelSpec, names: Sequence[str], encoded: Encoded, backend: Backend
+) -> list[Doubt]:
+    doubts: list[Doubt] = []
+    for task in map(spec.tasks.get, names):
+        if isinstance(task, TreeTask):
+            for scores in task.scores(encoded, backend):
+                doubts += _arc_doubts(task, scores)
+        elif isinstance(task, TagTask):
+            doubts += _tag_doubts(task, encoded, backend)
+    return doubts
 
 
 def _doubt(

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from twinarc.document import Sentence
+from twinarc.document import LANGUAGE_KEY, Sentence
 from twinarc.formats.mrp import graph_object
 
 _WORD_KEYS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -30,9 +30,11 @@ def join_json(objects: Iterable[str]) -> Iterator[str]:
 
 
 def sentence_object(sentence: Sentence) -> dict[str, object]:
-    """``confidence`` and ``trees`` appear only where the sentence has them."""
+    """``language``, ``confidence`` and ``trees`` appear only where the sentence has them."""
     words = [{key: getattr(word, key) for key in _WORD_KEYS} for word in sentence.words]
     optional: dict[str, object] = {}
+    if language := sentence.comment(LANGUAGE_KEY):
+        optional["language"] = language
     if sentence.confidence is not None:
         optional["confidence"] = sentence.confidence
         for described, word in zip(words, sentence.words, strict=True):

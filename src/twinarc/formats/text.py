@@ -34,6 +34,7 @@ class Passage:
     one_sentence: bool = False
     unfinished: bool = False
     id_comment: str | None = None  # where the passage is a graph's whole input
+    language: str | None = None  # once it has been chosen
 
 
 def read_paragraphs(

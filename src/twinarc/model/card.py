@@ -7,6 +7,7 @@ from twinarc.model.spec import Card, DataSet
 from twinarc.scoring import ENHANCED_METRICS, GRAPH_METRICS, METRICS
 
 CARD_FILE = "MODEL_CARD.md"
+_MOST_COLUMNS = 8
 
 
 def size(folder: ModelFolder) -> int:
@@ -40,14 +41,18 @@ def _counts(data: DataSet) -> str:
 
 
 def score_rows(card: Card) -> list[list[str]]:
-    """A header, then a row for each metric."""
+    """A header, then a row for each metric or, with many treebanks, for each data set."""
     columns = card.scores.values()
     rows = [
         [metric, *(f"{scores[metric]:.2f}" if metric in scores else "" for scores in columns)]
         for metric in (*METRICS, *ENHANCED_METRICS, *GRAPH_METRICS)
         if any(metric in scores for scores in columns)
     ]
-    return [["F1", *card.scores], *rows]
+    table = [["F1", *card.scores], *rows]
+    if len(card.scores) <= _MOST_COLUMNS:
+        return table
+    header, *turned = map(list, zip(*table, strict=True))
+    return [header, *sorted(turned)]
 
 
 def model_card(folder: ModelFolder) -> str:
@@ -58,7 +63,7 @@ def model_card(folder: ModelFolder) -> str:
         lines += ["", "## Credits", "", *(f"- {credit}" for credit in card.credits)]
     if card.scores:
         header, *rows = score_rows(card)
-        table = [header, ["---", *["--:"] * len(card.scores)], *rows]
+        table = [header, ["---", *["--:"] * len(header[1:])], *rows]
         lines += [
             "",
             "## Scores",

@@ -175,7 +175,9 @@ class ModelFolder:
         found: dict[str, Sequence[str]] = {}
         for task in self.spec.tasks.values():
             found |= task.labels()
-        if self.spec.segmentation:
+        if self.spec.treebanks:
+            found["treebanks"] = list(self.spec.treebanks)
+        elif self.spec.segmentation:
             found["multiword tokens"] = list(self.spec.segmentation.lexicon)
         return found
 

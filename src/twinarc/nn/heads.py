@@ -100,7 +100,7 @@ class TagHead(Head):
     def finish(self) -> None:
         if self.features is not None:
             weight = self.columns["feats"].get_parameter("weight")
-            weight += self.features.members @ self.features.weight
+            weight.add_(self.features.members @ self.features.weight)
             self.features = None
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:

@@ -13,6 +13,7 @@ from twinarc.runtime.onnx_backend import OnnxBackend
 from twinarc.runtime.parser import Parser, Tasks
 from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.supplier import Supplier
+from twinarc.runtime.treebank_backend import as_treebank
 
 
 def load_parser(
@@ -25,6 +26,7 @@ def load_parser(
     tasks: Tasks = None,
     threads: int | None = None,
     batch_size: int | None = None,
+    language: str | None = None,
 ) -> Parser:
     chosen = supplier or folder.supplier()
     spec = folder.spec if decoder is None else folder.spec.decoding_with(decoder)
@@ -37,6 +39,7 @@ def load_parser(
         tasks=tasks,
         threads=threads,
         batch_size=batch_size,
+        language=language,
     )
 
 
@@ -44,7 +47,12 @@ def load_supplier(
     model: StrPath, exceptions: Exceptions | None = None, *, named_by_user: bool = False
 ) -> Supplier:
     folder = ModelFolder.open(model)
-    spec, backend = (exceptions or Exceptions()).applied_to(folder.spec), OnnxBackend(folder)
+    spec = (exceptions or Exceptions()).applied_to(folder.spec)
+    backend: Backend = OnnxBackend(folder)
+    if len(spec.treebanks) > 1:
+        raise ModelError(f"{model}: a supplier must have one treebank. Name a model such as en.")
+    for name in spec.treebanks:
+        spec, backend = as_treebank(spec, backend, name)
     if spec.supplier:
         raise ModelError(f"{model}: it needs a supplier itself. Name a UD model, such as en.")
     segmenter = Segmenter(spec.segmentation, backend) if spec.segmentation else None

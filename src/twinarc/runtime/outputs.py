@@ -40,10 +40,14 @@ class OutputPlan(NamedTuple):
     tasks: list[str]
 
 
-def model_for(out: str, output: Output | None, framework: str | None) -> str:
-    """The bundled model that predicts what is to be written."""
+def model_for(
+    out: str, output: Output | None, framework: str | None, language: str | None = None
+) -> str:
+    """The installed model that predicts what is to be written."""
     only_graphs = (output or (extension(out) and output_kind(out))) in get_args(GraphOutput)
-    return SEMANTIC_MODEL if only_graphs and framework is None else default_model(framework)
+    if only_graphs and framework is None:
+        return SEMANTIC_MODEL
+    return default_model(framework, language)
 
 
 def plan_output(

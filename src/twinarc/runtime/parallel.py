@@ -32,7 +32,7 @@ def shared_out(
     advice: str,
 ) -> Iterator[tuple[Iterator[Shard], Workers]]:
     """Yield the items' shards and workers for them. A short input starts no process."""
-    rest, size = iter(items), SHARD_CHARACTERS
+    rest, size = iter(parser._with_languages(items)), SHARD_CHARACTERS
     opening, is_short = peek(rest, _SHORT_SHARDS * size)
     segment = parser._segmented
     shards = cut_shards(chain(opening, rest), segment, characters=size, longest_paragraph=2 * size)

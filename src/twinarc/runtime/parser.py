@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from functools import partial
 from typing import Any, Literal, TypeAlias, TypeVar, Unpack, overload
 
@@ -18,11 +19,11 @@ from twinarc.graph import LICENSED_FRAMEWORKS, Graph
 from twinarc.model.defaults import SEMANTIC_MODEL
 from twinarc.model.pieces import Splitter
 from twinarc.model.spec import ModelSpec
-from twinarc.model.treebanks import label_rows
 from twinarc.runtime.annotator import Annotator, chunks
+from twinarc.runtime.language_choice import LanguageChoice
 from twinarc.runtime.parallel import parse_in_processes
 from twinarc.runtime.request import MAX_K, MAX_SENTENCE_WORDS, ParseOptions, Request, at_least_one
-from twinarc.runtime.segmenter import Segmenter
+from twinarc.runtime.segmenter import Segmenter, TreebankSegmenters
 from twinarc.runtime.streams import (
     Parseable,
     Parsed,
@@ -36,7 +37,7 @@ from twinarc.runtime.streams import (
 )
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
-from twinarc.runtime.treebank_backend import TreebankBackend
+from twinarc.runtime.treebank_backend import as_treebank
 from twinarc.tasks.base import Encoded
 from twinarc.tasks.batching import DEFAULT_BATCH_SIZE
 
@@ -60,12 +61,14 @@ class Parser:
         tasks: Tasks = None,
         threads: int | None = None,
         batch_size: int | None = None,
+        language: str | None = None,
     ) -> None:
         self.spec = spec
+        self._choice = LanguageChoice(spec, language)
         self.tasks = spec.task_names if tasks is None else self._checked(tasks)
         self.threads = at_least_one("threads", threads) or available_cores()
         self.batch_size = at_least_one("batch_size", batch_size) or DEFAULT_BATCH_SIZE
-        self._parts = splitter, backend, supplier
+        self._splitter, self._supplier = splitter, supplier
         self._treebanks: dict[str, Parser] = {}
         tagger = None
         if supplier and spec.reader:
@@ -77,6 +80,24 @@ class Parser:
         if spec.segmentation and not (supplier and supplier.segmenter and supplier.named_by_user):
             self._segmenter = Segmenter(spec.segmentation, backend)
 
+    @property
+    def language(self) -> str | None:
+        """The code of the language that was chosen, or ``None`` if the text is to decide."""
+        return self._choice.language
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes of the model's languages."""
+        return self.spec.languages
+
+    def in_language(self, language: str | None) -> Parser:
+        """A parser of that language or treebank, or of ``auto``, which shares this one's model."""
+        if language is None:
+            return self
+        other = copy(self)
+        other._choice = LanguageChoice(self.spec, language)
+        return other
+
     def __repr__(self) -> str:
         return f"<twinarc.Parser {self.spec.card.name!r}: {', '.join(self.tasks)}>"
 
@@ -86,6 +107,7 @@ class Parser:
         *,
         input: InputKind = "text",
         tasks: Tasks = None,
+        language: str | None = None,
         **options: Unpack[ParseOptions],
     ) -> Document:
         """Parse a string of the ``input`` kind, lists of words, a ``Document`` or a ``Graph``.
@@ -93,8 +115,10 @@ class Parser:
         A ``Document`` is left as it is: the result is a copy with the predictions. The options
         are ``confidence=True``, ``k_best=K`` and ``keep=True``, as in ``twinarc parse``, and
         ``on_error``, a function that gets the error of each bad sentence, which is then left out.
+        ``language`` is a code such as ``"de"``, or ``"auto"``.
         """
-        (document,) = self._documents([text], input, self._request(tasks, options), indexed=False)
+        request, parser = self._request(tasks, options), self.in_language(language)
+        (document,) = parser._documents([text], input, request, indexed=False)
         return document
 
     @overload
@@ -106,6 +130,7 @@ class Parser:
         input: InputKind = "text",
         tasks: Tasks = None,
         processes: int | None = None,
+        language: str | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[Document]: ...
 
@@ -118,6 +143,7 @@ class Parser:
         input: InputKind = "text",
         tasks: Tasks = None,
         processes: int | None = None,
+        language: str | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[tuple[Document, Context]]: ...
 
@@ -129,6 +155,7 @@ class Parser:
         input: InputKind = "text",
         tasks: Tasks = None,
         processes: int | None = None,
+        language: str | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[Any]:
         """Parse many inputs lazily and in order, with batches shared between them.
@@ -145,12 +172,12 @@ class Parser:
         contexts: deque[Any] = deque()
         texts = split_pairs(texts, contexts) if as_tuples else texts
         names = self.tasks if tasks is None else self._checked(tasks)
-        request = self._request(names, options)
+        request, parser = self._request(names, options), self.in_language(language)
         if processes is None or at_least_one("processes", processes) == 1:
-            found = self._documents(texts, input, request, indexed=True)
+            found = parser._documents(texts, input, request, indexed=True)
         else:
             items = piped_items(texts, input, request.on_error, indexed=True)
-            found = documents(parse_in_processes(self, items, names, options, processes))
+            found = documents(parse_in_processes(parser, items, names, options, processes))
         return ((document, contexts.popleft()) for document in found) if as_tuples else found
 
     def stream(
@@ -161,6 +188,7 @@ class Parser:
         encoding: str = "utf-8",
         text_field: str = "text",
         id_field: str | None = None,
+        language: str | None = None,
         **options: Unpack[ParseOptions],
     ) -> Iterator[Sentence]:
         """Parse files or folders of any size in bounded memory, as ``twinarc parse`` does.
@@ -169,7 +197,7 @@ class Parser:
         """
         opened = [f if isinstance(f, TextFile) else TextFile(f, encoding) for f in files]
         items = read_files(opened, input, options.get("on_error"), Fields(text_field, id_field))
-        parsed = self.parse_items(items, tasks=tasks, **options)
+        parsed = self.in_language(language).parse_items(items, tasks=tasks, **options)
         return (item for item in parsed if isinstance(item, Sentence))
 
     def parse_items(
@@ -202,18 +230,27 @@ class Parser:
 
         return ordered_map(work, chunks(given, self.threads), self.threads)
 
+    def _by_treebank(self, sentences: Iterable[Sentence]) -> dict[Parser, list[Sentence]]:
+        """Sentences that have their languages, under the parser of each one's treebank."""
+        found: dict[Parser, list[Sentence]] = {}
+        for sentence in sentences:
+            found.setdefault(self._parser_of(sentence), []).append(sentence)
+        return found
+
+    def _parser_of(self, item: Passage | Sentence) -> Parser:
+        return self.of_treebank(self._choice.treebank(item))
+
     def of_treebank(self, name: str) -> Parser:
         """A parser with one treebank's labels and conventions. With no such treebank, this one."""
         if name not in self.spec.treebanks:
             return self
         if name not in self._treebanks:
-            spec, (splitter, backend, supplier) = self.spec.of_treebank(name), self._parts
-            rows = label_rows(spec.tasks, self.spec.tasks)
+            spec, backend = as_treebank(self.spec, self._annotator.backend, name)
             self._treebanks[name] = Parser(
                 spec,
-                splitter,
-                TreebankBackend(backend, self.spec.treebanks[name].number, rows),
-                supplier=supplier,
+                self._splitter,
+                backend,
+                supplier=self._supplier,
                 tasks=[task for task in self.tasks if task in spec.task_names] or None,
                 threads=self.threads,
                 batch_size=self.batch_size,
@@ -256,9 +293,14 @@ class Parser:
         names = self.tasks if tasks is None else self._checked(tasks)
         return Request(self.spec, names, options)
 
+    def _with_languages(self, items: Iterable[Unparsed]) -> Iterable[Unparsed]:
+        """A choice depends on the text around it, so it is made before that is cut into shards."""
+        return self._choice.marked(items)
+
     def _segmented(self, items: Iterable[Unparsed]) -> Iterator[Parsed]:
-        if self._segmenter:
-            yield from self._segmenter.sentences(items)
+        if shared := self._segmenter:
+            apart = TreebankSegmenters(lambda each: self._parser_of(each)._segmenter or shared)
+            yield from (apart if self.spec.treebanks else shared).sentences(items)
             return
         for item in items:
             if isinstance(item, Passage):
@@ -273,10 +315,15 @@ class Parser:
     ) -> Iterator[Parsed]:
         def annotate(chunk: list[Parsed]) -> list[Parsed]:
             found = [item for item in chunk if isinstance(item, Sentence)]
-            self._annotator.annotate(found, request.tasks, self.batch_size, request.options)
+            for sentence in found:
+                sentence.model_language = sentence.model_language or self._choice.assumed
+            for parser, own in self._by_treebank(found).items():
+                pipelines = request.pipelines(parser.spec)
+                parser._annotator.annotate(own, pipelines, self.batch_size, request.options)
             return chunk
 
-        checked = acceptable(self._segmented(items), request, indexed=indexed)
+        segmented = self._segmented(self._with_languages(items))
+        checked = acceptable(segmented, request, indexed=indexed)
         jobs = chunks(checked, self.threads, self.batch_size)
         for chunk in ordered_map(annotate, jobs, self.threads):
             yield from chunk

@@ -54,12 +54,17 @@ class Request:
             raise UsageError(
                 f"k-best trees need the task 'tree', and confidence that or a graph. {advice}."
             )
-        pipeline = Pipeline(spec.tasks, (name for name in names if name != TOKENS))
-        self.tasks = [pipeline] if pipeline.asked else []
+        self._asked = [name for name in names if name != TOKENS]
+        pipeline = Pipeline(spec.tasks, self._asked)
         self.options = options
         borrows_tree = TREE in pipeline.borrowed
         self._needs_tags = spec.needs_given_tags([*names, *[TREE] * borrows_tree])
         self._keeps_heads = borrows_tree or (options.keep and TREE in names)
+
+    def pipelines(self, spec: ModelSpec) -> list[Pipeline]:
+        """What to run for the model, or for one of its treebanks, which may lack a task."""
+        asked = [name for name in self._asked if name in spec.tasks]
+        return [Pipeline(spec.tasks, asked)] if asked else []
 
     def check(self, sentence: Sentence) -> Sentence:
         refuse_too_long(sentence)

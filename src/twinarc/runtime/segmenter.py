@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 from twinarc.arrays import Backend
-from twinarc.document import Sentence, spell
+from twinarc.document import LANGUAGE_KEY, Sentence, spell
 from twinarc.formats.text import NEW_PARAGRAPH, Passage
 from twinarc.graph import Span
 from twinarc.tasks.segmentation.characters import Characters
@@ -23,12 +24,12 @@ _UNSETTLED_CHARACTERS = 500  # at the end of an unfinished passage, where contex
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
-class Segmenter:
+class PassageStream(ABC):
     """Cuts passages into sentences and tokens, many short ones at a time."""
 
-    def __init__(self, task: SegmentationTask, backend: Backend) -> None:
-        self._task = task
-        self._backend = backend
+    @abstractmethod
+    def by_passage(self, passages: list[Passage]) -> Iterator[list[Sentence]]:
+        """Each passage's sentences."""
 
     def sentences(self, items: Iterable[Passage | Other]) -> Iterator[Sentence | Other]:
         """Replace each passage with its sentences. Anything else keeps its place."""
@@ -65,10 +66,18 @@ class Segmenter:
     def _segment(self, group: list[Passage | Other]) -> list[list[Sentence] | list[Other]]:
         """For each item, its sentences or the item itself."""
         passages = [item for item in group if isinstance(item, Passage)]
-        found = self._sentences_by_passage(passages)
+        found = self.by_passage(passages)
         return [next(found) if isinstance(item, Passage) else [item] for item in group]
 
-    def _sentences_by_passage(self, passages: list[Passage]) -> Iterator[list[Sentence]]:
+
+class Segmenter(PassageStream):
+    """Segments with one task and its networks."""
+
+    def __init__(self, task: SegmentationTask, backend: Backend) -> None:
+        self._task = task
+        self._backend = backend
+
+    def by_passage(self, passages: list[Passage]) -> Iterator[list[Sentence]]:
         characters = Characters([passage.text for passage in passages])
         task, inputs = self._task, self._task.inputs(characters)
         break_scores = partial(task.break_scores, inputs, self._backend)
@@ -85,10 +94,30 @@ class Segmenter:
                 if passage.id_comment:
                     sentence.surface = (passage.offset, passage.text)
                     comments += [passage.id_comment, f"# text = {spell(tokens)}"]
+                if passage.language:
+                    sentence.model_language = passage.language
+                    comments.append(f"# {LANGUAGE_KEY} = {passage.language}")
                 line += len(_LINE_BREAK.findall(passage.text, counted, start))
                 sentence.line, counted = line, start
                 sentences.append(sentence)
             yield sentences
+
+
+class TreebankSegmenters(PassageStream):
+    """Gives each passage to its own treebank's segmenter."""
+
+    def __init__(self, segmenter_of: Callable[[Passage], PassageStream]) -> None:
+        self._segmenter_of = segmenter_of
+
+    def by_passage(self, passages: list[Passage]) -> Iterator[list[Sentence]]:
+        owners = list(map(self._segmenter_of, passages))
+        found = {
+            segmenter: segmenter.by_passage(
+                [p for p, owner in zip(passages, owners, strict=True) if owner is segmenter]
+            )
+            for segmenter in dict.fromkeys(owners)
+        }
+        return (next(found[owner]) for owner in owners)
 
 
 def _span(sentence: Sentence) -> Span:

@@ -84,7 +84,7 @@ def _object_items(text: object, kind: InputKind, on_error: OnError) -> Iterator[
         yield from graph_inputs([text], on_error)
         yield End(False, text.input)
     elif isinstance(text, Document):
-        yield from (sentence.copy() for sentence in text.sentences)
+        yield from map(_fresh_copy, text.sentences)
         yield End(False, text.text)
     elif isinstance(text, InputError):
         raise text
@@ -97,6 +97,12 @@ def _object_items(text: object, kind: InputKind, on_error: OnError) -> Iterator[
         raise InputError(
             f"cannot parse {type(text).__name__}. Pass a str, lists of words or a Document.{advice}"
         )
+
+
+def _fresh_copy(sentence: Sentence) -> Sentence:
+    copy = sentence.copy()
+    copy.model_language = None  # what another model assumed says nothing about the text
+    return copy
 
 
 def _refuse_table(value: Any) -> Any:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from twinarc.arrays import Array, Backend, Ints
-from twinarc.model.treebanks import TREEBANK_STRIDE
+from twinarc.model.spec import ModelSpec
+from twinarc.model.treebanks import TREEBANK_STRIDE, label_rows
 from twinarc.tasks.tree.scores import LABEL_NETWORK
 
 _TAKE_THE_NUMBER = ("shapes", "classes")
@@ -35,3 +36,10 @@ class TreebankBackend:
         outputs = self._backend.run(network, {**inputs, **numbered})
         own = self._rows.get(network, {})
         return {**outputs, **{name: outputs[name].take(own[name], axis=-1) for name in own}}
+
+
+def as_treebank(spec: ModelSpec, backend: Backend, name: str) -> tuple[ModelSpec, Backend]:
+    """A model of several treebanks, and its networks, as one of them sees them."""
+    own = spec.of_treebank(name)
+    rows = label_rows(own.tasks, spec.tasks)
+    return own, TreebankBackend(backend, spec.treebanks[name].number, rows)

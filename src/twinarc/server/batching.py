@@ -32,6 +32,7 @@ class PipeArguments:
     confidence: bool = False
     k_best: int | None = None
     keep: bool = False
+    language: str | None = None
 
 
 @dataclass(eq=False)

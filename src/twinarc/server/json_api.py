@@ -63,7 +63,9 @@ def decoded(body: bytes, kind: type[Body]) -> Body:
 
 
 def _job(asked: schema.ParseRequest, models: Models) -> Job:
-    name, parser = models.find(asked.model or (asked.framework and models.having(asked.framework)))
+    has_graph = asked.framework not in (None, "", UD)
+    wanted = asked.model or (models.having(str(asked.framework)) if has_graph else None)
+    name, parser = models.find(wanted or (asked.language and models.speaking(asked.language)))
     tasks = parser.tasks if asked.tasks is None else asked.tasks
     if asked.framework and asked.framework not in (UD, ENHANCED):
         graph = parser.graph_name(asked.framework)
@@ -76,7 +78,10 @@ def _job(asked: schema.ParseRequest, models: Models) -> Job:
         tasks = tuple(task for task in tasks if task not in parser.spec.graph_tasks) or tasks
     drawn = partial(_drawings, tasks=tasks) if asked.drawings else None
     write = _conllu if asked.output == "conllu" else partial(_json, name, drawn)
-    arguments = PipeArguments(asked.input, tasks, asked.confidence, asked.k_best, asked.keep)
+    options = asked.confidence, asked.k_best, asked.keep
+    arguments = PipeArguments(
+        asked.input, tasks, *options, asked.language or models.language(wanted)
+    )
     return Job(parser, arguments, asked.text, _size(asked), write)
 
 

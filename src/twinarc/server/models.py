@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-
-from langcodes import Language
 
 from twinarc.errors import UsageError
-from twinarc.model.spec import Card
+from twinarc.model.languages import chosen_language, language_names
+from twinarc.model.spec import ModelSpec
 from twinarc.runtime.parser import Parser
 
 _TREEBANK = re.compile(r"UD_(\w+)-(\w+)")
@@ -22,18 +20,25 @@ class Models:
     def __init__(self, parsers: Mapping[str, Parser]) -> None:
         self.parsers = dict(parsers)
         self.default = next(iter(parsers))
-        self._names = {name: name for name in parsers}
+        self._names: dict[str, tuple[str, str | None]] = {name: (name, None) for name in parsers}
         for name, parser in parsers.items():
-            for alias in _aliases(name, parser.spec.card):
-                self._names.setdefault(alias, name)
+            for alias, language in _aliases(name, parser.spec):
+                self._names.setdefault(alias, (name, language))
 
     def find(self, wanted: str | None) -> tuple[str, Parser]:
-        wanted = wanted or self.default
-        name = self._names.get(wanted) or self._names.get(_UDPIPE_RELEASE.sub("", wanted))
-        if name is None:
-            known = ", ".join(self.parsers)
-            raise UsageError(f"this server has no model {wanted!r:.80}. Choose from: {known}.")
+        name, _ = self._named(wanted)
         return name, self.parsers[name]
+
+    def language(self, wanted: str | None) -> str | None:
+        """The language that a name such as ``german`` chooses in a model of several."""
+        return self._named(wanted)[1]
+
+    def _named(self, wanted: str | None) -> tuple[str, str | None]:
+        wanted = wanted or self.default
+        if found := self._names.get(wanted) or self._names.get(_UDPIPE_RELEASE.sub("", wanted)):
+            return found
+        known = ", ".join(self.parsers)
+        raise UsageError(f"this server has no model {wanted!r:.80}. Choose from: {known}.")
 
     def having(self, framework: str) -> str:
         """The first model with such a graph or, failing that, the default."""
@@ -43,20 +48,19 @@ class Models:
                 return name
         return self.default
 
+    def speaking(self, language: str) -> str:
+        """The first model with this language or, failing that, the one with the most."""
+        most = max(self.parsers, key=lambda name: len(self.parsers[name].languages))
+        having = (n for n, parser in self.parsers.items() if chosen_language(parser.spec, language))
+        return next(having, most)
 
-def languages(card: Card) -> list[str]:
-    """The codes of the languages that a model knows."""
-    return card.language.replace(",", " ").split()
 
-
-def _aliases(name: str, card: Card) -> Iterator[str]:
+def _aliases(name: str, spec: ModelSpec) -> Iterator[tuple[str, str | None]]:
     """What UDPipe's clients say: a name up to a hyphen, en, eng, english, english-ewt or en_ewt."""
-    yield from (name[: hyphen.start()] for hyphen in re.finditer("-", name))
-    for code in languages(card):
-        yield code
-        with suppress(ValueError, LookupError):  # a card may name its language in any words
-            language = Language.get(code)
-            yield from (language.language or code, language.to_alpha3(), language.to_alpha3("B"))
-    if treebank := _TREEBANK.match(card.treebank):
+    yield from ((name[: hyphen.start()], None) for hyphen in re.finditer("-", name))
+    for alias, language in language_names(spec).items():
+        yield alias, language if spec.treebanks else None
+    if not spec.treebanks and (treebank := _TREEBANK.match(spec.card.treebank)):
         spelled, corpus = treebank[1].lower(), treebank[2].lower()
-        yield from (spelled, f"{spelled}-{corpus}", f"{card.language}_{corpus}")
+        for alias in (spelled, f"{spelled}-{corpus}", f"{spec.card.language}_{corpus}"):
+            yield alias, None

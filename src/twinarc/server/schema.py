@@ -29,6 +29,7 @@ class ParseRequest(Struct, forbid_unknown_fields=True):
     k_best: Annotated[int, Meta(ge=1, le=MAX_K, description="How many trees.")] | None = None
     keep: Annotated[bool, _about("Keep the annotation that CoNLL-U input has.")] = False
     drawings: Annotated[bool, _about("Add SVG of each tree and graph to the JSON.")] = False
+    language: Annotated[str | None, _about("A code that /models lists, or auto.")] = None
 
 
 class Word(Struct):
@@ -98,6 +99,7 @@ class Sentence(Struct):
     words: list[Word]
     empty_nodes: list[Word]
     graphs: dict[str, Graph]
+    language: str | UnsetType = UNSET
     confidence: float | UnsetType = UNSET
     trees: list[Tree] | UnsetType = UNSET
     drawings: list[Drawing] | UnsetType = UNSET

@@ -20,7 +20,7 @@ from twinarc.runtime.parser import Parser
 from twinarc.server import forms, schema
 from twinarc.server import udpipe_formats as formats
 from twinarc.server.batching import Batcher, Job, PipeArguments
-from twinarc.server.models import Models, languages
+from twinarc.server.models import Models
 
 _STEP_TASKS = {"tokenizer": (TOKENS,), "tagger": ("tags", "lemmas"), "parser": ("tree",)}
 _TOKENIZER_OPTIONS = ("normalized_spaces", "presegmented", "ranges")
@@ -43,7 +43,7 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
         default_model=models.default,
         tasks={name: list(parser.tasks) for name, parser in models.parsers.items()},
         graphs={name: list(parser.spec.graph_tasks) for name, parser in models.parsers.items()},
-        languages={name: languages(parser.spec.card) for name, parser in models.parsers.items()},
+        languages={name: sorted(parser.languages) for name, parser in models.parsers.items()},
         labels={name: dict(treebank_labels(p.spec)) for name, p in models.parsers.items()},
     )
 
@@ -84,7 +84,9 @@ def _job(parameters: Mapping[str, str], models: Models) -> Job:
     output = _one_of(formats.WRITERS, parameters.get("output") or "conllu", "output format")
     links = _URL.findall(" ".join(parser.spec.card.credits))
     write = partial(_reply, name, links, kind, layout, output)
-    return Job(parser, PipeArguments(kind, _tasks(parameters, parser)), given, len(text), write)
+    language = models.language(parameters.get("model"))
+    arguments = PipeArguments(kind, _tasks(parameters, parser), language=language)
+    return Job(parser, arguments, given, len(text), write)
 
 
 def _reply(

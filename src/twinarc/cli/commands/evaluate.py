@@ -7,7 +7,15 @@ from typing import Annotated, TypeAlias
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import AsJson, Encoding, ExceptionsOption, Framework, Supplier, Threads
+from twinarc.cli.options import (
+    AsJson,
+    Encoding,
+    ExceptionsOption,
+    Framework,
+    Language,
+    Supplier,
+    Threads,
+)
 from twinarc.errors import UsageError
 from twinarc.formats.files import TextFile, extension, write_text
 from twinarc.formats.paths import check_paths
@@ -31,6 +39,7 @@ def evaluate(
         str | None,
         typer.Option("--model", "-m", metavar="NAME|DIR", help="Score this model on GOLD's words."),
     ] = None,
+    language: Language = None,
     raw: Annotated[
         bool, typer.Option("--raw", help="With --model, start from GOLD's text instead.")
     ] = False,
@@ -67,14 +76,15 @@ def evaluate(
     from twinarc.evaluation.results import score_graphs, score_trees
     from twinarc.evaluation.scored_files import hold_graphs
 
-    if system is None and model is None and framework:
-        model = default_model(framework)
+    if system is None and model is None and (framework or language):
+        model = default_model(framework, language)
     if (system is None) == (model is None):
         raise UsageError("give either a SYSTEM file or --model, to score against GOLD.")
     if raw and model is None:
         raise UsageError("--raw goes with --model.")
-    if exceptions is not None and model is None:
-        raise UsageError("--exceptions goes with --model.")
+    for flag, value in (("--exceptions", exceptions), ("--language", language)):
+        if value is not None and model is None:
+            raise UsageError(f"{flag} goes with --model.")
     if length_boundary and not no_punct:
         raise UsageError("--length-boundary goes with --no-punct.")
     files = [TextFile(path, encoding) for path in (gold, system) if path is not None]
@@ -85,7 +95,9 @@ def evaluate(
     graphs = hold_graphs(*files, no_punct=no_punct)
     parser = None
     if model is not None:
-        parser = load(model, threads=threads, supplier=supplier, exceptions=exceptions)
+        parser = load(
+            model, language=language, threads=threads, supplier=supplier, exceptions=exceptions
+        )
     if graphs:
         result = score_graphs(files, parser, framework, raw=raw, reported=bool(report or out))
     else:

@@ -18,6 +18,7 @@ from twinarc.cli.options import (
     ExceptionsOption,
     Framework,
     IdField,
+    Language,
     Quiet,
     Supplier,
     TextField,
@@ -61,10 +62,11 @@ def parse(
             "--model",
             "-m",
             metavar="NAME|DIR",
-            help="A bundled model, a folder, or owner/name on the Hub.  "
+            help="A bundled model, a pack, a folder, or owner/name on the Hub.  "
             "[default: en, or en-semantic for DM and UCCA]",
         ),
     ] = None,
+    language: Language = None,
     input_kind: Annotated[
         InputKind | None,
         typer.Option(
@@ -135,10 +137,12 @@ def parse(
         inputs = expand_folders(inputs, input_kind)
         check_paths(inputs, out)
     loading: dict[str, Any] = {"batch_size": batch_size, "supplier": supplier, "decoder": decoder}
+    if language is not None:
+        loading["language"] = language
     if exceptions is not None:  # read here, since Ray's workers may not see the file
         loading["exceptions"] = msgspec.to_builtins(Exceptions.read(exceptions))
     if model is None:
-        model = model_for(STANDARD_STREAM if ray else out, output, framework)
+        model = model_for(STANDARD_STREAM if ray else out, output, framework, language)
     parser = load(model, tasks=tasks, threads=threads, device=device, **loading)
     options = ParseOptions(confidence=confidence, k_best=k_best, keep=keep)
     plan = plan_output(parser, STANDARD_STREAM if ray else out, output, framework, options)
@@ -146,7 +150,7 @@ def parse(
     skipped = Skipped() if on_error == "skip" else None
     asked: ParseOptions = {**options, "on_error": skipped}
     read = read_files(inputs, input_kind, skipped, fields)
-    read = watching_language(read, parser.spec, partial(print, file=sys.stderr))
+    read = watching_language(read, parser, partial(print, file=sys.stderr))
     items = parser.parse_items(read, tasks=plan.tasks, **asked)
     job = Job(plan, options, skips=skipped is not None)
     notices = Notices()
@@ -154,7 +158,9 @@ def parse(
         from twinarc.integrations.ray.driver import Reading, parse_on_ray
         from twinarc.integrations.ray.work import RayWork
 
-        reading = Reading(input_kind, encoding, fields, parser._segmented, skipped)
+        reading = Reading(
+            input_kind, encoding, fields, parser._with_languages, parser._segmented, skipped
+        )
         work = RayWork.of(model, loading, job)
         with ProgressBar("parsing", hidden=quiet) as bar:
             on_part = _reporting(bar, notices, skipped)

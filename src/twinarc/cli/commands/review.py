@@ -9,19 +9,19 @@ from typing import Annotated
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import AsJson, Encoding, Model, Quiet, Threads
+from twinarc.cli.options import AsJson, Encoding, Language, Model, Quiet, Threads
 from twinarc.cli.progress import counted
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
 from twinarc.formats.paths import check_paths
 from twinarc.formats.treebanks import read_treebank
-from twinarc.model.folder import DEFAULT_MODEL
 
 
 def review(
     treebanks: Annotated[
         list[str], typer.Argument(metavar="TREEBANK...", help="CoNLL-U or CoNLL-X.")
     ],
-    model: Model = DEFAULT_MODEL,
+    model: Model = None,
+    language: Language = None,
     tasks: Annotated[
         str, typer.Option(metavar="LIST", help="What to check, of tree and tags.")
     ] = "tree",
@@ -39,7 +39,7 @@ def review(
 
     files = [TextFile(path, encoding) for path in treebanks]
     check_paths(files, STANDARD_STREAM)
-    parser = load(model, tasks=tasks, threads=threads)
+    parser = load(model, language=language, tasks=tasks, threads=threads)
     sentences = (sentence for file in files for sentence in read_treebank(file))
     doubts = find_doubts(parser, counted("reviewing", sentences, files, hidden=quiet))[:top]
     if as_json:

@@ -9,14 +9,13 @@ from typing import Annotated
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Encoding, ExceptionsOption, Model, Quiet, Threads
+from twinarc.cli.options import Encoding, ExceptionsOption, Language, Model, Quiet, Threads
 from twinarc.cli.progress import ProgressBar
 from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.paths import check_paths
 from twinarc.formats.treebanks import read_treebank
-from twinarc.model.folder import DEFAULT_MODEL
 
 
 def select(
@@ -33,7 +32,8 @@ def select(
         list[str] | None,
         typer.Option(metavar="TREEBANK", help="Pass over its sentences; may be repeated."),
     ] = None,
-    model: Model = DEFAULT_MODEL,
+    model: Model = None,
+    language: Language = None,
     input_kind: Annotated[
         InputKind | None,
         typer.Option("--input", help="[default: by the file's name or first line, otherwise text]"),
@@ -54,7 +54,7 @@ def select(
         raise UsageError("say how much to choose, with --top N sentences or --words N.")
     source, *finished = (TextFile(path, encoding) for path in (file, *(exclude or ())))
     check_paths([source, *finished], out)
-    parser = load(model, threads=threads, exceptions=exceptions)
+    parser = load(model, language=language, threads=threads, exceptions=exceptions)
     with ProgressBar("selecting", hidden=quiet) as bar:
         pool = selection.candidates(parser, source, input_kind, partial(bar.count, None))
         known = (sentence for each in finished for sentence in read_treebank(each))

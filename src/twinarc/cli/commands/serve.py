@@ -11,8 +11,9 @@ from twinarc.api import load
 from twinarc.cli.options import ExceptionsOption, Threads
 from twinarc.errors import UsageError
 from twinarc.extras import require
-from twinarc.model.defaults import SEMANTIC_MODEL
+from twinarc.model.defaults import MULTILINGUAL_MODEL, SEMANTIC_MODEL
 from twinarc.model.folder import DEFAULT_MODEL
+from twinarc.model.packs import installed_packs
 
 
 def serve(
@@ -28,21 +29,23 @@ def serve(
             "--model",
             "-m",
             metavar="NAME|DIR",
-            help="Repeat it for several; the first is the default.  [default: en, en-semantic]",
+            help="Repeat it for several; the first is the default.  "
+            "[default: en, en-semantic, and multi if it is installed]",
         ),
     ] = None,
     exceptions: ExceptionsOption = None,
     threads: Threads = None,
 ) -> None:
     """Serve a web page, a JSON API and UDPipe's REST protocol."""
-    require("serve", "fastapi", "langcodes", "uvicorn", "python_multipart")
+    require("serve", "fastapi", "uvicorn", "python_multipart")
     from twinarc.server.app import create_app
     from twinarc.server.running import listen, run
     from twinarc.server.workers import Workers
 
     if not host:  # as from an unset variable; a socket would take it to mean every address
         raise UsageError("--host is empty. Name an address, such as 127.0.0.1.")
-    named = _by_name(models or [DEFAULT_MODEL, SEMANTIC_MODEL])
+    multilingual = installed_packs().keys() & {MULTILINGUAL_MODEL}
+    named = _by_name(models or [DEFAULT_MODEL, SEMANTIC_MODEL, *multilingual])
     with listen(host, port) as listener:
         parsers = {
             name: load(model, threads=threads, exceptions=exceptions)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from twinarc.api import load
-from twinarc.cli.options import Encoding, ExceptionsOption, Supplier, Threads
+from twinarc.cli.options import Encoding, ExceptionsOption, Language, Supplier, Threads
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import STANDARD_STREAM, OpenedFile, TextFile, string_blocks
 from twinarc.formats.inputs import InputKind
@@ -44,6 +44,7 @@ def show(
             "[default: en, or en-semantic for DM and UCCA]",
         ),
     ] = None,
+    language: Language = None,
     sentence: Annotated[
         list[str] | None,
         typer.Option("--sentence", "-s", metavar="LIST", help="Only these, such as 3 or 2,5-8."),
@@ -109,7 +110,8 @@ def show(
         THRESHOLD if threshold is None else threshold,
         everything,
         model,
-        partial(load, threads=threads, supplier=supplier, exceptions=exceptions),
+        partial(load, threads=threads, supplier=supplier, exceptions=exceptions, language=language),
+        language,
     )
     title = text or " and ".join(each.name for each in files)
     write_figures(builder.figures(*files), title, medium, out)

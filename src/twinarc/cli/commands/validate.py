@@ -32,7 +32,7 @@ def validate(
 
     files = [TextFile(path, encoding) for path in treebanks]
     check_paths(files, STANDARD_STREAM)
-    labels = {} if any_labels else treebank_labels(ModelFolder.open(model).spec)
+    labels = {} if any_labels else treebank_labels(ModelFolder.open(model or DEFAULT_MODEL).spec)
     validator = Validator(labels, partial=partial)
     problems = [problem for file in files for problem in validator.problems(file)]
     if as_json:

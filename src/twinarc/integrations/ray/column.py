@@ -10,7 +10,6 @@ from twinarc.api import load
 from twinarc.decode import Decoder
 from twinarc.errors import UsageError
 from twinarc.formats.files import StrPath
-from twinarc.model.folder import DEFAULT_MODEL
 
 _OUTPUTS = ("conllu", "json", "mrp")
 Batch: TypeAlias = Any  # a dict of arrays, a pandas.DataFrame or a pyarrow.Table
@@ -28,7 +27,7 @@ class ParseColumn:
         column: str = "text",
         *,
         output: Literal["conllu", "json", "mrp"] = "conllu",
-        model: StrPath = DEFAULT_MODEL,
+        model: StrPath | None = None,
         supplier: StrPath | None = None,
         decoder: Decoder | None = None,
         threads: int = 1,
@@ -37,7 +36,13 @@ class ParseColumn:
         if output not in _OUTPUTS:
             raise UsageError(f"no output {output!r}. Choose from: {', '.join(_OUTPUTS)}.")
         self._column, self._output, self._options = column, output, options
-        self._parser = load(model, supplier=supplier, decoder=decoder, threads=threads)
+        self._parser = load(
+            model,
+            supplier=supplier,
+            decoder=decoder,
+            threads=threads,
+            language=options.get("language"),
+        )
 
     def __call__(self, batch: Batch) -> Batch:
         """Takes a batch in any of Ray's formats, NumPy, pandas or Arrow, and keeps that format."""

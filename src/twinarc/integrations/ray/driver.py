@@ -34,6 +34,7 @@ class Reading:
     kind: InputKind | None
     encoding: str
     fields: Fields
+    choose_languages: Segment
     segment: Segment
     on_error: OnError
 
@@ -110,7 +111,9 @@ class _Run:
         for target, size in zip(targets, sizes, strict=True):
             file = target.source.file
             for shard in cut_shards(
-                read_documents(file, reading.kind, reading.on_error, reading.fields),
+                reading.choose_languages(
+                    read_documents(file, reading.kind, reading.on_error, reading.fields)
+                ),
                 reading.segment,
                 characters=SHARD_CHARACTERS,
                 longest_paragraph=_LONGEST_PARAGRAPH,

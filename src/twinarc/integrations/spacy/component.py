@@ -16,7 +16,6 @@ from twinarc.document import Document, Word
 from twinarc.formats.files import StrPath
 from twinarc.integrations.spacy.attributes import add_extensions, chunk_ranges, word_tokens
 from twinarc.integrations.spacy.saving import ModelUser
-from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.model.spec import TOKENS
 
 ErrorHandler: TypeAlias = Callable[[str, Any, list[Doc], Exception], object]
@@ -33,13 +32,14 @@ class Component(ModelUser):
 
     def __init__(
         self,
-        model: StrPath,
+        model: StrPath | None,
         tasks: list[str] | None,
         threads: int,
         confidence: bool = False,
         name: str = "twinarc",
+        language: str = "",
     ) -> None:
-        super().__init__(model, tasks, threads)
+        super().__init__(model, tasks, threads, language)
         self.name, self._confidence = name, confidence
         self._error_handler: ErrorHandler = raise_error
 
@@ -96,19 +96,24 @@ class Component(ModelUser):
 
 @Language.factory(
     "twinarc",
-    default_config={"model": DEFAULT_MODEL, "tasks": None, "threads": 1, "confidence": False},
+    default_config={"model": None, "tasks": None, "threads": 1, "confidence": False},
     assigns=[
         *(f"token.{name}" for name in ("pos", "tag", "morph", "lemma", "head", "dep")),
         *("token.is_sent_start", "doc.sents"),
     ],
 )
 def make_component(
-    nlp: Language, name: str, model: str, tasks: list[str] | None, threads: int, confidence: bool
+    nlp: Language,
+    name: str,
+    model: str | None,
+    tasks: list[str] | None,
+    threads: int,
+    confidence: bool,
 ) -> Component:
     if tasks is None or "tree" in tasks:
         # On the vocabulary, since a Doc that comes back from another process is made anew.
         nlp.vocab.get_noun_chunks = chunk_ranges  # type: ignore[assignment]
-    component = Component(model, tasks, threads, confidence, name)
+    component = Component(model, tasks, threads, confidence, name, nlp.lang or "")
     component.set_error_handler(nlp.default_error_handler)
     return component
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import warnings
 import zipfile
 from collections.abc import Iterable
 from functools import cached_property
@@ -16,20 +17,31 @@ from spacy.util import load_config
 from twinarc.api import load
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
-from twinarc.model.folder import ModelFolder, bundled_models
+from twinarc.model.defaults import INSTALL_MULTI, MULTI_LANGUAGES, model_of_language
+from twinarc.model.folder import DEFAULT_MODEL, ModelFolder, bundled_models
+from twinarc.model.languages import AUTO, chosen_language
 from twinarc.runtime.parser import Parser
 
 _NAME_FILE = "configured-as.txt"  # the ``model`` in the config that a copy stands for
+_BY_LANGUAGE = "(chosen by the language)"
+_NO_LANGUAGE = ("", "xx", "mul")
 
 
 class ModelUser:
     """Loads its model at first use, in the process that uses it.
 
-    A saved pipeline holds a copy of the model, unless twinarc itself does.
+    A saved pipeline holds a copy of the model, unless twinarc itself does. ``language`` is
+    ``nlp.lang``, which chooses the model if none is named.
     """
 
-    def __init__(self, model: StrPath, tasks: list[str] | None, threads: int) -> None:
-        self._name, self._tasks, self._threads = os.fspath(model), tasks, threads
+    def __init__(
+        self, model: StrPath | None, tasks: list[str] | None, threads: int, language: str = ""
+    ) -> None:
+        self._name = _BY_LANGUAGE if model is None else os.fspath(model)
+        self._tasks, self._threads = tasks, threads
+        self._language = AUTO if language in _NO_LANGUAGE else language
+        if model is None:
+            model = model_of_language(self._language) or DEFAULT_MODEL
         self._model: StrPath | bytes = model  # bytes are a folder in a zip archive
 
     def __getstate__(self) -> dict[str, Any]:
@@ -37,7 +49,18 @@ class ModelUser:
 
     @cached_property
     def _parser(self) -> Parser:
-        return load(self._folder(), tasks=self._tasks, threads=self._threads)
+        parser = load(self._folder(), tasks=self._tasks, threads=self._threads)
+        if self._language == AUTO or not parser.languages:
+            return parser
+        if chosen_language(parser.spec, self._language):
+            return parser.in_language(self._language)
+        warnings.warn(
+            f"the pipeline's language is {self._language!r}, which twinarc's model "
+            f"{parser.spec.card.name} does not have, so its analysis will be wrong. Name another "
+            f"model or, for {', '.join(MULTI_LANGUAGES)}, {INSTALL_MULTI}.",
+            stacklevel=2,
+        )
+        return parser
 
     @cached_property
     def _place(self) -> TemporaryDirectory[str]:

@@ -11,15 +11,14 @@ from spacy.vocab import Vocab
 from twinarc.document import Sentence
 from twinarc.graph import Span
 from twinarc.integrations.spacy.saving import ModelUser
-from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.model.spec import TOKENS
 
 
 class Tokenizer(ModelUser):
     """Makes a ``Doc`` with its sentences marked, whose text is exactly the text given."""
 
-    def __init__(self, vocab: Vocab, model: str = DEFAULT_MODEL) -> None:
-        super().__init__(model, [TOKENS], threads=1)
+    def __init__(self, vocab: Vocab, model: str | None = None) -> None:
+        super().__init__(model, [TOKENS], threads=1, language=vocab.lang or "")
         self.vocab = vocab
 
     def __call__(self, text: str) -> Doc:
@@ -52,5 +51,5 @@ def _spans(sentence: Sentence) -> Iterator[Span]:
 
 
 @registry.tokenizers("twinarc.Tokenizer.v1")  # type: ignore[untyped-decorator]
-def make_tokenizer(model: str = DEFAULT_MODEL) -> Callable[[Language], Tokenizer]:
+def make_tokenizer(model: str | None = None) -> Callable[[Language], Tokenizer]:
     return lambda nlp: Tokenizer(nlp.vocab, model)

@@ -52,9 +52,9 @@ def find_donors(base: ModelFolder, tasks: Mapping[str, Task], gold: Sequence[Sen
             for column in added if guess.head != 0 else added.keys() - {"deprel"}:
                 guesses[column, getattr(word, column)][getattr(guess, column) or "_"] += 1
     for (column, label), counts in guesses.items():
-        guess = counts.most_common(1)[0][0]
-        if label in added[column] and guess in old[column]:
-            donor = old[column].index(guess)
+        usual = counts.most_common(1)[0][0]
+        if label in added[column] and usual in old[column]:
+            donor = old[column].index(usual)
             donors.setdefault(column, {})[new[column].index(label)] = donor
     return donors
 

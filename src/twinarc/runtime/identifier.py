@@ -1,0 +1,45 @@
+"""How likely a text is to be in each language, by py3langid."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import regex
+
+NO_LANGUAGE = "zxx"
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_ADDRESS = regex.compile(r"(?<![!-~])[!-~]*?(?:[@#/_\\]|[a-z]\.[a-z])[!-~]*")
+# The identifier often takes a short text in one of these languages for its close relative.
+_MISTAKEN_FOR = {
+    "hr": ("bs", "sr"),
+    "id": ("ms",),
+    "no": ("nn",),
+    "zh": ("wuu", "yue"),
+}
+
+
+def words_of(text: str) -> list[str]:
+    """The words that say something about the language, and so not those of addresses."""
+    return _WORD.findall(_ADDRESS.sub(" ", text))
+
+
+def chances(words: list[str]) -> dict[str, float]:
+    """By language code, the likeliest first."""
+    return dict(_identifier().rank(f" {' '.join(words)} "))
+
+
+def chance_of(language: str, found: Mapping[str, float]) -> float | None:
+    """A language's share of ``chances``, or ``None`` if the identifier does not know it."""
+    code = language.lower().replace("_", "-").partition("-")[0]
+    if code not in found:
+        return None
+    return found[code] + sum(found.get(other, 0) for other in _MISTAKEN_FOR.get(code, ()))
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,99 @@
+"""Which language each passage and sentence is parsed as, and so by which treebank."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from twinarc.document import LANGUAGE_KEY, Sentence
+from twinarc.errors import UsageError
+from twinarc.formats.text import Passage
+from twinarc.model.languages import AUTO, chosen_language
+from twinarc.model.spec import ModelSpec
+
+Other = TypeVar("Other")
+
+
+class LanguageChoice:
+    """``wanted`` names a language or a treebank. With ``auto`` or ``None``, the text decides.
+
+    ``language`` is the code that was asked for, and ``assumed`` the only one that the model has.
+    """
+
+    def __init__(self, spec: ModelSpec, wanted: str | None) -> None:
+        self._spec = spec
+        self._treebanks = {own.language: name for name, own in reversed(spec.treebanks.items())}
+        self._default = next(iter(spec.treebanks), "")
+        self._last_comment: tuple[str, str | None] = "", None
+        self.assumed = spec.languages[0] if len(spec.languages) == 1 else None
+        self.language = None if wanted in (None, AUTO) else self._checked(wanted)
+        if treebank := spec.treebanks.get(self.language or ""):
+            self._default = self._treebanks[treebank.language] = str(self.language)
+            self.language = treebank.language or None
+
+    def _checked(self, wanted: object) -> str:
+        spec = self._spec
+        if not isinstance(wanted, str) or wanted.split() != [wanted.strip()]:
+            raise UsageError(f"a language is a code, such as de, or auto, not {wanted!r:.40}.")
+        if found := chosen_language(spec, wanted):
+            return found
+        if not (spec.languages or spec.treebanks):
+            return wanted.strip()  # its card does not say, so the user knows best
+        raise UsageError(
+            f"the model {spec.card.name} has no language {wanted!r:.40}. Choose from: "
+            f"{', '.join(sorted(spec.languages or spec.treebanks))}. With no model named, "
+            "twinarc looks for one that has it."
+        )
+
+    def treebank(self, item: Passage | Sentence) -> str:
+        """The name of the treebank that parses a ``marked`` item; empty if the model has none."""
+        language = item.language if isinstance(item, Passage) else item.model_language
+        return self._treebanks.get(language or "", self._default) if language else self._default
+
+    def marked(
+        self, items: Iterable[Passage | Sentence | Other]
+    ) -> Iterable[Passage | Sentence | Other]:
+        """The items with their languages. Marking them again changes nothing."""
+        several = len(self._treebanks.keys() - {""}) > 1
+        if not (several or self.language):
+            return items
+        items = map(self._as_told, items)
+        if not self.language:
+            from twinarc.runtime.language_runs import in_language_runs  # slow to import
+
+            items = in_language_runs(items, self._spec.languages)
+        return self._with_comments(items)
+
+    def _as_told(self, item: Passage | Sentence | Other) -> Passage | Sentence | Other:
+        if isinstance(item, Passage) and self.language:
+            return replace(item, language=self.language)
+        if isinstance(item, Sentence):
+            known = item.model_language if item.model_language in self._spec.languages else None
+            item.model_language = self._own_language(item) or self.language or known
+        return item
+
+    def _own_language(self, sentence: Sentence) -> str | None:
+        """The model's language that the sentence's comment names."""
+        if (comment := sentence.comment(LANGUAGE_KEY)) is None:
+            return None
+        last = self._last_comment
+        if last[0] != comment:  # a look-up by name is slow, and most files repeat one
+            found = chosen_language(self._spec, comment)
+            treebank = self._spec.treebanks.get(found or "")
+            last = self._last_comment = comment, treebank.language if treebank else found
+        return last[1]
+
+    def _with_comments(
+        self, items: Iterable[Passage | Sentence | Other]
+    ) -> Iterator[Passage | Sentence | Other]:
+        for item in items:
+            if isinstance(item, Sentence):
+                if (own := item.comment(LANGUAGE_KEY)) is None:
+                    item.set_comment(LANGUAGE_KEY, item.model_language)
+                elif self._spec.languages and not self._own_language(item):
+                    notice = f"the model has no language {own!r:.40}, so it parsed this as"
+                    item.notices = [
+                        *dict.fromkeys([*item.notices, f"{notice} {item.model_language}."])
+                    ]
+            yield item
