@@ -14,3 +14,10 @@ data_file() {
     echo "$1: no file whose name ends in $2 or $2.gz" >&2
     return 1
 }
+
+# Run a command, unless the file that takes its output is there already.
+made() {
+    local file=$1
+    shift
+    [ -f "$file" ] || { "$@" >"$file.partial" && mv "$file.partial" "$file"; }
+}

@@ -18,13 +18,6 @@ test=$(data_file "$data" test.conllu)
 common=(--train "$train" --dev "$dev" --resume)
 lexicon=(--set "lemmas.lexicon=$runs/wordnet.tsv")
 
-# Run a command, unless the file that takes its output is there already.
-made() {
-    local file=$1
-    shift
-    [ -f "$file" ] || { "$@" >"$file.partial" && mv "$file.partial" "$file"; }
-}
-
 finish() {
     python "$english/segmenter_swap.py" "$1" "$runs/segmenter/trained" "$runs/finished/$2" \
         --dev "$dev" --test "$test"

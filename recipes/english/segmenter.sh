@@ -11,10 +11,7 @@ texts=${5:?$usage}
 english=$recipes/english
 
 mkdir -p "$runs"
-if [ ! -f "$runs/text.conllu" ]; then
-    python "$english/segmenter_text.py" "${LABELLER:-$model}" "$redwoods" "$texts" >"$runs/partial"
-    mv "$runs/partial" "$runs/text.conllu"
-fi
+made "$runs/text.conllu" python "$english/segmenter_text.py" "${LABELLER:-$model}" "$redwoods" "$texts"
 
 twinarc distill "$runs/text.conllu" --labelled-by "${LABELLER:-$model}" --init "$model" \
     --train "$(data_file "$data" train.conllu)" --dev "$(data_file "$data" dev.conllu)" \

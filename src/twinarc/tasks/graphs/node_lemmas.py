@@ -9,7 +9,7 @@ from twinarc.graph import Graph, Node
 from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
 from twinarc.tasks.lemmas.edit_scripts import LONGEST_EDITED
 from twinarc.tasks.lemmas.task import LemmaTask
-from twinarc.tasks.quotes import lookup_form, plain_letters
+from twinarc.tasks.quotes import plain_letters
 
 MWE = "mwe"
 # By the first letter of a frame: the UPOS tag, and the Penn tags that agree with it.
@@ -37,9 +37,7 @@ class NodeLemmatiser:
             is_participle = pos in ("VBN", "VBG") and "-" in form  # "web-based" has no verb
             if pos in agreeing and not is_participle and (tag := self._tags.get((upos, pos))):
                 node.label = self._checked(node.label or form, form, tag)
-            if exceptions := self._lemmas.exceptions:
-                key = lookup_form(form)
-                node.label = exceptions.get(f"{key}\t{upos}") or exceptions.get(key) or node.label
+            node.label = self._lemmas.exception(form, upos) or node.label
 
     def _checked(self, guess: str, form: str, tag: Tag) -> str:
         dictionary = self._lemmas.dictionary

@@ -132,9 +132,12 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             for word, lemma in zip(words, self.lemmas(words, scores), strict=True):
                 word.lemma = lemma
         for word in encoded.words if self.exceptions else ():
-            key = lookup_form(plain_letters(word.form))
-            own = self.exceptions.get(f"{key}\t{word.upos}") or self.exceptions.get(key)
-            word.lemma = own or word.lemma
+            word.lemma = self.exception(word.form, word.upos) or word.lemma
+
+    def exception(self, form: str, upos: str | None) -> str | None:
+        """The user's own lemma for a form under a tag, or else for the form under any."""
+        key = lookup_form(plain_letters(form))
+        return self.exceptions.get(f"{key}\t{upos}") or self.exceptions.get(key)
 
     def lemmas(self, words: Sequence[Word], scores: Callable[[list[int]], Floats]) -> list[str]:
         """Each word's lemma. ``scores`` runs the classifier on some of the words, by index."""

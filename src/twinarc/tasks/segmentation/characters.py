@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
@@ -28,7 +27,8 @@ _LONG_RUN = re.compile(rf"(?<!{_IN_RUN}){_IN_RUN}{{1000,}}|[{_DELIMITERS}]{{1000
 _RUN_SAMPLE = 16
 
 
-class Gap(IntEnum):
+# Not enums: NumPy takes several times as long to compare an array with a member of one.
+class Gap:
     """What lies between a character and the next."""
 
     NONE = 0
@@ -37,7 +37,9 @@ class Gap(IntEnum):
     EDGE = 3  # the end of the passage
 
 
-class Kind(IntEnum):
+class Kind:
+    """What kind of character one is."""
+
     WHITESPACE = 0
     SPACE = 1
     LOWER = 2

@@ -13,7 +13,7 @@ import numpy as np
 from twinarc.arrays import Floats, Ints
 from twinarc.document import Token, Word
 from twinarc.tasks.quotes import lookup_form, plain_letters
-from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
+from twinarc.tasks.segmentation.characters import Characters, Gap, Kind, following
 from twinarc.tasks.segmentation.guards import whole_spans
 from twinarc.tasks.segmentation.layout import Layout
 from twinarc.tasks.segmentation.multiword import cased_like
@@ -23,7 +23,6 @@ MAX_SENTENCE_TOKENS = 250
 _MIN_FORCED_TOKENS = 20
 _CLITIC = re.compile(r"['\u2019]\w")
 _CLOSING_QUOTES = "\"'\u2019”»"
-_IN_WORDS = (Kind.LOWER, Kind.UPPER, Kind.UNCASED, Kind.MARK, Kind.DIGIT, Kind.IDEOGRAPH)
 _NO_SPACE = "SpaceAfter=No"
 _NO_SPACE_CELLS = ("_",) * 7 + (_NO_SPACE,)
 # A token's first and last character, its span, and whether it is multiword and has no space after.
@@ -50,9 +49,11 @@ class Cuts:
         self._cut = cut = scores[:, Decision.TOKEN] > 0
         self._multiword = multiword = scores[:, Decision.MULTIWORD] > 0
         self._whole = characters.glued | task.scripts.inside_unseen_words(characters)
+        in_word = (characters.kinds >= Kind.LOWER) & (characters.kinds <= Kind.IDEOGRAPH)
+        self._kept = np.zeros(len(characters), bool)  # at the end of an address or an exception
         spaced = characters.gaps >= Gap.SPACE
         if task.spaces_in_words:  # but no word goes on with a sign after its space
-            spaced &= ~np.isin(np.roll(characters.kinds, -1), _IN_WORDS)
+            spaced &= ~following(in_word)
         cut |= spaced | (characters.gaps >= Gap.BREAK)
         in_abbreviation = task.inside_abbreviations(inputs)
         # True before a dot that becomes a token if its abbreviation ends the sentence.
@@ -74,8 +75,7 @@ class Cuts:
         # By character, though only a token's last one counts.
         breaks = np.full(len(characters), -np.inf, np.float32)
         breaks[lasts] = scores[lasts, Decision.SENTENCE] + break_scores(lasts)
-        ends_in_word = np.isin(characters.kinds[lasts], _IN_WORDS)
-        breaks[lasts[ends_in_word & (characters.gaps[lasts] == Gap.SPACE)]] -= task.unmarked_cost
+        breaks[in_word & (characters.gaps == Gap.SPACE)] -= task.unmarked_cost
         for _, end in listed:
             last = int(characters.last_before(end))
             if characters.text[end - 1] in ".!?" and not self._opens_sentence(inputs, last + 1):
@@ -101,7 +101,7 @@ class Cuts:
         before, last = (int(self._characters.last_before(offset)) for offset in (start, end))
         self._whole[before + 1 : last] = True
         self._loose_dot[before + 1 : last + 1] = self._multiword[last] = False
-        self._cut[before] = True
+        self._cut[before] = self._kept[last] = True
         self._cut[last] |= closed
 
     def _opens_sentence(self, inputs: Mapping[str, Ints], first: int) -> bool:
@@ -134,8 +134,10 @@ class Cuts:
     def tokens(self, numbers: range, shift: int) -> list[Token]:
         """One sentence's tokens. ``shift`` turns offsets in the passages into the input's."""
         text, tokens, words = self._characters.text, [], 0
+        sure = self._task.contractions
         for first, last, start, end, multiword, tight in self._with_final_dot(numbers):
             form, span = text[start:end], (start + shift, end + shift)
+            multiword = multiword or (sure is not None and sure.has(form) and not self._kept[last])
             if multiword and (forms := self._expansion(form, first, last)):
                 token = Token(form, [Word(n, f) for n, f in enumerate(forms, words + 1)], span)
                 if tight:
@@ -167,7 +169,8 @@ class Cuts:
         characters, key = self._characters, lookup_form(plain_letters(form))
         if characters.gaps[first:last].any():
             return None
-        words = self._task.lexicon.get(key)
+        words, contractions = self._task.lexicon.get(key), self._task.contractions
+        words = words or (contractions.words(key) if contractions else None)
         if words and "".join(words) != key:
             return cased_like(form, words)
         if len(key) != last + 1 - first:  # lowering İ lengthens it

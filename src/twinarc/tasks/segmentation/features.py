@@ -59,17 +59,15 @@ def _previous(values: Array, at_edge: Bools) -> Array:
     return preceding(np.where(at_edge, 0, values))
 
 
-def _words(characters: Characters) -> _Runs:
-    """Runs of letters, runs of digits, and each other character alone."""
-    letter, digit = characters.letters, characters.kinds == Kind.DIGIT
-    continues = (letter & following(letter)) | (digit & following(digit))
-    return _Runs((characters.gaps != Gap.NONE) | ~continues)
+class Words(_Runs):
+    """Runs of letters, runs of digits, and each other character alone, with their ``hashes``."""
 
-
-def word_hashes(characters: Characters) -> tuple[Ints, Ints, Ints]:
-    """Each word's hash, first character and length."""
-    words = _words(characters)
-    return _shortened(_hash(5, words.spelling(characters.folded))), words.firsts, words.lengths
+    def __init__(self, characters: Characters) -> None:
+        letter, digit = characters.letters, characters.kinds == Kind.DIGIT
+        continues = (letter & following(letter)) | (digit & following(digit))
+        super().__init__((characters.gaps != Gap.NONE) | ~continues)
+        self.long_hashes = _hash(5, self.spelling(characters.folded))
+        self.hashes = _shortened(self.long_hashes)
 
 
 def character_hashes(codes: Ints) -> Ints:
@@ -82,7 +80,7 @@ def _shortened(hashes: Array) -> Ints:
     return short
 
 
-def feature_hashes(characters: Characters) -> Ints:
+def feature_hashes(characters: Characters, words: Words | None = None) -> Ints:
     """``[character, feature]``. Nothing crosses the edge of a passage."""
     kinds, codes, edge = characters.kinds, characters.folded, characters.gaps == Gap.EDGE
     # A line break is a space.
@@ -90,8 +88,8 @@ def feature_hashes(characters: Characters) -> Ints:
     before = preceding(after)
     next_code, last_code = _next(codes, edge), _previous(codes, edge)
 
-    words, chunks = _words(characters), _Runs(after != Gap.NONE)
-    word, word_at_edge = _hash(5, words.spelling(codes)), edge[words.lasts]
+    words, chunks = words or Words(characters), _Runs(after != Gap.NONE)
+    word, word_at_edge = words.long_hashes, edge[words.lasts]
     shape = _hash(6, kinds[words.firsts], kinds[words.lasts], np.minimum(words.lengths, 5))
     columns = [
         _hash(1, codes),
@@ -138,9 +136,11 @@ class KnownFeatures:
         )
 
 
-def network_inputs(characters: Characters, known: KnownFeatures) -> dict[str, Ints]:
+def network_inputs(
+    characters: Characters, known: KnownFeatures, words: Words | None = None
+) -> dict[str, Ints]:
     """Feature numbers, and how many characters of the same passage lie on each side."""
-    return _placed(known.numbers(feature_hashes(characters)), characters.gaps == Gap.EDGE)
+    return _placed(known.numbers(feature_hashes(characters, words)), characters.gaps == Gap.EDGE)
 
 
 def token_inputs(inputs: Mapping[str, Ints], lasts: Ints) -> dict[str, Ints]:

@@ -77,7 +77,7 @@ class Spelled(NamedTuple):
     def without_stop(self) -> Spelled:
         """Without its final full stop, question mark or exclamation mark."""
         ends = self.token_ends[:-1]
-        if not ends or self.text[ends[-1] :].strip() not in (".", "!", "?"):
+        if not ends or self.text[ends[-1] :].strip() not in (".", "!", "?", "。"):
             return self
         text, tags = self.text[: ends[-1]], self.tags[:-1]
         return self._replace(text=text, token_ends=ends, space_after=True, tags=tags)

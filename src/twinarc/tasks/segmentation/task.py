@@ -13,9 +13,11 @@ import numpy as np
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence, spell
 from twinarc.tasks.segmentation.characters import Characters
+from twinarc.tasks.segmentation.contractions import Contractions
 from twinarc.tasks.segmentation.exceptions import Exceptions
 from twinarc.tasks.segmentation.features import (
     KnownFeatures,
+    Words,
     frequent_hashes,
     network_inputs,
     token_inputs,
@@ -54,6 +56,7 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
     word_classes: WordClasses | None = None
     exceptions: Exceptions | None = None
     unmarked_cost: float = 0
+    contractions: Contractions | None = None
 
     @classmethod
     def learn(
@@ -72,10 +75,12 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
     def extended(self, learned: SegmentationTask) -> SegmentationTask:
         """For fine-tuning: the same features, with what a new treebank adds to the rest."""
         old, new = self.word_classes, learned.word_classes
+        contractions = self.contractions and self.contractions.extended(learned.contractions)
         return msgspec.structs.replace(
             self,
             spaces_in_words=self.spaces_in_words or learned.spaces_in_words,
             lexicon=self.lexicon | learned.lexicon,
+            contractions=contractions or learned.contractions,
             unmarked_cost=learned.unmarked_cost,
             word_classes=old.extended(new) if old and new else old or new,
         )
@@ -105,9 +110,10 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
         return Clitics.of(self.lexicon)
 
     def inputs(self, characters: Characters) -> dict[str, Ints]:
-        inputs = network_inputs(characters, self._known)
+        words = Words(characters)
+        inputs = network_inputs(characters, self._known, words)
         if self.word_classes:
-            inputs["classes"] = self.word_classes.numbers(characters)
+            inputs["classes"] = self.word_classes.numbers(characters, words)
         return inputs
 
     def inside_abbreviations(self, inputs: Mapping[str, Ints]) -> Bools:

@@ -23,7 +23,7 @@ from twinarc.tasks.segmentation.characters import (
     following,
     preceding,
 )
-from twinarc.tasks.segmentation.features import KnownFeatures, word_hashes
+from twinarc.tasks.segmentation.features import KnownFeatures, Words
 from twinarc.tasks.segmentation.unspaced import PLACES, listed_places
 
 # The first classes of every model. Initials ("K.") and "U.S." are known by their shape.
@@ -80,13 +80,12 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     def _unspaced(self) -> frozenset[str]:
         return frozenset(self.unspaced)
 
-    def numbers(self, characters: Characters) -> Ints:
+    def numbers(self, characters: Characters, words: Words | None = None) -> Ints:
         """For each character, its word's class and flags. An abbreviation includes its dots."""
         known, classes = self._index
-        hashes, firsts, lengths = word_hashes(characters)
-        capitals = characters.kinds == Kind.UPPER
-        per_word = classes[known.numbers(hashes)] * NUMBERS_PER_CLASS + capitals[firsts]
-        numbers: Ints = per_word.repeat(lengths)
+        words, capitals = words or Words(characters), characters.kinds == Kind.UPPER
+        per_word = classes[known.numbers(words.hashes)] * NUMBERS_PER_CLASS + capitals[words.firsts]
+        numbers: Ints = words.spread(per_word)
         for first, dot, form in _dotted_words(characters):
             if own := self.abbreviation_class(form):
                 numbers[first : dot + 1] = own * NUMBERS_PER_CLASS + capitals[first]

@@ -101,6 +101,7 @@ def _shared_segmentation(
     return replace(
         each[0],
         lexicon={},
+        contractions=None,
         features=tuple(features),
         word_classes=WordClasses(dict(names), {}, False, False) if names else None,
     )

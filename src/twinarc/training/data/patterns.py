@@ -17,12 +17,15 @@ import msgspec
 
 from twinarc.errors import InputError
 from twinarc.formats.files import TextFile
+from twinarc.tasks.quotes import lookup_form
+from twinarc.tasks.segmentation.contractions import ANY_START
 from twinarc.tasks.segmentation.targets import Spelled
 from twinarc.tasks.segmentation.word_classes import WordClasses
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _TOKEN = re.compile(r"([^\s|]+)([\s|]*)")
 _CLAUSE = "CLAUSE"  # the slot for a real sentence without its full stop
+_STOPS = (".", "。")
 _HOLE = "\0"
 _LONGEST_CLAUSE = 20  # tokens
 _SHORTEST_VARIED = 5  # tokens; greetings and signatures are known by their very words
@@ -36,12 +39,13 @@ class Patterns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     substitutions: dict[str, list[str]] = {}
     classes: dict[str, str | list[str]] = {}
     choices: dict[str, str | list[str]] = {}
+    multiword: dict[str, str] = {}
     languages: dict[str, Patterns] = {}
     source: str = ""
 
     @classmethod
     def read(cls, path: str, language: str = "") -> Patterns:
-        """The language's own table, or else the file's top level. With no path, there are none."""
+        """The file's top level, under the language's own table. With no path, there are none."""
         if not path:
             return cls()
         file = TextFile(Path(path).expanduser())
@@ -49,7 +53,24 @@ class Patterns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             whole = msgspec.convert(tomllib.loads("".join(file.blocks())), cls)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
             raise InputError(str(error), file.name) from None
-        return msgspec.structs.replace(whole.languages.get(language, whole), source=file.name)
+        own = whole.languages.get(language, cls())
+        return cls(
+            own.sentences or whole.sentences,
+            whole.substitutions | own.substitutions,
+            whole.classes | own.classes,
+            whole.choices | own.choices,
+            whole.multiword | own.multiword,
+            source=file.name,
+        )
+
+    def multiword_tokens(self) -> dict[str, tuple[str, ...]]:
+        found = {lookup_form(f): tuple(lookup_form(w).split()) for f, w in self.multiword.items()}
+        for form, words in found.items():
+            is_ending = form.startswith(ANY_START)
+            if len(words) < 2 or is_ending != words[0].startswith(ANY_START) or form == ANY_START:
+                message = f'{form!r} needs two words or more: im = "in dem", or "*-se" = "* se".'
+                raise InputError(message, self.source)
+        return found
 
     @property
     def class_words(self) -> dict[str, list[str]]:
@@ -75,7 +96,8 @@ class Augmenter:
         self._substitutions = {
             tag: own for tag, own in (swaps | patterns.substitutions).items() if own
         }
-        self._slots |= patterns.class_words | _as_lists(patterns.choices)
+        class_words = {name.replace(" ", "_"): own for name, own in patterns.class_words.items()}
+        self._slots |= class_words | _as_lists(patterns.choices)
         self._clauses = [s.without_stop() for s in sentences if _is_clause(s)]
         if self._clauses:
             self._slots[_CLAUSE] = [_HOLE]
@@ -162,8 +184,9 @@ class Augmenter:
 
 def _is_clause(sentence: Spelled) -> bool:
     text = sentence.text
-    plain = text[0].isupper() and text[-2:-1].isalpha() and text[-1] == "." and '"' not in text
-    return plain and 2 < len(sentence.token_ends) <= _LONGEST_CLAUSE and sentence.forms()[-1] == "."
+    opens = text[0].isalpha() and not text[0].islower()
+    plain = opens and text[-2:-1].isalpha() and '"' not in text and sentence.forms()[-1] in _STOPS
+    return plain and 2 < len(sentence.token_ends) <= _LONGEST_CLAUSE
 
 
 def _words_by_tag(sentences: Sequence[Spelled]) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from twinarc.tasks.quotes import plain_letters
 from twinarc.tasks.segmentation.characters import Characters
-from twinarc.tasks.segmentation.features import word_hashes
+from twinarc.tasks.segmentation.features import Words
 from twinarc.tasks.segmentation.targets import Spelled
 from twinarc.tasks.segmentation.unspaced import LONGEST_WORD, PLACES, RUN
 from twinarc.tasks.segmentation.word_classes import FIXED_CLASSES, WordClasses
@@ -60,9 +60,9 @@ def with_unspaced_words(classes: WordClasses, vocabulary: Sequence[str]) -> Word
 def _hashes(words: list[str]) -> dict[str, int]:
     """Of the words that the segmenter reads as one run of letters."""
     characters = Characters(words)
-    hashes, firsts, _ = word_hashes(characters)
-    bounds = np.searchsorted(firsts, characters.bounds)
-    return {words[i]: int(hashes[bounds[i]]) for i in np.flatnonzero(np.diff(bounds) == 1)}
+    runs = Words(characters)
+    bounds = np.searchsorted(runs.firsts, characters.bounds)
+    return {words[i]: int(runs.hashes[bounds[i]]) for i in np.flatnonzero(np.diff(bounds) == 1)}
 
 
 def _abbreviations(treebank: Sequence[Spelled]) -> tuple[dict[str, str], bool]:

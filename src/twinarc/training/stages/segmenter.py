@@ -22,6 +22,7 @@ from twinarc.runtime.segmenter import Segmenter
 from twinarc.runtime.treebank_backend import TreebankBackend
 from twinarc.scoring import evaluate
 from twinarc.settings.training import Settings
+from twinarc.tasks.segmentation.contractions import ANY_START, Contractions
 from twinarc.tasks.segmentation.features import SPELLING_FEATURES, UNKNOWN, token_inputs
 from twinarc.tasks.segmentation.targets import Spelled, segmentation_targets
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
@@ -57,11 +58,22 @@ def learn_segmentation(
     if not (settings.epochs and training_data.settings.training.epochs):
         return task  # untrained networks could not read new classes
     text = training_data.taught(partial(map, Spelled.of)) if settings.text_ratio else []
-    given = Patterns.read(settings.patterns, training_data.settings.card.language).class_words
+    patterns = Patterns.read(settings.patterns, training_data.settings.card.language)
+    task, given = _with_contractions(task, sentences, patterns), patterns.class_words
     classes = learn_word_classes(list(map(Spelled.of, sentences)), text, given, settings.features)
     if _is_unspaced(sentences):
         classes = with_unspaced_words(classes, vocabulary)
     return msgspec.structs.replace(task, word_classes=classes)
+
+
+def _with_contractions(
+    task: SegmentationTask, sentences: Sequence[Sentence], patterns: Patterns
+) -> SegmentationTask:
+    given = patterns.multiword_tokens()
+    lexicon = {f: words for f, words in given.items() if not f.startswith(ANY_START)} | task.lexicon
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    contractions = Contractions.learn(tokens, lexicon, given)
+    return msgspec.structs.replace(task, lexicon=lexicon, contractions=contractions)
 
 
 def _is_unspaced(sentences: Sequence[Sentence]) -> bool:

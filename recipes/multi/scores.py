@@ -1,0 +1,100 @@
+"""Print a table of a model's test scores for each of its treebanks, by the official udeval.
+
+Raw text is a test file's sentences as they are spaced, and the model finds its language itself.
+The last line gives how often it finds the language of five sentences in a row.
+"""
+
+import argparse
+import csv
+import subprocess
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import twinarc
+from twinarc.evaluation.assessment import predicted_trees
+from twinarc.formats.text import Passage, running_text
+from twinarc.model.folder import ModelFolder
+from twinarc.runtime.language_runs import in_language_runs
+from twinarc.training.data.treebank_folders import treebank_files
+
+RAW = ("Words", "Sentences", "UPOS", "Lemmas", "LAS")
+PEERS = ("UDPipe 1", "Stanza", "UDPipe 2")
+PARAGRAPH = 5  # sentences
+
+
+def udeval(gold: Path, system: Path) -> dict[str, float]:
+    printed = subprocess.check_output(["udeval", "--verbose", gold, system], text=True)
+    rows = (line.split("|") for line in printed.splitlines()[2:])
+    return {row[0].strip(): float(row[3]) for row in rows}
+
+
+def scored(model: str, out: Path, name: str, test: Path) -> tuple[list[float], int, int]:
+    """The scores, the paragraphs whose language was found, and all paragraphs."""
+    parser, gold = twinarc.load(model, threads=1), twinarc.read(test)
+    (gold_file := out / f"{name}.gold.conllu").write_text(gold.to_conllu(), "utf-8")
+    scores = {}
+    for way, language in (("raw", "auto"), ("words", name)):
+        if not (system := out / f"{name}.{way}.conllu").exists():
+            found = predicted_trees(parser.in_language(language), gold.sentences, raw=way == "raw")
+            system.write_text(twinarc.Document(found).to_conllu(), "utf-8")
+        scores[way] = udeval(gold_file, system)
+
+    starts = range(0, len(gold.sentences) - PARAGRAPH + 1, PARAGRAPH)
+    texts = (" ".join(running_text(gold.sentences[s : s + PARAGRAPH]).split()) for s in starts)
+    chosen = (in_language_runs([Passage(t, 0, 1, None, True)], parser.languages) for t in texts)
+    right = sum(next(each).language == parser.spec.treebanks[name].language for each in chosen)
+    return [*(scores["raw"][m] for m in RAW), scores["words"]["LAS"]], right, len(starts)
+
+
+def published(path: Path) -> dict[tuple[str, str], float]:
+    """LAS from raw text, by treebank and peer."""
+    with path.open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["input"] == "raw"]
+    return {
+        (row["treebank"], peer): float(row["las"])
+        for row in rows
+        for peer in PEERS
+        if row["system"].startswith(peer)
+    }
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("model")
+    arguments.add_argument("treebanks", type=Path, help="a folder of them, with test files")
+    arguments.add_argument("out", type=Path, help="for the parses, which a second run reuses")
+    arguments.add_argument("--peers", type=Path, help="TSV: treebank, system, input and las")
+    options = arguments.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    spec, files = ModelFolder.open(options.model).spec, treebank_files(options.treebanks)
+    names = sorted(name for name in spec.treebanks if "test" in files.get(name, {}))
+    with ProcessPoolExecutor() as pool:
+        work = partial(scored, options.model, options.out)
+        results = list(pool.map(work, names, [files[name]["test"] for name in names]))
+    peers = published(options.peers) if options.peers else {}
+
+    def line(title: str, words: str, figures: list[float | None]) -> str:
+        cells = ["" if figure is None else f"{figure:.1f}" for figure in figures]
+        return f"| {' | '.join([title, words, *cells])} |"
+
+    header = ["Treebank", "Trained on", *RAW, "LAS, gold words", *PEERS]
+    print(f"| {' | '.join(header)} |\n|---|{'--:|' * len(header[1:])}")
+    rows = {
+        name: [*scores, *(peers.get((name, peer)) for peer in PEERS)]
+        for name, (scores, _, _) in zip(names, results, strict=True)
+    }
+    for name, row in rows.items():
+        print(line(name, f"{spec.card.data[name].train.words:,}", row))
+    compared = [
+        row for name, row in rows.items() if None not in row and name[:2] not in ("en", "vi")
+    ]
+    if compared:
+        print(line(f"Mean of {len(compared)}", "", [*map(fmean, zip(*compared, strict=True))]))
+    right, paragraphs = (sum(result[place] for result in results) for place in (1, 2))
+    print(f"\nThe right language: {right:,} of {paragraphs:,} paragraphs.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+import pytest
+
+from twinarc.errors import InputError
+from twinarc.tasks.segmentation.contractions import Contractions
+from twinarc.tasks.segmentation.multiword import learn_lexicon
+from twinarc.tasks.segmentation.unspaced import PLACES, listed_places
+from twinarc.training.data.patterns import Patterns
+
+from support import rows, sentences_of
+
+
+def learned(*tokens, given=None):
+    """Each token is ``form``, ``form/UPOS/lemma`` or ``form=word+word``."""
+    found = []
+    for token in tokens:
+        form, _, words = token.partition("=")
+        form, upos, lemma = form.split("/") if "/" in form else (form, "X", "_")
+        lines = [f"{n} {word}" for n, word in enumerate(words.split("+"), 1)]
+        block = [f"1-{len(lines)} {form}", *lines] if words else [f"1 {form} {lemma} {upos}"]
+        found += sentences_of(rows(*block))[0].tokens
+    return Contractions.learn(found, learn_lexicon(found), given or {})
+
+
+def test_a_contraction_is_certain_unless_it_is_also_one_word():
+    contractions = learned("aufs=auf+das", "des=de+les", "des", "didn't=did+n't")
+    assert [contractions.has(form) for form in ("Aufs", "des", "didn't")] == [True, False, False]
+    assert learned("didn't=did+n't") is None
+
+
+def test_an_ending_after_a_hyphen_carries_over_to_unseen_verbs():
+    seen = [f"{verb}-lhe={verb}+lhe" for verb in ("deu", "fez", "pediu")]
+    contractions = learned(*seen, "viu-a=viu+a")
+    assert contractions.words("disse-lhe") == ("disse", "lhe")
+    assert not any(map(contractions.has, ("-lhe", "2-lhe", "vitamina-a")))
+
+
+def test_an_ending_of_letters_needs_a_known_verb_and_spares_known_words():
+    given = {"*rti": ("*r", "ti"), "*ártelo": ("*ar", "te", "lo")}
+    verbs = "dice/VERB/dire", "por/VERB/porre", "da/VERB/dar"
+    contractions = learned(*verbs, "porti", given=given)
+    assert contractions.words("dirti") == ("dir", "ti")
+    assert contractions.words("dártelo") == ("dar", "te", "lo")
+    assert not any(map(contractions.has, ("certi", "porti")))
+
+
+def test_a_language_s_table_lies_over_the_file_s_top_level(tmp_path):
+    path = tmp_path / "patterns.toml"
+    path.write_text(
+        'sentences = ["{a} {b}"]\nchoices = { a = "x", b = "y" }\n'
+        '[languages.de]\nchoices.b = "z"\nmultiword = { Ums = "um das" }\n'
+        '[languages.it]\nmultiword = { "*rsi" = "si" }\n',
+        "utf-8",
+    )
+    german = Patterns.read(str(path), "de")
+    assert (german.sentences, german.choices) == (["{a} {b}"], {"a": "x", "b": "z"})
+    assert german.multiword_tokens() == {"ums": ("um", "das")}
+    assert Patterns.read(str(path), "fi").choices["b"] == "y"
+    with pytest.raises(InputError, match="needs two words or more"):
+        Patterns.read(str(path), "it").multiword_tokens()
+
+
+def test_the_longest_listed_word_wins_from_the_right():
+    text, words = "在北京大学, 学生", frozenset(["北京", "大学", "北京大学", "在北", "学生"])
+    assert {text[at] + str(at): PLACES[place] for at, place in listed_places(text, words)} == {
+        "北1": "first of more",
+        "京2": "middle of more",
+        "大3": "middle of more",
+        "学4": "last of more",
+        "学7": "first of two",
+        "生8": "last of two",
+    }
