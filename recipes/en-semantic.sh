@@ -9,8 +9,12 @@ ucca=$data/ucca-en-wiki
 
 [ -f "$dm/test.mrp" ] || python "$recipes/semantic/redwoods.py" "$data/redwoods" "$dm"
 
-twinarc train --init en --config "$recipes/semantic/en-semantic.toml" --out "$runs/model" --resume \
-    --train "$dm/train.mrp" --dev "$dm/dev.mrp" \
-    --train "$(data_file "$ucca" train.mrp)" --dev "$(data_file "$ucca" dev.mrp)"
+corpora=(--train "$dm/train.mrp" --dev "$dm/dev.mrp")
+corpora+=(--train "$(data_file "$ucca" train.mrp)" --dev "$(data_file "$ucca" dev.mrp)")
+
+twinarc train --init en --config "$recipes/semantic/en-semantic.toml" "${corpora[@]}" \
+    --out "$runs/first" --resume
+twinarc train --init "$runs/first" --config "$recipes/semantic/continued.toml" "${corpora[@]}" \
+    --out "$runs/model" --resume
 twinarc export "$runs/model" --test "$dm/test.mrp" --test "$(data_file "$ucca" test.mrp)" \
     --overwrite --out "$recipes/../src/twinarc/models/en-semantic"

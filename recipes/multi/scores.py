@@ -87,9 +87,7 @@ def main() -> None:
     }
     for name, row in rows.items():
         print(line(name, f"{spec.card.data[name].train.words:,}", row))
-    compared = [
-        row for name, row in rows.items() if None not in row and name[:2] not in ("en", "vi")
-    ]
+    compared = [row for row in rows.values() if None not in row]
     if compared:
         print(line(f"Mean of {len(compared)}", "", [*map(fmean, zip(*compared, strict=True))]))
     right, paragraphs = (sum(result[place] for result in results) for place in (1, 2))

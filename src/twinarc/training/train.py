@@ -125,6 +125,8 @@ def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter:
         kept = {treebank.language for treebank in record.treebanks.values()}
         if base.spec.treebanks and (left := sorted(set(base.spec.languages) - kept)):
             reporter.message(f"Leaving out the languages not trained here: {', '.join(left)}.")
+        if base.spec.treebanks and kept == {""}:
+            reporter.message("To build on one of them, name the files by it, as in de=FILE.")
         for name in base.spec.tasks.keys() - record.tasks.keys():
             reporter.message(f"Leaving out the model's task {name!r}, which is not trained here.")
         for name in base.spec.tasks.keys() & record.tasks.keys():
