@@ -8,8 +8,11 @@ import pytest
 import twinarc
 from twinarc.errors import InputError, ModelError, UsageError
 from twinarc.evaluation.review import review
+from twinarc.evaluation.selection import candidates
+from twinarc.formats.files import TextFile
 from twinarc.formats.text import Passage
 from twinarc.model import defaults
+from twinarc.model.language_codes import stated_codes
 from twinarc.runtime.language_runs import in_language_runs
 
 from support import assert_nothing_lost, run_twinarc, sentences_of, toy, twinarc_output
@@ -159,3 +162,42 @@ def test_text_in_none_of_the_languages_gets_one_warning(bilingual_model, text, o
     assert result.returncode == 0
     warnings = result.stderr.decode().splitlines()
     assert [advice in warning for warning in warnings] == [True] * bool(advice)
+
+
+def test_sentences_that_state_their_language_get_no_warning(bilingual_model):
+    given = toy.german(9, seed=1).replace("# text", "# lang = de\n# text")
+    arguments = "--model", bilingual_model, "--language", "en", "--input", "conllu"
+    assert run_twinarc("parse", *arguments, stdin=given).stderr == b""
+
+
+def test_a_long_paragraph_is_not_judged_by_its_start_alone():
+    assert runs(f"{ENGLISH} " * 14 + f"{GERMAN} " * 60) == ["de"]
+
+
+def test_select_judges_a_short_sentence_by_its_neighbours(bilingual, tmp_path):
+    path, short = tmp_path / "pool.conllu", "1\tShopping" + "\t_" * 8 + "\n\n"
+    path.write_text(toy.german(2, seed=1) + short, "utf-8")
+    found = candidates(bilingual, TextFile(path), None, lambda _: None)
+    assert [each.parse.language for each in found] == ["de"] * 3
+
+
+def test_validate_takes_the_labels_of_the_named_language(bilingual_model):
+    def status(*options):
+        given = toy.german(3, seed=1)
+        return run_twinarc("validate", "-", "-m", bilingual_model, *options, stdin=given).returncode
+
+    assert [status(), status("--language", "de"), status("--language", "en")] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("stated", "codes"),
+    [
+        ("de, en", ("de", "en")),
+        ("pt-BR", ("pt-BR",)),
+        ("English", ("en",)),
+        ("EN, Hebrew, Old French", ("en", "he", "fro")),
+        ("the speech of my village", ()),
+    ],
+)
+def test_a_card_may_state_its_language_in_words(stated, codes):
+    assert stated_codes(stated) == codes

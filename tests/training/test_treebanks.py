@@ -17,8 +17,10 @@ from twinarc.nn.torch_backend import torch_backend
 from twinarc.runtime.loading import load_parser
 from twinarc.settings.training import load_settings
 from twinarc.tasks.tags import TagTask
+from twinarc.training.data.corpus import Corpus, Split
 from twinarc.training.data.sampling import in_turns
 from twinarc.training.data.treebank_folders import read_training_data
+from twinarc.training.data.treebank_languages import treebank_language, with_language
 
 from support import sentences_of, toy, twinarc_output
 
@@ -140,3 +142,47 @@ def test_fine_tuning_keeps_a_known_language_s_conventions_and_starts_a_new_one_s
     assert dictionary.knows("wald") is (name == "de_mine")
     (sentence,) = tuned(GERMAN).sentences
     assert (sentence.language, sentence.words[7].deprel) == (name[:2], "obl:loc")
+
+
+@pytest.mark.parametrize("folder", ["2024", "tags", "Мой корпус"])
+def test_any_folder_s_name_makes_a_treebank_s(tmp_path, folder):
+    (tmp_path / folder).mkdir()
+    (tmp_path / folder / "train.conllu").write_text(toy.german(3, seed=1), "utf-8")
+    (name,) = read(tmp_path)[0]
+    assert name.startswith("treebank-")
+
+
+def test_a_folder_without_treebanks_says_what_was_looked_for(tmp_path):
+    with pytest.raises(UsageError, match="has no file such as de_gsd-ud-train"):
+        read(tmp_path)
+
+
+def run_languages(names, stated="", base=None):
+    corpus = Corpus("", "", "utf-8")
+    data = dict.fromkeys(names, Split(corpus, corpus))
+    settings = with_language(load_settings(overrides=[f"card.language={stated}"]), data, base)
+    return settings.card.language, [treebank_language(name, settings) for name in names]
+
+
+@pytest.mark.parametrize(
+    ("names", "stated", "expected"),
+    [
+        (["de"], "", ("de", ["de"])),
+        (["de_gsd", "grc_proiel"], "", ("", ["de", "grc"])),
+        (["my_data", "web_text"], "en", ("en", ["en", "en"])),
+        (["ud"], "French", ("French", ["fr"])),
+        (["ud_mine", "news"], "", ("", ["", ""])),
+    ],
+)
+def test_the_card_states_the_language_or_else_the_names_do(names, stated, expected):
+    assert run_languages(names, stated) == expected
+
+
+def test_a_name_s_language_wins_over_that_of_the_base(english):
+    found = [run_languages([name], base=english.spec)[0] for name in ("ud", "de_mine")]
+    assert found == ["en", "de"]
+
+
+def test_treebanks_with_and_without_a_language_are_refused():
+    with pytest.raises(UsageError, match="'news' does not state its language"):
+        run_languages(["de_gsd", "news"])

@@ -10,7 +10,7 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import tee
+from itertools import islice, tee
 from typing import NamedTuple
 
 from twinarc.document import Sentence, Word
@@ -25,6 +25,7 @@ from twinarc.runtime.parser import Parser
 _SENTENCE_COST = 5  # in words; without it, fragments such as "Thanks, Bob" would always win
 _REPEATED_ARC = 0.1  # the novelty left to an arc between two words that a chosen arc also joins
 _SHORTLIST_FACTOR, _SMALLEST_SHORTLIST = 20, 5000
+_BLOCK = 200  # sentences whose language is chosen together
 _DIGITS = re.compile(r"\d+")
 
 
@@ -68,9 +69,10 @@ def _parsed(parser: Parser, file: TextFile, kind: InputKind) -> Iterator[Candida
     tasks = treebank_tasks(parser)
     if kind == "conllu" or kind == "conllx":
         given, copies = tee(read_treebank(file, kind))
-        bare = (unannotated(parser, [sentence]) for sentence in copies)
-        parses = (each.sentences[0] for each in parser.pipe(bare, tasks=tasks, confidence=True))
-        return map(Candidate, given, parses)
+        blocks = iter(lambda: list(islice(copies, _BLOCK)), [])
+        bare = (unannotated(parser, block) for block in blocks)
+        parsed = parser.pipe(bare, tasks=tasks, confidence=True)
+        return map(Candidate, given, (parse for each in parsed for parse in each.sentences))
     stream = parser.stream(file, input=kind, tasks=tasks, confidence=True)
     return (Candidate(parse, parse) for parse in stream)
 

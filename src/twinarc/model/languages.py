@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 
+from twinarc.model.language_codes import english_names
 from twinarc.model.spec import ModelSpec
 
 AUTO = "auto"
@@ -40,21 +39,10 @@ def _names(code: str) -> Iterator[str]:
     from langcodes import Language  # slow to import
 
     yield code.lower()
-    with suppress(ValueError, LookupError):  # a card may name its language in any words
+    with suppress(ValueError, LookupError):  # a code that ISO does not have
         language = Language.get(code)
-        yield from _english_names().get(language.language or code, ())
+        yield from english_names().get(language.language or code, ())
         yield from (language.language or code, language.to_alpha3(), language.to_alpha3("B"))
-
-
-@cache
-def _english_names() -> dict[str, list[str]]:
-    from langcodes.registry_parser import parse_registry
-
-    languages = (entry for entry in parse_registry() if entry.get("Type") == "language")  # type: ignore[no-untyped-call]
-    return {
-        entry["Subtag"]: [re.sub(r" \(.*", "", name).lower() for name in entry["Description"]]
-        for entry in languages
-    }
 
 
 def _closest(tag: str, codes: tuple[str, ...]) -> str | None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from twinarc.decode import Decoder
 from twinarc.errors import UsageError
+from twinarc.model.language_codes import stated_codes
 from twinarc.model.pieces import PieceSpec
 from twinarc.model.treebanks import Treebank
 from twinarc.model.word_features import ReaderSpec
@@ -84,7 +85,7 @@ class ModelSpec(Struct, frozen=True):
     def languages(self) -> tuple[str, ...]:
         """The codes of the model's languages, as far as it states them."""
         stated = [treebank.language for treebank in self.treebanks.values()]
-        codes = stated or self.card.language.replace(",", " ").split()
+        codes = stated or stated_codes(self.card.language)
         return tuple(dict.fromkeys(filter(None, codes)))
 
     def of_treebank(self, name: str) -> ModelSpec:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from twinarc.document import Sentence
+from twinarc.document import LANGUAGE_KEY, Sentence
 from twinarc.formats.inputs import DocumentStart, Item
 from twinarc.model.defaults import INSTALL_MULTI, MULTI_LANGUAGES, MULTILINGUAL_MODEL
 from twinarc.model.packs import installed_packs
@@ -28,7 +28,7 @@ def watching_language(
     items, spec = iter(items), parser.spec
     own = [parser.language] if parser.language else spec.languages
     if is_known := own and _word_list(parser):
-        for item, name, sample in _sampled(items):
+        for item, name, sample in _sampled(items, obeys_comments=len(spec.languages) > 1):
             yield from [item] if item else ()
             if found := sample and other_language(sample, own, is_known):
                 warn(f"warning: {name or 'the input'} {_warning(found, own, spec)}")
@@ -44,7 +44,7 @@ def _word_list(parser: Parser) -> Callable[[str], bool] | None:
     return lemmas.dictionary.knows if isinstance(lemmas, LemmaTask) and lemmas.dictionary else None
 
 
-def _sampled(items: Iterator[Item]) -> Iterator[tuple[Item | None, str, str]]:
+def _sampled(items: Iterator[Item], obeys_comments: bool) -> Iterator[tuple[Item | None, str, str]]:
     """Each item, with a document's name and its opening text once that is complete."""
     name, sample, is_open = "", "", True
     for item in items:
@@ -52,7 +52,7 @@ def _sampled(items: Iterator[Item]) -> Iterator[tuple[Item | None, str, str]]:
             yield item, name, sample * is_open
             name = item.id if item.whole_file else f"the document {item.id}"
             sample, is_open = "", True
-        elif is_open:
+        elif is_open and not (obeys_comments and _has_comment(item)):
             text = " ".join(w.form for w in item.words) if isinstance(item, Sentence) else item.text
             sample += f"{text[: _SAMPLE - len(sample)]}\n"
             is_open = len(sample) < _SAMPLE
@@ -60,6 +60,10 @@ def _sampled(items: Iterator[Item]) -> Iterator[tuple[Item | None, str, str]]:
         else:
             yield item, name, ""
     yield None, name, sample * is_open
+
+
+def _has_comment(item: Item) -> bool:
+    return isinstance(item, Sentence) and item.comment(LANGUAGE_KEY) is not None
 
 
 def _warning(found: str, own: Sequence[str], spec: ModelSpec) -> str:

@@ -38,6 +38,10 @@ def chance_of(language: str, found: Mapping[str, float]) -> float | None:
     return found[code] + sum(found.get(other, 0) for other in _MISTAKEN_FOR.get(code, ()))
 
 
+def is_identifiable(language: str) -> bool:
+    return chance_of(language, chances([])) is not None
+
+
 @cache
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier

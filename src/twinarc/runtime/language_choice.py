@@ -31,6 +31,7 @@ class LanguageChoice:
         if treebank := spec.treebanks.get(self.language or ""):
             self._default = self._treebanks[treebank.language] = str(self.language)
             self.language = treebank.language or None
+        self.chosen_treebank = "" if wanted in (None, AUTO) else self._treebank_of(self.language)
 
     def _checked(self, wanted: object) -> str:
         spec = self._spec
@@ -38,7 +39,7 @@ class LanguageChoice:
             raise UsageError(f"a language is a code, such as de, or auto, not {wanted!r:.40}.")
         if found := chosen_language(spec, wanted):
             return found
-        if not (spec.languages or spec.treebanks):
+        if not spec.languages and len(spec.treebanks) < 2:
             return wanted.strip()  # its card does not say, so the user knows best
         raise UsageError(
             f"the model {spec.card.name} has no language {wanted!r:.40}. Choose from: "
@@ -48,7 +49,11 @@ class LanguageChoice:
 
     def treebank(self, item: Passage | Sentence) -> str:
         """The name of the treebank that parses a ``marked`` item; empty if the model has none."""
-        language = item.language if isinstance(item, Passage) else item.model_language
+        return self._treebank_of(
+            item.language if isinstance(item, Passage) else item.model_language
+        )
+
+    def _treebank_of(self, language: str | None) -> str:
         return self._treebanks.get(language or "", self._default) if language else self._default
 
     def marked(

@@ -22,9 +22,8 @@ from twinarc.runtime.identifier import chance_of, chances, words_of
 Other = TypeVar("Other")
 
 _BLOCK_CHARACTERS = 20_000  # as far as a choice looks ahead
-_SAMPLE = 400  # characters from the start of each part
-# In log odds, chosen on dev data.
-_PARAGRAPH_CHANGE, _LINE_CHANGE = 2.0, 3.0
+_WINDOWS, _WINDOW = 4, 150  # a long part is judged by so many stretches of so many characters
+_CHANGE = 2.0  # in log odds, chosen on dev data
 _TELLING_BYTES = 30  # a word or two may be a name or a loan, so less text counts for less
 _UNLIKELIEST = 1e-30
 # Wrapped prose changes its language only where a line ends with its sentence.
@@ -98,8 +97,7 @@ class _Chooser:
         numbers, sources = np.arange(len(self._languages)), []
         totals = np.where(self._last is None or numbers == self._last, 0, -np.inf)
         for item, span in parts:
-            change = _PARAGRAPH_CHANGE if item.starts_paragraph and not span.start else _LINE_CHANGE
-            changed = totals.max() - (np.inf if self._in_sentence else change)
+            changed = totals.max() - (np.inf if self._in_sentence else _CHANGE)
             sources.append(np.where(totals >= changed, numbers, totals.argmax()))
             totals = np.maximum(totals, changed) + self._odds(item, span)
             self._in_sentence = span.stop is None and _stops_in_mid_sentence(item)
@@ -112,12 +110,17 @@ class _Chooser:
     def _odds(self, item: Passage | Sentence, span: slice) -> Floats:
         if given := _given(item):
             return np.where([code == given for code in self._languages], 0, -np.inf)
-        if not (words := words_of(item.text[span][:_SAMPLE])):
+        if not (words := words_of(_sample(item.text[span]))):
             return np.zeros(len(self._languages))
         found = chances(words)
         own = [chance_of(code, found) or 0 for code in self._languages]
         weight = min(1, len("".join(words).encode()) / _TELLING_BYTES)
         return weight * np.log(np.maximum(own, _UNLIKELIEST))
+
+
+def _sample(text: str) -> str:
+    step = max(_WINDOW, len(text) // _WINDOWS)
+    return "".join(text[start : start + _WINDOW] for start in range(0, len(text), step))
 
 
 def _given(item: Passage | Sentence) -> str | None:

@@ -11,12 +11,15 @@ from typing import Any
 from twinarc.errors import UsageError
 from twinarc.model.card import score_rows, size
 from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, ModelFolder
+from twinarc.model.language_codes import english_names
 from twinarc.model.spec import TOKENS
+from twinarc.runtime.identifier import is_identifiable
 from twinarc.settings.training import Settings
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.training.data.corpus import Corpus, Split
 from twinarc.training.data.labelling import LabelledText
 from twinarc.training.data.training_data import TrainingData
+from twinarc.training.data.treebank_languages import with_language
 from twinarc.training.export import onnx_models
 from twinarc.training.hardware.machine import Machine, prepare_machine, subnormals_flushed
 from twinarc.training.hardware.processes import Processes
@@ -48,6 +51,7 @@ def train(
     """
     if resume and overwrite:
         raise UsageError("choose one of --resume and --overwrite.")
+    settings = with_language(settings, data, init.spec if init else None)
     first = Processes.from_environment().first
     with _locked(out, init, resume, overwrite) if first else nullcontext():
         if labelled := label(settings, reporter) if label else None:
@@ -118,6 +122,11 @@ def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter:
     for name, counts in record.data.items():
         size = f"{counts.train.sentences:,} sentences, {counts.train.words:,} words"
         reporter.message(f"Training {name} on {size} ({machine}).")
+    if codes := sorted({training_data.language(name) for name in training_data.treebanks} - {""}):
+        names = [f"{code} ({english_names().get(code, ['unknown'])[0].title()})" for code in codes]
+        reporter.message(f"The model will be for {', '.join(names)}.")
+    if len(codes) > 1 and (unknown := [code for code in codes if not is_identifiable(code)]):
+        reporter.message(f"`auto` cannot recognise {', '.join(unknown)}: use --language for it.")
     for name in record.settings.tasks if training_data.treebanks else ():
         if name not in (TOKENS, ENHANCED, *record.tasks):
             reporter.message(f"Leaving out the task {name!r}, which the treebank does not have.")

@@ -28,11 +28,17 @@ def distill(
     texts: Annotated[
         list[str], typer.Argument(metavar="TEXT...", help="For the teacher to label.")
     ],
-    train_file: Annotated[
-        str, typer.Option("--train", metavar="FILE", help="The gold treebank, learned as well.")
+    train_files: Annotated[
+        list[str],
+        typer.Option(
+            "--train",
+            metavar="[NAME=]FILE",
+            help="A gold treebank, learned as well. Of several, the text goes with the first.",
+        ),
     ],
-    dev_file: Annotated[
-        str, typer.Option("--dev", metavar="FILE", help="Gold data to choose the best epoch.")
+    dev_files: Annotated[
+        list[str],
+        typer.Option("--dev", metavar="[NAME=]FILE", help="Gold data to choose the best epoch."),
     ],
     out: Out,
     teacher: Annotated[
@@ -68,7 +74,7 @@ def distill(
     quiet: Quiet = False,
 ) -> None:
     """Train a small model on a treebank, and on text that a larger model labels."""
-    if graph_kind(train_file):
+    if any(map(graph_kind, train_files)):
         raise UsageError("distill takes a treebank, not graphs.")
     if (teacher is None) == (labelled_by is None):
         raise UsageError("name a --teacher or, for text that is parsed already, --labelled-by.")
@@ -91,4 +97,4 @@ def distill(
     job = TrainingJob(
         out, init, preset, config, overrides, seed, resume, overwrite, encoding, quiet
     )
-    job.run([train_file], [dev_file], label)
+    job.run(train_files, dev_files, label)

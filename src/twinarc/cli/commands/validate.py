@@ -8,15 +8,18 @@ from typing import Annotated
 
 import typer
 
-from twinarc.cli.options import AsJson, Encoding, Model
+from twinarc.cli.options import AsJson, Encoding, Language, Model
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
 from twinarc.formats.paths import check_paths
-from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
+from twinarc.model.defaults import default_model
+from twinarc.model.folder import ModelFolder
+from twinarc.model.spec import ModelSpec
+from twinarc.runtime.language_choice import LanguageChoice
 
 
 def validate(
     treebanks: Annotated[list[str], typer.Argument(metavar="FILE...", help="CoNLL-U or CoNLL-X.")],
-    model: Model = DEFAULT_MODEL,
+    model: Model = None,
     any_labels: Annotated[
         bool, typer.Option("--any-labels", help="Check only the structure, against no model.")
     ] = False,
@@ -25,6 +28,7 @@ def validate(
     ] = False,
     as_json: AsJson = False,
     encoding: Encoding = "utf-8",
+    language: Language = None,
 ) -> None:
     """Check a treebank's structure, and its labels against those of the model's treebank."""
     from twinarc.evaluation.validation import Validator, treebank_labels
@@ -32,7 +36,7 @@ def validate(
 
     files = [TextFile(path, encoding) for path in treebanks]
     check_paths(files, STANDARD_STREAM)
-    labels = {} if any_labels else treebank_labels(ModelFolder.open(model or DEFAULT_MODEL).spec)
+    labels = {} if any_labels else treebank_labels(_spec(model, language))
     validator = Validator(labels, partial=partial)
     problems = [problem for file in files for problem in validator.problems(file)]
     if as_json:
@@ -42,3 +46,10 @@ def validate(
         write_text(printable(str(problem)) + "\n" for problem in problems)
     print(f"Sentences read: {validator.sentences:,}. Problems: {len(problems):,}.", file=sys.stderr)
     raise typer.Exit(1 if problems else 0)
+
+
+def _spec(model: str | None, language: str | None) -> ModelSpec:
+    """With no language, a model of several treebanks allows the labels of them all."""
+    spec = ModelFolder.open(model or default_model(None, language)).spec
+    chosen = LanguageChoice(spec, language).chosen_treebank
+    return spec.of_treebank(chosen) if chosen else spec

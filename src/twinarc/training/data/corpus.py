@@ -149,8 +149,12 @@ def _read(file: TextFile, name: str | None) -> list[Corpus]:
     ]
 
 
+def is_corpus_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and name not in (UD, TOKENS, *TREEBANK_TASKS)
+
+
 def _checked(name: str) -> str:
-    if not _NAME.fullmatch(name) or name in (UD, TOKENS, *TREEBANK_TASKS):
+    if not is_corpus_name(name):
         raise UsageError(
             f"{name!r} cannot name a graph or a treebank. Write NAME=FILE with a name of "
             "lower-case letters, digits, - and _ that is not already a task's."

@@ -185,7 +185,12 @@ class Augmenter:
 def _is_clause(sentence: Spelled) -> bool:
     text = sentence.text
     opens = text[0].isalpha() and not text[0].islower()
-    plain = opens and text[:-1].rstrip()[-1:].isalpha() and '"' not in text and sentence.forms()[-1] in _STOPS
+    plain = (
+        opens
+        and text[:-1].rstrip()[-1:].isalpha()
+        and '"' not in text
+        and sentence.forms()[-1] in _STOPS
+    )
     return plain and 2 < len(sentence.token_ends) <= _LONGEST_CLAUSE
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
@@ -16,11 +15,10 @@ from twinarc.settings.training import AugmentationSettings, Settings, updated
 from twinarc.training.data.augmentation import Augmenter
 from twinarc.training.data.corpus import Split
 from twinarc.training.data.labelling import LabelledText, shards
+from twinarc.training.data.treebank_languages import treebank_language
 from twinarc.training.data.workers import in_workers
 
 Item = TypeVar("Item")
-
-_LANGUAGE = re.compile(r"[a-z]{2,3}(?=_)|[a-z]{2}$")
 
 
 class TrainingData:
@@ -36,9 +34,7 @@ class TrainingData:
         self.learns_tokens = bool(self.treebanks) and TOKENS in settings.tasks
 
     def language(self, treebank: str) -> str:
-        """The code that its name starts with, as in ``de_gsd``, or else the card's."""
-        code = _LANGUAGE.match(treebank) if treebank != UD else None
-        return code[0] if code else self.settings.card.language
+        return treebank_language(treebank, self.settings)
 
     def only(self, treebank: str) -> TrainingData:
         """One treebank alone. A word list and labelled text go with the first one."""

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from twinarc.errors import UsageError
-from twinarc.training.data.corpus import Corpus, Split, read_corpora, read_splits
+from twinarc.training.data.corpus import Corpus, Split, is_corpus_name, read_corpora, read_splits
 
 _FILE = re.compile(
     r"(?:(?P<name>.+)-ud-)?(?P<split>train|dev|test)\.conllu(?:\.(?:gz|bz2|xz|zst))?"
 )
+_LONGEST_NAME = 31  # leaves room for a prefix
 
 
 def read_training_data(
@@ -20,6 +21,11 @@ def read_training_data(
 ) -> dict[str, Split]:
     """The corpora of ``--train`` and ``--dev``. A folder of treebanks brings its own dev data."""
     found = {path: treebank_files(Path(path).expanduser()) for path in train}
+    if empty := [p for p in train if os.path.isdir(os.path.expanduser(p)) and not found[p]]:
+        raise UsageError(
+            f"{empty[0]} has no file such as de_gsd-ud-train.conllu or train.conllu, in itself or "
+            "one level below. Name the file, or the folder that holds the treebanks' folders."
+        )
     data = read_splits([path for path in train if not found[path]], dev, encoding)
     for path, treebanks in found.items():
         splits = {name: _split(name, own, encoding, tell) for name, own in treebanks.items()}
@@ -38,11 +44,17 @@ def treebank_files(folder: Path) -> dict[str, dict[str, Path]]:
     for path in sorted(path for path in paths if not path.name.startswith(".")):
         if match := _FILE.fullmatch(path.name):
             spelled = match["name"] or path.absolute().parent.name
-            name = re.sub(r"[^a-z0-9_-]", "_", spelled.lower())
+            name = _name(spelled)
             other = found.setdefault(name, {}).setdefault(match["split"], path)
             if other != path:
                 raise UsageError(f"{other} and {path} are both {name}'s {match['split']} file.")
     return found
+
+
+def _name(spelled: str) -> str:
+    """A file's or a folder's name, made into one that a treebank may have."""
+    name = re.sub(r"[^a-z0-9_-]", "_", spelled.lower())[:_LONGEST_NAME]
+    return name if is_corpus_name(name) else f"treebank-{name}"
 
 
 def _split(

@@ -51,14 +51,13 @@ _RESHAPED = (
 def inherited_settings(base: ModelFolder) -> Settings:
     """The model's own, with a fine-tuning schedule. Its licence and credits carry over."""
     card, own = base.spec.card, stored_settings(base)
-    language = card.language if len(base.spec.languages) == 1 else ""
     changes = {
         **_DEFAULTS,
         "training.encoder_rate": min(own.training.encoder_rate, _DEFAULTS["training.encoder_rate"]),
         "training.rate": min(own.training.rate, _DEFAULTS["training.rate"]),
         "tasks": [name for name in own.tasks if name in base.spec.task_names] or own.tasks,
         "supplier": str(base.supplier() or own.supplier),
-        "card": {"language": language, "licence": card.licence, "credits": card.credits},
+        "card": {"language": "", "licence": card.licence, "credits": card.credits},
     }
     return updated(own, changes)
 
