@@ -17,7 +17,7 @@ class HeldParser:
 
     def __init__(self, parser):
         self.spec, self.tasks, self.threads = parser.spec, parser.tasks, 1
-        self.batches = []
+        self.languages, self.batches = parser.languages, []
         self.holding, self.release = threading.Event(), threading.Event()
         self._parser = parser
 

@@ -23,7 +23,7 @@ class Naive(SegmentationTask, frozen=True, dict=True):
         sign = ~np.array([chr(code).isalnum() for code in characters.folded], bool)
         scores = np.full((len(characters), len(Decision)), -2.0)
         scores[sign | np.roll(sign, -1) | self.cuts_everywhere, Decision.TOKEN] = 2
-        scores[np.isin(characters.folded, list(self.ends.encode())), Decision.SENTENCE] = 2
+        scores[np.isin(characters.folded, list(map(ord, self.ends))), Decision.SENTENCE] = 2
         return super().inputs(characters) | {"scores": scores}
 
     def scores(self, inputs, backend):

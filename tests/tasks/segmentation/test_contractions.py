@@ -7,6 +7,7 @@ from twinarc.tasks.segmentation.unspaced import PLACES, listed_places
 from twinarc.training.data.patterns import Patterns
 
 from support import rows, sentences_of
+from support.segmenting import naive, segmented
 
 
 def learned(*tokens, given=None):
@@ -69,3 +70,9 @@ def test_the_longest_listed_word_wins_from_the_right():
         "学7": "first of two",
         "生8": "last of two",
     }
+
+
+def test_a_certain_contraction_is_expanded_whatever_the_network_says():
+    task = naive(contractions=learned("aufs=auf+das"), lexicon={"aufs": ("auf", "das")})
+    (sentence,) = segmented("Aufs Dach, www.aufs.de", task)
+    assert [word.form for word in sentence.words] == ["Auf", "das", "Dach", ",", "www.aufs.de"]

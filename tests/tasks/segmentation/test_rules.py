@@ -149,3 +149,10 @@ def test_exceptions_add_up_survive_pickling_and_leave_the_model_as_it_was():
 def test_a_break_with_no_punctuation_or_line_break_pays_its_cost():
     assert_sentences("Hi ‖all. ‖Hi\n‖you", naive(ends=".i"))
     assert_sentences("Hi all. ‖Hi\n‖you", naive(ends=".i", unmarked_cost=2.5))
+
+
+@pytest.mark.parametrize(
+    "marked", ["“我去。”‖我们走。", "(「行く。」\uff09‖雨だ。", "我去。‖“走。”", "「行く」と言う。"]
+)
+def test_a_closing_mark_stays_with_the_full_width_stop_before_it(marked):
+    assert_sentences(marked, naive(ends="。"))

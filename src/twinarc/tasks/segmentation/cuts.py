@@ -23,6 +23,8 @@ MAX_SENTENCE_TOKENS = 250
 _MIN_FORCED_TOKENS = 20
 _CLITIC = re.compile(r"['\u2019]\w")
 _CLOSING_QUOTES = "\"'\u2019”»"
+# With no space to show it, the networks may give these to the next sentence.
+_STOP_AND_CLOSERS = re.compile(r"[。\uff01\uff1f][”\u2019」』》】\uff09]+")
 _NO_SPACE = "SpaceAfter=No"
 _NO_SPACE_CELLS = ("_",) * 7 + (_NO_SPACE,)
 # A token's first and last character, its span, and whether it is multiword and has no space after.
@@ -80,6 +82,12 @@ class Cuts:
             last = int(characters.last_before(end))
             if characters.text[end - 1] in ".!?" and not self._opens_sentence(inputs, last + 1):
                 breaks[last] = -np.inf
+        for closed in _STOP_AND_CLOSERS.finditer(characters.text):
+            stop, last = (
+                int(characters.last_before(n)) for n in (closed.start() + 1, closed.end())
+            )
+            if cut[last]:
+                breaks[last], breaks[stop:last] = breaks[stop : last + 1].max(), -np.inf
         layout.adjust(breaks)
         self._sentence_scores = breaks[lasts]
         self._breaks: list[int] = (np.flatnonzero(self._sentence_scores > 0) + 1).tolist()
