@@ -4,6 +4,7 @@ import gzip
 import shutil
 from collections import Counter
 
+import msgspec
 import numpy as np
 import pytest
 import torch
@@ -15,12 +16,13 @@ from twinarc.model.folder import ModelFolder
 from twinarc.nn.heads import TagHead
 from twinarc.nn.torch_backend import torch_backend
 from twinarc.runtime.loading import load_parser
-from twinarc.settings.training import load_settings
+from twinarc.settings.training import load_settings, updated
 from twinarc.tasks.tags import TagTask
 from twinarc.training.data.corpus import Corpus, Split
 from twinarc.training.data.sampling import in_turns
 from twinarc.training.data.treebank_folders import read_training_data
 from twinarc.training.data.treebank_languages import treebank_language, with_language
+from twinarc.training.run.folder import Run
 
 from support import sentences_of, toy, twinarc_output
 
@@ -186,3 +188,10 @@ def test_a_name_s_language_wins_over_that_of_the_base(english):
 def test_treebanks_with_and_without_a_language_are_refused():
     with pytest.raises(UsageError, match="'news' does not state its language"):
         run_languages(["de_gsd", "news"])
+
+
+def test_the_card_names_a_word_list_without_its_folder(bilingual_model):
+    record = Run.open(bilingual_model).record
+    settings = updated(record.settings, {"lemmas.lexicon": "/home/me/words.tsv"})
+    run = Run(bilingual_model, msgspec.structs.replace(record, settings=settings))
+    assert run.model_spec({}).card.settings["lemmas.lexicon"] == "words.tsv"

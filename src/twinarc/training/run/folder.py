@@ -42,6 +42,7 @@ from twinarc.training.transfer.new_labels import Donors, copy_donors
 
 _RECORD_FILE = "run.json"
 _CHANGED_FILE = "not-exported"  # there from a change to the run until its model is written
+_PRIVATE_PATHS = ("lemmas.lexicon", "segmenter.patterns")  # a card is shared, so it gets no folders
 VECTORS_FILE = "vectors.safetensors"
 RESHAPED_FILE = "reshaped.safetensors"
 BASE_FOLDER = "base"
@@ -241,7 +242,7 @@ class Run:
             origin=record.origin,
             lessons=record.labelled_text,
             settings={
-                key: value
+                key: Path(value).name if key in _PRIVATE_PATHS else value
                 for key, value in flattened(record.settings).items()
                 if not key.startswith(("machine.", "card."))
             },
