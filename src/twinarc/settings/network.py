@@ -34,6 +34,7 @@ class EncoderSettings(Section, frozen=True):
     window: Annotated[int, Meta(ge=16)] = 192
     pieces_per_word: Positive = 12
     pieces_kept: Count = 40_000
+    pieces_restored: Count = 40_000
     piece_dropout: Share = 0.08
     inner_dropout: Annotated[float, Meta(ge=0, le=2)] = 1
     dropout: Share = 0.15

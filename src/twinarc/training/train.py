@@ -136,6 +136,8 @@ def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter:
             reporter.message(f"Leaving out the languages not trained here: {', '.join(left)}.")
         if base.spec.treebanks and kept == {""}:
             reporter.message("To build on one of them, name the files by it, as in de=FILE.")
+        if (restored := run.restored_vectors()) is not None:
+            reporter.message(f"Adding {len(restored):,} word pieces from the pretrained encoder.")
         for name in base.spec.tasks.keys() - record.tasks.keys():
             reporter.message(f"Leaving out the model's task {name!r}, which is not trained here.")
         for name in base.spec.tasks.keys() & record.tasks.keys():

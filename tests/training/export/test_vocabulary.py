@@ -51,6 +51,16 @@ def test_training_words_keep_their_pieces_and_any_word_is_still_spelled(kind):
         assert 0 not in pieces(trimmed, word).ids
 
 
+@pytest.mark.parametrize("kind", ["bpe", "unigram", "wordpiece"])
+def test_pieces_are_numbered_in_the_order_given(kind):
+    whole = trained_tokenizer(kind)
+    order = sorted(whole.get_vocab().values(), reverse=True)
+    turned = Tokenizer.from_str(trimmed_tokenizer(whole.to_str(), order))
+    assert {piece: order[new] for piece, new in turned.get_vocab().items()} == whole.get_vocab()
+    for word in SEEN + RUSSIAN:
+        assert pieces(turned, word).tokens == pieces(whole, word).tokens
+
+
 def test_spare_room_goes_to_pieces_that_are_spelled_like_the_training_words():
     whole = trained_tokenizer("wordpiece")
     needed = needed_pieces(whole.to_str(), SEEN, 1)

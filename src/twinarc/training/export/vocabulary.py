@@ -116,13 +116,18 @@ def _merges(model: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
 
 
 def trimmed_tokenizer(tokenizer_json: str, kept: Sequence[int]) -> str:
+    """A tokenizer of these pieces alone, numbered in this order."""
     described = json.loads(tokenizer_json)
     model, numbers = described["model"], _renumbered(kept)
+    # A special piece that the model's own list lacks would be numbered after all the others.
+    special = {added["content"]: added["id"] for added in described["added_tokens"]}
     if model["type"] == "Unigram":
-        model["vocab"] = [entry for old, entry in enumerate(model["vocab"]) if old in numbers]
+        entries = {old: [p, 0.0] for p, old in special.items()} | dict(enumerate(model["vocab"]))
+        model["vocab"] = [entries[old] for old in kept]
         model["unk_id"] = numbers.get(model["unk_id"])
     else:
-        model["vocab"] = {p: numbers[old] for p, old in model["vocab"].items() if old in numbers}
+        pieces = special | model["vocab"]
+        model["vocab"] = {p: numbers[old] for p, old in pieces.items() if old in numbers}
     if "merges" in model:
         merges = _merges(model)
         model["merges"] = [m[1:] for m in merges if all(piece in model["vocab"] for piece in m)]

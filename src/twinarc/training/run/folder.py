@@ -39,12 +39,14 @@ from twinarc.training.data.corpus import Portion
 from twinarc.training.hardware.machine import prepare_machine
 from twinarc.training.transfer.fine_tuning import keeps_segmenter
 from twinarc.training.transfer.new_labels import Donors, copy_donors
+from twinarc.training.transfer.new_pieces import append_embeddings
 
 _RECORD_FILE = "run.json"
 _CHANGED_FILE = "not-exported"  # there from a change to the run until its model is written
 _PRIVATE_PATHS = ("lemmas.lexicon", "segmenter.patterns")  # a card is shared, so it gets no folders
 VECTORS_FILE = "vectors.safetensors"
 RESHAPED_FILE = "reshaped.safetensors"
+RESTORED_FILE = "restored-pieces.safetensors"
 BASE_FOLDER = "base"
 SEGMENTER, NETWORK = "segmenter", "network"
 
@@ -109,7 +111,7 @@ class Run:
         run = cls(out, record)
         stages = [run.checkpoints(stage) for stage in (SEGMENTER, NETWORK)]
         earlier = [run.folder / _RECORD_FILE, out / SPEC_FILE]
-        earlier += [run.folder / VECTORS_FILE, run.folder / RESHAPED_FILE]
+        earlier += [run.folder / name for name in (VECTORS_FILE, RESHAPED_FILE, RESTORED_FILE)]
         for path in (*earlier, *(file for s in stages for file in (s.weights, s.state))):
             path.unlink(missing_ok=True)
         run.folder.mkdir(parents=True, exist_ok=True)
@@ -157,6 +159,11 @@ class Run:
         """The run's own copy of the model that it fine-tunes."""
         return ModelFolder.open(self.folder / BASE_FOLDER) if self.record.origin else None
 
+    def restored_vectors(self) -> torch.Tensor | None:
+        """Those of the pieces that the run adds to its base's vocabulary."""
+        path = self.folder / RESTORED_FILE
+        return load_tensors(path)["vectors"] if path.exists() else None
+
     def tunes_int8(self) -> bool:
         """Whether the run fine-tunes int8 weights, whose small changes rounding would undo."""
         base = None if self.record.settings.training.reshape else self.base()
@@ -176,6 +183,8 @@ class Run:
                 network.load_state_dict(load_tensors(self.folder / RESHAPED_FILE))
             else:
                 network = rebuilt_network(base, record.tasks, settings, treebanks)
+            if network.encoder and (restored := self.restored_vectors()) is not None:
+                append_embeddings(network.encoder.transformer, restored)
             copy_donors(network, record.donors)
             return network
         transformer = load_transformer(settings.encoder) if settings.encoder.name else None

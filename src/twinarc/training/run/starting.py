@@ -35,6 +35,7 @@ from twinarc.training.export.vocabulary import needed_pieces
 from twinarc.training.run.folder import (
     BASE_FOLDER,
     RESHAPED_FILE,
+    RESTORED_FILE,
     VECTORS_FILE,
     Record,
     Run,
@@ -47,6 +48,7 @@ from twinarc.training.transfer.fine_tuning import (
     keeps_segmenter,
 )
 from twinarc.training.transfer.new_labels import find_donors
+from twinarc.training.transfer.new_pieces import lacks_pieces, restored_pieces
 from twinarc.training.transfer.reshaping import reshaped_network
 
 _Encoding: TypeAlias = tuple[PieceSpec | None, ReaderSpec | None, dict[str, bytes]]  # and its files
@@ -56,7 +58,7 @@ def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None
     settings, labelled = training_data.settings, training_data.labelled
     if base:
         check_shape(base, settings)
-    pieces, reader, files = _inherited(base) if base else _pretrained(training_data)
+    pieces, reader, files = _inherited(base, training_data) if base else _pretrained(training_data)
     tasks, segmentation, treebanks, vectors = _learned(training_data, base, files)
     if not tasks:
         pieces = reader = None
@@ -98,10 +100,14 @@ def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None
     return Run.create(out, record, files)
 
 
-def _inherited(base: ModelFolder) -> _Encoding:
+def _inherited(base: ModelFolder, data: TrainingData) -> _Encoding:
     own = {file.name: base.checked(file) for file in base.files()}
     files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
     files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
+    if lacks_pieces(base, data) and (
+        restored := restored_pieces(base, data.settings.encoder, _forms(data))
+    ):
+        files |= restored.files | {RESTORED_FILE: save({"vectors": restored.vectors.numpy()})}
     return base.spec.pieces, base.spec.reader, files
 
 
@@ -139,9 +145,12 @@ def _learned(data: TrainingData, base: ModelFolder | None, files: Mapping[str, b
     return learned._replace(tasks=extended_tasks(spec, learned.tasks, data)) if spec else learned
 
 
-def _kept_pieces(tokenizer_json: bytes, training_data: TrainingData) -> list[int] | None:
-    forms = {w.form for corpus in training_data.sentences.values() for s in corpus for w in s.words}
-    return needed_pieces(tokenizer_json.decode(), forms, training_data.settings.encoder.pieces_kept)
+def _forms(data: TrainingData) -> set[str]:
+    return {w.form for corpus in data.sentences.values() for s in corpus for w in s.words}
+
+
+def _kept_pieces(tokenizer_json: bytes, data: TrainingData) -> list[int] | None:
+    return needed_pieces(tokenizer_json.decode(), _forms(data), data.settings.encoder.pieces_kept)
 
 
 def _reshaped(

@@ -39,7 +39,7 @@ _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
     *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept", ".unmarked_cost"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
-    *(".edge_loss", ".by_feature"),
+    *(".edge_loss", ".by_feature", ".pieces_restored"),
 )
 _RESHAPED = (
     *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),
