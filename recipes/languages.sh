@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Train and score the French, Vietnamese and Chinese models that docs/results.md reports.
+# Train and score a model of French, Vietnamese or Chinese alone.
 # The data is UD 2.16, from https://universaldependencies.org/#download
 source "$(dirname "$0")/common.sh"
 language=${1:?usage: recipes/languages.sh fr|vi|zh TREEBANK_FOLDER [RUN_FOLDER]}
