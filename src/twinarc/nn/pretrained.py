@@ -67,6 +67,13 @@ def blank_transformer(path: Path) -> Any:
         raise damaged(path, error) from None
 
 
+def replace_embeddings(transformer: Any, rows: torch.Tensor) -> None:
+    """Make these rows the transformer's table of pieces, which stays frozen if it was."""
+    table = transformer.get_input_embeddings()
+    table.weight = torch.nn.Parameter(rows, table.weight.requires_grad)
+    table.num_embeddings = transformer.config.vocab_size = len(rows)
+
+
 def _bare(model: Any) -> Any:
     if model.config.is_encoder_decoder:
         model = model.get_encoder()

@@ -14,9 +14,9 @@ from typing import Any
 import regex
 from msgspec.structs import replace
 from tokenizers import Tokenizer
-from torch import nn
 
 from twinarc.model.pieces import PieceSpec
+from twinarc.nn.pretrained import replace_embeddings
 from twinarc.tasks.quotes import plain_letters, plain_quotes
 
 _CHARACTER = regex.compile(r"(?:##|▁)?.|<0x\p{AHex}{2}>", regex.DOTALL)
@@ -153,8 +153,7 @@ def trim_embeddings(transformer: Any, kept: Sequence[int]) -> None:
         transformer.config,
         _renumbered(kept),
     )
-    table.weight = nn.Parameter(table.weight.detach()[list(kept)], table.weight.requires_grad)
-    table.num_embeddings = config.vocab_size = len(kept)
+    replace_embeddings(transformer, table.weight.detach()[list(kept)])
     table.padding_idx = numbers.get(table.padding_idx)
     for name, old in config.to_dict().items():
         if name.endswith("_token_id") and isinstance(old, int):

@@ -102,7 +102,7 @@ def started_run(out: Path, training_data: TrainingData, base: ModelFolder | None
 
 def _inherited(base: ModelFolder, data: TrainingData) -> _Encoding:
     own = {file.name: base.checked(file) for file in base.files()}
-    files = {f"{BASE_FOLDER}/{name}": data for name, data in own.items()}
+    files = {f"{BASE_FOLDER}/{name}": content for name, content in own.items()}
     files |= {name: own[name] for name in (TOKENIZER_FILE, ENCODER_FILE) if name in own}
     if lacks_pieces(base, data) and (
         restored := restored_pieces(base, data.settings.encoder, _forms(data))

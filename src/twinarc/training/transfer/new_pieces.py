@@ -10,11 +10,17 @@ from typing import Any, NamedTuple
 
 import torch
 from tokenizers import Tokenizer
-from torch import Tensor, nn
+from torch import Tensor
 
 from twinarc.errors import ModelError
 from twinarc.model.folder import ENCODER_FILE, TOKENIZER_FILE, ModelFolder
-from twinarc.nn.pretrained import architecture, blank_transformer, load_tokenizer, load_transformer
+from twinarc.nn.pretrained import (
+    architecture,
+    blank_transformer,
+    load_tokenizer,
+    load_transformer,
+    replace_embeddings,
+)
 from twinarc.settings.network import EncoderSettings
 from twinarc.training.data.training_data import TrainingData
 from twinarc.training.export.vocabulary import needed_pieces, trimmed_tokenizer
@@ -70,7 +76,5 @@ def restored_pieces(
 
 def append_embeddings(transformer: Any, vectors: Tensor) -> None:
     """Add these rows to the transformer's table of pieces."""
-    table = transformer.get_input_embeddings()
-    rows = torch.cat([table.weight.detach(), vectors])
-    table.weight = nn.Parameter(rows, table.weight.requires_grad)
-    table.num_embeddings = transformer.config.vocab_size = len(rows)
+    own = transformer.get_input_embeddings().weight.detach()
+    replace_embeddings(transformer, torch.cat([own, vectors]))
