@@ -73,6 +73,13 @@ def encode(graph: Graph, anchored: Mapping[int, Sequence[int]], words: int) -> W
     return arcs
 
 
+def sibling_categories(tag: str, label: str) -> tuple[str, str] | None:
+    """The categories of a unit's head child and of an arc into it, if the spine has that level."""
+    category, _, level = label.partition("@")
+    spine = [_ANCHOR] if tag == NO_SPINE else [_ANCHOR, *tag.split("/")]
+    return (spine[int(level)], category) if level and int(level) < len(spine) else None
+
+
 def _rank(category: str) -> int:
     return min(_PRIORITY.get(part, len(_PRIORITY)) for part in category.split("+"))
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from twinarc.arrays import Backend, Ints
+from twinarc.arrays import Backend, Floats, Ints
 from twinarc.decode import ucca
 from twinarc.document import Sentence
 from twinarc.formats.graph_words import covered_words, empty_graph, word_spans
@@ -16,7 +16,7 @@ from twinarc.tasks.base import (
     NO_TARGET,
     Encoded,
     TaskData,
-    best_labels,
+    check_label_count,
     inventory,
     log_softmax,
     node_targets,
@@ -25,12 +25,14 @@ from twinarc.tasks.base import (
 from twinarc.tasks.graphs.confidence import CalibratedTask
 from twinarc.tasks.graphs.edges import (
     EdgeDecoder,
+    ScoredEdges,
     WeighedArc,
     edge_targets,
     rooted_inventory,
     tree_edges,
     word_edges,
 )
+from twinarc.tasks.graphs.spines import SpineChooser, siblings_in
 
 
 def word_arcs(graph: Graph, spans: Sequence[Span]) -> ucca.WordArcs:
@@ -43,11 +45,14 @@ def _gold(sentence: Sentence, name: str) -> ucca.WordArcs:
 
 
 class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
+    """``siblings`` are the categories that training had side by side. Older models have none."""
+
     head = "graph_heads.UccaHead"
     name: str
     tags: tuple[str, ...]
     arc_labels: tuple[str, ...]
     remote_labels: tuple[str, ...]
+    siblings: tuple[tuple[str, str], ...] = ()
 
     @property
     def framework(self) -> str:
@@ -68,6 +73,7 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
             inventory(tag for gold in golds for tag in gold.tags),
             rooted_inventory(labels),
             inventory(label for gold in golds for label in gold.remotes.values()),
+            inventory(siblings_in(golds)),
         )
 
     @cached_property
@@ -84,28 +90,47 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
             "remotes": edge_targets(remotes, len(gold.tags), remote_labels, root=False, loops=True),
         }
 
+    @cached_property
+    def _chooser(self) -> SpineChooser:
+        return SpineChooser(self.tags, self.arc_labels, self.siblings)
+
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        tags: list[tuple[str, float]] = []
-        for _, vectors in encoded.word_runs():
-            scores = backend.run(f"{self.name}.nodes", {"vectors": vectors})
-            sure = np.exp(log_softmax(scores["tags"]).max(axis=1)).tolist()
-            tags += zip(best_labels(scores["tags"], self.tags), sure, strict=True)
+        runs = (backend.run(f"{self.name}.nodes", {"vectors": v}) for _, v in encoded.word_runs())
+        scores = check_label_count(np.concatenate([run["tags"] for run in runs]), self.tags)
+        ends = np.cumsum([len(sentence.words) for sentence in encoded.sentences])
         primary = EdgeDecoder(self.name, self.arc_labels, tree_edges, rooted=True)
-        trees = primary.predict(encoded, backend)
+        trees = primary.scored(encoded, backend)
         remotes = [[] for _ in trees] if not self.remote_labels else self._remotes(encoded, backend)
-        for sentence, own_tags, tree, remote in zip(
-            encoded.sentences, encoded.by_sentence(tags), trees, remotes, strict=True
+        for sentence, tags, tree, remote in zip(
+            encoded.sentences, np.split(scores, ends[:-1]), trees, remotes, strict=True
         ):
-            graph, spans = empty_graph(sentence, UCCA)
-            spines, tag_chances = zip(*own_tags, strict=True)
-            _, heads, labels, arc_chances = zip(*tree, strict=True)
-            by_pair = {(word, head): label for word, head, label, _ in remote}
-            chances = ucca.Chances(tag_chances, arc_chances, {arc[:2]: arc[3] for arc in remote})
-            graph.tops, graph.nodes, graph.edges = ucca.decode(
-                spines, heads, labels, by_pair, spans, chances
-            )
+            graph = self._graph(sentence, np.exp(log_softmax(tags)), tree, remote)
             self.settle_confidence(graph, encoded.options)
             sentence.graphs[self.name] = graph
+
+    def _graph(
+        self, sentence: Sentence, tag_chances: Floats, tree: ScoredEdges, remote: list[WeighedArc]
+    ) -> Graph:
+        graph, spans = empty_graph(sentence, UCCA)
+        words, label_chances = (
+            np.arange(len(spans)),
+            check_label_count(tree.labels, self.arc_labels),
+        )
+        tags, labels = self._chooser.choose(tag_chances, tree.heads, label_chances)
+        chances = ucca.Chances(
+            tag_chances[words, tags].tolist(),
+            (tree.chances * label_chances[words, labels]).tolist(),
+            {(word, head): chance for word, head, _, chance in remote},
+        )
+        graph.tops, graph.nodes, graph.edges = ucca.decode(
+            [self.tags[tag] for tag in tags],
+            tree.heads.tolist(),
+            [self.arc_labels[label] for label in labels],
+            {(word, head): label for word, head, label, _ in remote},
+            spans,
+            chances,
+        )
+        return graph
 
     def _remotes(self, encoded: Encoded, backend: Backend) -> list[list[WeighedArc]]:
         choose = partial(word_edges, loops=True)
