@@ -105,8 +105,8 @@ class Splitter:
         return codes
 
     def __call__(self, forms: Sequence[str]) -> Pieces:
-        cached = self._cached_codes  # which must not keep enormous forms
-        words = [cached(f) if len(f) <= _CHARACTERS_READ else self._codes(f) for f in forms]
+        short = max(map(len, forms), default=0) <= _CHARACTERS_READ  # no cache keeps enormous ones
+        words = list(map(self._cached_codes if short else self._codes, forms))
         return Pieces(self._windows([*chain.from_iterable(words)]), [*map(len, words), 1])
 
     def _windows(self, codes: list[int]) -> list[Window]:

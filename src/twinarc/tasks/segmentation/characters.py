@@ -15,7 +15,8 @@ from twinarc.formats.invisible import SEPARATORS, is_blank
 from twinarc.tasks.quotes import plain_quotes
 
 # ASCII characters never join each other, but may join a neighbour that is not ASCII.
-_MAY_HOLD_CLUSTERS = re.compile(r"[!-~]?(?:[^\s\x00-\x9f\ufeff]+[!-~]?)+")
+_BEYOND_ASCII = r"[^\s\x00-\x9f\ufeff]"
+_MAY_HOLD_CLUSTERS = re.compile(rf"{_BEYOND_ASCII}(?:[!-~]?{_BEYOND_ASCII})*[!-~]?")
 _SEPARATOR = re.compile(rf"[\s{SEPARATORS}]")
 UNSPACED_SCRIPTS = (
     r"\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
@@ -139,7 +140,9 @@ def _clusters(text: str, first: int, stop: int) -> Iterator[tuple[int, int, str]
 
     for stretch in _MAY_HOLD_CLUSTERS.finditer(text, first, stop):
         start = stretch.start()
-        for cluster in regex.findall(r"\X", stretch[0]):
+        # The pattern leaves out the letter before, since a search for that stops at every letter.
+        start -= start > first and "!" <= text[start - 1] <= "~"
+        for cluster in regex.findall(r"\X", text[start : stretch.end()]):
             if (plain := _plain(cluster)) is not None:
                 yield start, start + len(cluster), plain
             start += len(cluster)
