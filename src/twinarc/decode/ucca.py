@@ -73,6 +73,11 @@ def encode(graph: Graph, anchored: Mapping[int, Sequence[int]], words: int) -> W
     return arcs
 
 
+def continues_unit(label: str) -> bool:
+    """Whether an arc's word is a further word of a multiword unit."""
+    return label.startswith(_ANCHOR)
+
+
 def sibling_categories(tag: str, label: str) -> tuple[str, str] | None:
     """The categories of a unit's head child and of an arc into it, if the spine has that level."""
     category, _, level = label.partition("@")
@@ -141,7 +146,7 @@ def decode(
         return spines[word]
 
     for word, (tag, head, label) in enumerate(zip(tags, heads, labels, strict=True), 1):
-        if head and label.startswith(_ANCHOR):
+        if head and continues_unit(label):
             continue
         categories = tag.split("/") if tag != NO_SPINE else [] if head else ["H"]
         spines[word] = list(range(len(nodes), len(nodes) + len(categories) + 1))

@@ -23,7 +23,20 @@ def chosen(tags, heads, labels, siblings=SIBLINGS):
 def test_siblings_pair_an_arc_with_the_head_child_at_its_level():
     # "Kim is leaving .", where "is leaving" is one process
     gold = WordArcs(["_", "_", "C/P/H", "_"], [3, 3, 0, 3], ["A@2", "F@1", "root", "U@3"], {})
-    assert list(siblings_in([gold])) == [("P", "A"), ("C", "F"), ("H", "U")]
+    assert siblings_in([gold]) == (("P", "A"), ("C", "F"), ("H", "U"))
+
+
+def test_a_slip_in_a_large_corpus_makes_no_siblings():
+    usual, slip = (WordArcs(["_", "C"], [2, 0], [arc, "root"], {}) for arc in ("E@1", "A@1"))
+    assert siblings_in([usual] * 100 + [slip]) == (("C", "E"), ("C", "A"))
+    assert siblings_in([usual] * 30_000 + [slip]) == (("C", "E"),)
+
+
+def test_an_arc_into_a_multiword_unit_counts_for_the_unit_s_first_word():
+    # "old New York", where "old" hangs from "York"
+    tags = [{"_": 1}, {"_": 0.8, "C": 0.2}, {"_": 1}]
+    labels = [{"E@1": 1}, {"root": 1}, {"~@0": 1}]
+    assert chosen(tags, [3, 0, 2], labels) == (["_", "C", "_"], ["E@1", "root", "~@0"])
 
 
 @pytest.mark.parametrize(

@@ -6,23 +6,29 @@ into a unit that is no scene.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from twinarc.arrays import Floats, Ints
-from twinarc.decode.ucca import WordArcs, sibling_categories
+from twinarc.decode.ucca import WordArcs, continues_unit, sibling_categories
 
 _RIVAL_TAGS = 8
+_STRAY_SHARE = 5e-5  # of the arcs; so rare a pair is a slip
 _MISFIT = 1e-6  # not 0, so that a word whose every tag misfits still gets its best one
 
 
-def siblings_in(golds: Iterable[WordArcs]) -> Iterator[tuple[str, str] | None]:
-    """For each arc between words, the category of its unit's head child, and its own."""
-    for gold in golds:
-        for head, label in zip(gold.heads, gold.labels, strict=True):
-            if head and label and (tag := gold.tags[head - 1]):
-                yield sibling_categories(tag, label)
+def siblings_in(golds: Iterable[WordArcs]) -> tuple[tuple[str, str], ...]:
+    """The usual pairs of a unit's head child's category and another child's, commonest first."""
+    counts = Counter(
+        sibling_categories(tag, label)
+        for gold in golds
+        for head, label in zip(gold.heads, gold.labels, strict=True)
+        if head and label and (tag := gold.tags[head - 1])
+    )
+    fewest = _STRAY_SHARE * counts.total()
+    return tuple(pair for pair, count in counts.most_common() if pair and count > fewest)
 
 
 class SpineChooser:
@@ -34,16 +40,20 @@ class SpineChooser:
         known = set(siblings)
         fits = [[not known or sibling_categories(t, a) in known for a in labels] for t in tags]
         self._weights = np.where(fits, 1, _MISFIT).astype(np.float32)
+        self._continues = np.array([continues_unit(label) for label in labels])
 
     def choose(self, tags: Floats, heads: Ints, labels: Floats) -> tuple[Ints, Ints]:
         """Each word's tag and label, from their chances ``[word, option]``. Heads count from 1."""
         words, attached = np.arange(len(tags)), np.flatnonzero(heads)
-        parents = heads[attached] - 1
+        parents, chosen = heads[attached] - 1, labels.argmax(axis=1)
+        # A further word of a multiword unit has no spine, so its arcs go to that unit's.
+        while (further := self._continues[chosen[parents]]).any():
+            parents[further] = heads[parents[further]] - 1
         rivals = np.argsort(-tags, axis=1, kind="stable")[:, :_RIVAL_TAGS]
         fitted = labels[attached, None] * self._weights[rivals[parents]]  # [arc, rival, label]
         with np.errstate(divide="ignore"):
             totals = np.log(tags[words[:, None], rivals])
         np.add.at(totals, parents, np.log(fitted.max(axis=2)))
-        best, chosen = totals.argmax(axis=1), labels.argmax(axis=1)
+        best = totals.argmax(axis=1)
         chosen[attached] = fitted[np.arange(len(attached)), best[parents]].argmax(axis=1)
         return rivals[words, best], chosen

@@ -73,7 +73,7 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
             inventory(tag for gold in golds for tag in gold.tags),
             rooted_inventory(labels),
             inventory(label for gold in golds for label in gold.remotes.values()),
-            inventory(siblings_in(golds)),
+            siblings_in(golds),
         )
 
     @cached_property
