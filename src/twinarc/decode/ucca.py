@@ -15,6 +15,7 @@ from twinarc.graph import Edge, Graph, Node, Span
 
 _ROOT = "root"
 NO_SPINE = "_"
+BARE_ROOT = "H"  # the spine that decoding gives a root without one
 _ANCHOR = "~"
 _PRIORITY = {category: rank for rank, category in enumerate("~CPSHADTEQNLRFGU")}
 _CATEGORY = re.compile(r"[^\W_][\w-]*")
@@ -148,7 +149,7 @@ def decode(
     for word, (tag, head, label) in enumerate(zip(tags, heads, labels, strict=True), 1):
         if head and continues_unit(label):
             continue
-        categories = tag.split("/") if tag != NO_SPINE else [] if head else ["H"]
+        categories = tag.split("/") if tag != NO_SPINE else [] if head else [BARE_ROOT]
         spines[word] = list(range(len(nodes), len(nodes) + len(categories) + 1))
         nodes += [Node(unit) for unit in spines[word]]
         for below, category in zip(spines[word], categories, strict=False):

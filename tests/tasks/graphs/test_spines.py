@@ -5,6 +5,7 @@ import pytest
 
 from twinarc.decode.ucca import WordArcs
 from twinarc.tasks.graphs.spines import SpineChooser, siblings_in
+from twinarc.tasks.graphs.ucca import UccaTask
 
 TAGS = ["_", "C", "P", "C/P"]
 LABELS = ["root", "A@1", "E@1", "A@2", "~@0"]
@@ -67,3 +68,20 @@ def test_a_model_without_siblings_chooses_each_part_alone():
 
 def test_one_word_keeps_its_likeliest_tag():
     assert chosen([{"C": 0.6, "P": 0.4}], [0], [{"root": 1}]) == (["C"], ["root"])
+
+
+def test_a_bare_root_is_a_scene_that_punctuation_can_stand_beside():
+    chooser = SpineChooser(["_"], ["root", "U@0", "U@1"], [("~", "U"), ("H", "U")])
+    labels = np.array([[1, 0, 0], [0, 0.2, 0.8], [0, 0.2, 0.8]], np.float32)
+    _, found = chooser.choose(np.ones((3, 1), np.float32), np.array([0, 1, 2]), labels)
+    assert found.tolist() == [0, 2, 1]
+
+
+def test_a_few_sentences_do_not_restrict_a_model_without_siblings():
+    def task(tags, siblings):
+        return UccaTask("ucca", tuple(tags), tuple(LABELS), (), tuple(siblings))
+
+    older, few = task(TAGS, []), task(TAGS[:2], SIBLINGS[:1])
+    assert older.extended(few).siblings == ()
+    assert older.extended(task(TAGS, SIBLINGS)).siblings == tuple(SIBLINGS)
+    assert task(TAGS, SIBLINGS[1:]).extended(few).siblings == (*SIBLINGS[1:], SIBLINGS[0])

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from twinarc.arrays import Floats, Ints
-from twinarc.decode.ucca import WordArcs, continues_unit, sibling_categories
+from twinarc.decode.ucca import BARE_ROOT, NO_SPINE, WordArcs, continues_unit, sibling_categories
 
 _RIVAL_TAGS = 8
 _STRAY_SHARE = 5e-5  # of the arcs; so rare a pair is a slip
@@ -38,8 +38,10 @@ class SpineChooser:
         self, tags: Sequence[str], labels: Sequence[str], siblings: Iterable[tuple[str, str]]
     ) -> None:
         known = set(siblings)
-        fits = [[not known or sibling_categories(t, a) in known for a in labels] for t in tags]
+        spines = [*tags, BARE_ROOT]
+        fits = [[not known or sibling_categories(t, a) in known for a in labels] for t in spines]
         self._weights = np.where(fits, 1, _MISFIT).astype(np.float32)
+        self._bare = np.array([tag == NO_SPINE for tag in tags])
         self._continues = np.array([continues_unit(label) for label in labels])
 
     def choose(self, tags: Floats, heads: Ints, labels: Floats) -> tuple[Ints, Ints]:
@@ -50,7 +52,8 @@ class SpineChooser:
         while (further := self._continues[chosen[parents]]).any():
             parents[further] = heads[parents[further]] - 1
         rivals = np.argsort(-tags, axis=1, kind="stable")[:, :_RIVAL_TAGS]
-        fitted = labels[attached, None] * self._weights[rivals[parents]]  # [arc, rival, label]
+        spines = np.where(self._bare[rivals] & (heads == 0)[:, None], len(self._bare), rivals)
+        fitted = labels[attached, None] * self._weights[spines[parents]]  # [arc, rival, label]
         with np.errstate(divide="ignore"):
             totals = np.log(tags[words[:, None], rivals])
         np.add.at(totals, parents, np.log(fitted.max(axis=2)))

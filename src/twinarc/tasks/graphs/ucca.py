@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from twinarc.arrays import Backend, Floats, Ints
 from twinarc.decode import ucca
@@ -75,6 +76,12 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
             inventory(label for gold in golds for label in gold.remotes.values()),
             siblings_in(golds),
         )
+
+    def extended(self, learned: UccaTask) -> UccaTask:
+        """A few sentences show too few siblings to restrict an older model to."""
+        both = super().extended(learned)
+        covered = self.siblings or len(learned.tags) >= len(self.tags)
+        return both if covered else replace(both, siblings=())
 
     @cached_property
     def _numbers(self) -> list[dict[str | None, int]]:
