@@ -9,6 +9,9 @@ from delphin import predicate as predicates
 from delphin.mrs import EP
 from profiles import Analysis
 
+from twinarc.tasks.graphs.node_lemmas import CONTRACTED
+from twinarc.tasks.quotes import lookup_form
+
 _NAMES = ("named", "named_n", "dofw", "mofy", "holiday", "era")
 _DEGREES = ("comp", "more_comp", "superl", "comp_equal")
 # Frames that the official graphs spell otherwise than the rule would.
@@ -24,7 +27,7 @@ _FRAMES = {
     **dict.fromkeys(["comp", "more_comp", "comp_equal"], "comp:e-u-u"),
 }
 _UNKNOWN_POS = {"n": "n", "v": "v", "j": "a", "r": "a"}
-_INFLECTED = ("NNS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS")
+_INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS")
 
 
 def is_prefix(ep: EP) -> bool:
@@ -46,6 +49,8 @@ def described(
         label = "+".join(forms)
     elif len(forms) > 1:
         label = "+".join(forms).lower()
+    elif label := CONTRACTED.get((lookup_form(token.form), frame.partition(":")[0])):
+        tag = "RB" if label == "not" else "MD"
     elif main.predicate.endswith("_u_unknown") and tag in _INFLECTED:
         label = None
     else:

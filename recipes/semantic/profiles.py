@@ -19,9 +19,10 @@ from twinarc.formats.graph_words import hyphenated_runs
 
 # Wikipedia's ⌊>link>⌋ and ⌊=heading¦2=⌋, and the blogs' HTML.
 _MARKUP = re.compile(
-    r"⌊.|(¦\d)?.⌋|[⌊⌋]|</?(a|b|i|em|strong|li|ul|ol|p|title|h\d|blockquote|su[bp]|tt)>"
+    r"⌊.|(¦\d)?.⌋|[⌊⌋]|</?(a|b|i|em|strong|li|ul|ol|p|title|h\d|blockquote|su[bp]|tt|ref)>"
 )
-_NOT_PROSE = re.compile(r"⌊[×◊]|<(img|code/?)>")  # a formula, code or a picture stands as a word
+# What stands in for a formula, code, a picture, a transcription or a word in another script.
+_PLACEHOLDER = re.compile(r"⌊[×◊]|<(img|code|ipa|foreign)/?>")
 
 
 class Token(NamedTuple):
@@ -54,15 +55,17 @@ def read_profile(folder: Path, skipped: Counter[str]) -> Iterator[Analysis]:
     for parse, item, lattice in profile.select_from("parse", ("parse-id", "i-id", "p-input")):
         if not (chosen.get(parse) and lattice):
             skipped["no analysis"] += 1
-        elif _NOT_PROSE.search(texts[item]):
-            skipped["a formula, code or a picture"] += 1
-        else:
-            try:
-                mrs = simplemrs.decode(chosen[parse])
-            except (PyDelphinException, StopIteration):  # the latter where it is cut short
-                skipped["an unreadable analysis"] += 1
-                continue
-            yield Analysis(f"{folder.name}-{item}", *_cleaned(texts[item], lattice), mrs)
+            continue
+        text, tokens = _cleaned(texts[item], lattice)
+        if _PLACEHOLDER.search(texts[item]) or _PLACEHOLDER.search(text):
+            skipped["a placeholder"] += 1
+            continue
+        try:
+            mrs = simplemrs.decode(chosen[parse])
+        except (PyDelphinException, StopIteration):  # the latter where it is cut short
+            skipped["an unreadable analysis"] += 1
+            continue
+        yield Analysis(f"{folder.name}-{item}", text, tokens, mrs)
 
 
 def _cleaned(source: str, lattice: str) -> tuple[str, list[Token]]:

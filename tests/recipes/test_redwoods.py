@@ -111,8 +111,19 @@ def test_a_contraction_is_shared_out_and_a_wrong_tag_is_corrected(convert):
         "bark ARG1 dogs",
         "My poss dogs",
     }
-    assert nodes(graph)[:2] == ["my PRP$ q:i-h-h", "dog NNS n:x"]
-    assert nodes(graph)[-1] == "bark VB v_at:e-i"
+    assert nodes(graph) == [
+        *("my PRP$ q:i-h-h", "dog NNS n:x", "can MD v_modal:e-h"),
+        *("not RB neg:e-h", "bark VB v_at:e-i"),
+    ]
+
+
+@pytest.mark.parametrize("placeholder", ["<ipa/>", "<foreign/>", "<code/>"])
+def test_a_placeholder_that_only_the_tokens_show_is_no_word(redwoods, tmp_path, placeholder):
+    text, tokens, mrs = BARKING
+    hidden = (text, tokens.replace('"dogs"', f'"{placeholder}"'), mrs)
+    skipped = Counter()
+    assert not list(redwoods.graphs([write_profile(tmp_path / "profile", hidden)], skipped))
+    assert skipped == {"a placeholder": 1}
 
 
 def test_a_conjunction_is_an_edge_and_its_first_conjunct_stands_for_it(convert):
@@ -192,7 +203,7 @@ def test_the_command_writes_three_splits_and_counts_what_it_skips(
     redwoods.main()
     assert capsys.readouterr().err.splitlines()[1] == (
         "dev: 3 graphs, 1 skipped for no analysis, 1 skipped for an unreadable analysis, "
-        "1 skipped for a formula, code or a picture"
+        "1 skipped for a placeholder"
     )
     ids = [graph.id for graph in twinarc.read(tmp_path / "dm/test.mrp").graphs()]
     assert ids == ["ws213-0", "cb-0", "vm32-0"]

@@ -20,10 +20,10 @@ from support.graphs import assert_well_formed_dm
 LABELS = ("ARG1", "ARG2", "compound")
 
 
-def chosen(*edges):
+def chosen(*edges, names=LABELS):
     """Each edge is a head, a dependent, a chance, and the chances of its labels."""
     heads, dependents, chances, labels = map(np.array, zip(*edges, strict=True))
-    arcs = well_formed_arcs(ScoredEdges(dependents, heads, chances, labels), LABELS)
+    arcs = well_formed_arcs(ScoredEdges(dependents, heads, chances, labels), names)
     return [(head, word, label) for word, head, label, _ in arcs]
 
 
@@ -37,6 +37,11 @@ def test_a_second_arg1_takes_its_next_label_or_goes():
     found = chosen((1, 2, 1, (0.6, 0.4, 0)), (1, 3, 1, (1, 0, 0)), (1, 4, 0.9, (0.99, 0, 0.01)))
     assert found == [(1, 2, "ARG2"), (1, 3, "ARG1")]
     assert len(chosen((1, 2, 1, (0, 0, 1)), (1, 3, 1, (0, 0, 1)))) == 2
+
+
+@pytest.mark.parametrize("label", ["BV", "neg"])
+def test_a_determiner_or_a_negation_has_one_target(label):
+    assert chosen((1, 2, 0.6, [1]), (1, 3, 0.9, [1]), names=[label]) == [(1, 3, label)]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -115,6 +120,19 @@ def test_the_suppliers_dictionary_mends_a_lemma():
     )
     NodeLemmatiser(task.with_exceptions({"kims": "Kim"})).mend(graph)
     assert " ".join(node.label for node in graph.nodes) == "goose hope hoped dog me Kim long-hoped"
+
+
+def test_a_contraction_and_a_title_s_plural_get_their_whole_lemmas():
+    words = [Word(1, "cats", "cat", "NOUN", "NNS"), Word(2, "cat", "cat", "NOUN", "NN")]
+    graph = graph_of(
+        "Cats cats NNPS n:x",
+        "Cats Cats NNPS named:x-c",
+        "CA ca MD v_modal:e-h",
+        "n’t n’t RB neg:e-h",
+        "CA CA NNP named:x-c",
+    )
+    NodeLemmatiser(LemmaTask((), dictionary=Dictionary.learn(words, [], tagged=True))).mend(graph)
+    assert [node.label for node in graph.nodes] == ["cat", "Cats", "can", "not", "CA"]
 
 
 def test_the_words_of_an_expression_share_one_lemma():

@@ -9,7 +9,7 @@ from twinarc.graph import Graph, Node
 from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
 from twinarc.tasks.lemmas.edit_scripts import LONGEST_EDITED
 from twinarc.tasks.lemmas.task import LemmaTask
-from twinarc.tasks.quotes import plain_letters
+from twinarc.tasks.quotes import lookup_form, plain_letters
 
 MWE = "mwe"
 # By the first letter of a frame: the UPOS tag, and the Penn tags that agree with it.
@@ -17,6 +17,14 @@ _CLASSES = {
     "n": ("NOUN", ("NN", "NNS")),
     "v": ("VERB", ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ")),
     "a": ("ADJ", ("JJ", "JJR", "JJS")),
+}
+# The parts of contractions, by form and the name of the frame.
+CONTRACTED = {
+    ("n't", "neg"): "not",
+    ("ca", "v_modal"): "can",
+    ("wo", "v_modal"): "will",
+    ("sha", "v_modal"): "shall",
+    ("'d", "v_modal"): "would",
 }
 
 
@@ -30,14 +38,17 @@ class NodeLemmatiser:
     def mend(self, graph: Graph) -> None:
         for node in graph.nodes:
             frame, pos = (str(node.properties.get(key, "")) for key in ("frame", "pos"))
-            upos, agreeing = _CLASSES.get(frame.partition(":")[0].partition("_")[0], ("", ()))
+            name = frame.partition(":")[0]
+            upos, agreeing = _CLASSES.get(name.partition("_")[0], ("", ()))
+            pos = "NNS" if pos == "NNPS" else pos  # a title's plural, if the frame is a noun's
             form = plain_letters(graph.text(node))
             if len(form) > LONGEST_EDITED:
                 continue
             is_participle = pos in ("VBN", "VBG") and "-" in form  # "web-based" has no verb
             if pos in agreeing and not is_participle and (tag := self._tags.get((upos, pos))):
                 node.label = self._checked(node.label or form, form, tag)
-            node.label = self._lemmas.exception(form, upos) or node.label
+            whole = CONTRACTED.get((lookup_form(form), name))
+            node.label = self._lemmas.exception(form, upos) or whole or node.label
 
     def _checked(self, guess: str, form: str, tag: Tag) -> str:
         dictionary = self._lemmas.dictionary

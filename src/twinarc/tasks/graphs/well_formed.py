@@ -12,7 +12,7 @@ import numpy as np
 from twinarc.document import Word
 from twinarc.tasks.graphs.edges import ScoredEdges, WeighedArc
 
-_ROLE = re.compile(r"ARG\d")
+_ROLE = re.compile(r"ARG\d|BV|neg")
 _LEAST_RIVAL = 0.1  # a second-best label that is less likely than this does not save an edge
 
 
