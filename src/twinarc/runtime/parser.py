@@ -275,7 +275,8 @@ class Parser:
             )
         if not graphs:
             raise UsageError(
-                f"this model predicts no semantic graph. Name one that does, as {SEMANTIC_MODEL}."
+                "this model predicts no semantic graph. Name one that does: "
+                f"{SEMANTIC_MODEL} has the frameworks dm and ucca."
             )
         problem = "has several graphs" if fitting else f"has no graph {framework!r}"
         raise UsageError(f"this model {problem}. Choose with --framework: {', '.join(graphs)}.")

@@ -79,7 +79,10 @@ def evaluate(
     if system is None and model is None and (framework or language):
         model = default_model(framework, language)
     if (system is None) == (model is None):
-        raise UsageError("give either a SYSTEM file or --model, to score against GOLD.")
+        raise UsageError(
+            "give either a SYSTEM file or --model, to score against GOLD. "
+            "For graphs, --framework dm or ucca scores the bundled model."
+        )
     if raw and model is None:
         raise UsageError("--raw goes with --model.")
     for flag, value in (("--exceptions", exceptions), ("--language", language)):
