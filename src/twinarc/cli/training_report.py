@@ -34,6 +34,7 @@ class TrainingReport:
         self._stage = ""
         self._bar = ProgressBar("", hidden=True)
         self._words = 0
+        self._done = 0.0
 
     def message(self, text: str) -> None:
         self.close()
@@ -41,10 +42,11 @@ class TrainingReport:
             print(text, file=sys.stderr, flush=True)
 
     def step(self, stage: str, done: float, loss: float | None, words: int) -> None:
-        if stage != self._stage:
+        if stage != self._stage or done < self._done:  # the latter in an experiment's next run
             self._stage, self._words = stage, 0
             self._bar = ProgressBar(stage, hidden=self._quiet, start=done)
         self._words += words
+        self._done = done
         if self._bar.due:
             self._bar.update(
                 done, self._words, f"{self._words:,} words" if loss is None else f"loss {loss:.3f}"
