@@ -8,7 +8,7 @@ ucca=${2:?$usage}
 runs=${3:?$usage}
 shift 3
 
-# With every fourth DM graph the two corpora are of a size. The grid takes an eighth of each.
+# With every fourth DM graph the two corpora are of a size. The grid takes a quarter of each.
 mkdir -p "$runs/data/dm" "$runs/data/ucca-en-wiki"
 made "$runs/data/dm/train.mrp" awk 'NR % 4 == 1' "$dm/train.mrp"
 cp -f "$dm/dev.mrp" "$runs/data/dm"
