@@ -11,7 +11,7 @@ from twinarc.graph import GraphToken
 from twinarc.tasks.graphs.edges import ScoredEdges
 from twinarc.tasks.graphs.hyphens import keeps_hyphens
 from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser, join_expressions
-from twinarc.tasks.graphs.well_formed import single_top, well_formed_arcs
+from twinarc.tasks.graphs.well_formed import OTHER_ROLES, single_top, well_formed_arcs
 from twinarc.tasks.lemmas.dictionary import Dictionary
 from twinarc.tasks.lemmas.task import LemmaTask
 
@@ -23,7 +23,7 @@ LABELS = ("ARG1", "ARG2", "compound")
 def chosen(*edges, names=LABELS):
     """Each edge is a head, a dependent, a chance, and the chances of its labels."""
     heads, dependents, chances, labels = map(np.array, zip(*edges, strict=True))
-    arcs = well_formed_arcs(ScoredEdges(dependents, heads, chances, labels), names)
+    arcs = well_formed_arcs(ScoredEdges(dependents, heads, chances, labels), names, OTHER_ROLES)
     return [(head, word, label) for word, head, label, _ in arcs]
 
 

@@ -32,7 +32,7 @@ from twinarc.tasks.graphs.edges import (
 )
 from twinarc.tasks.graphs.hyphens import keeps_hyphens, with_whole_words
 from twinarc.tasks.graphs.node_lemmas import MWE, join_expressions
-from twinarc.tasks.graphs.well_formed import single_top, well_formed_arcs
+from twinarc.tasks.graphs.well_formed import OTHER_ROLES, single_top, well_formed_arcs
 from twinarc.tasks.lemmas.task import LemmaTask
 
 _ABSENT = "_"
@@ -77,6 +77,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
 
     With ``keeps_hyphens``, a hyphenated word is one node even if the sentence has it in parts.
     ``follows_dm_rules`` makes graphs well formed and mends lemmas. Models of format 1 do neither.
+    ``other_roles`` are the labels beside the ARGs that no word may give twice, if it follows them.
     """
 
     head = "graph_heads.BilexicalHead"
@@ -87,6 +88,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     node_labels: LemmaTask | None
     keeps_hyphens: bool = False
     follows_dm_rules: bool = False
+    other_roles: tuple[str, ...] = ()
 
     @classmethod
     def learn(cls, data: TaskData) -> BilexicalTask:
@@ -106,6 +108,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
             LemmaTask.of_scripts([word for gold in golds for word in gold.labelled]),
             keeps_hyphens(sentences),
             first.framework == DM,
+            OTHER_ROLES if first.framework == DM else (),
         )
 
     @cached_property
@@ -173,7 +176,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     ) -> Graph:
         graph, spans = empty_graph(sentence, self.framework)
         is_dm, labels = self.follows_dm_rules, self.edge_labels
-        arcs = well_formed_arcs(edges, labels) if is_dm else edges.best(labels)
+        arcs = well_formed_arcs(edges, labels, self.other_roles) if is_dm else edges.best(labels)
         graph.edges = [
             Edge(head - 1, word - 1, label, confidence=chance)
             for word, head, joined, chance in arcs

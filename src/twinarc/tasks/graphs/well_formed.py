@@ -12,11 +12,14 @@ import numpy as np
 from twinarc.document import Word
 from twinarc.tasks.graphs.edges import ScoredEdges, WeighedArc
 
-_ROLE = re.compile(r"ARG\d|BV|neg")
+OTHER_ROLES = ("BV", "neg")
+_ARGUMENT = re.compile(r"ARG\d")
 _LEAST_RIVAL = 0.1  # a second-best label that is less likely than this does not save an edge
 
 
-def well_formed_arcs(scored: ScoredEdges, labels: Sequence[str]) -> list[WeighedArc]:
+def well_formed_arcs(
+    scored: ScoredEdges, labels: Sequence[str], other_roles: Container[str] = ()
+) -> list[WeighedArc]:
     """Take edges from the likeliest down, with no cycle and no predicate that has a role twice.
 
     An edge whose role is taken gets its next label if that is plausible, and is otherwise dropped.
@@ -37,7 +40,11 @@ def well_formed_arcs(scored: ScoredEdges, labels: Sequence[str]) -> list[Weighed
                 continue
             label, chance = labels[rival], float(scored.chances[index] * own[rival])
         below[head].append(word)
-        roles.update((head, part) for part in label.split("|") if _ROLE.fullmatch(part))
+        roles.update(
+            (head, part)
+            for part in label.split("|")
+            if part in other_roles or _ARGUMENT.fullmatch(part)
+        )
         kept.append((word, head, label, chance))
     return sorted(kept)
 
