@@ -2,7 +2,7 @@
 # Train the bundled model of DM and UCCA, and put it in the package. Rerun it to resume.
 # The data folder holds the Redwoods profiles in redwoods/, and ucca-en-wiki/ (recipes/README.md).
 source "$(dirname "$0")/common.sh"
-usage="usage: [TEXT=FOLDER] recipes/en-semantic.sh DATA_FOLDER [RUNS_FOLDER]"
+usage="usage: [TEXT=FOLDER] [START=MODEL] recipes/en-semantic.sh DATA_FOLDER [RUNS_FOLDER]"
 data=${1:?$usage}
 runs=${2:-runs/semantic}
 texts=${TEXT:-$data/../text}

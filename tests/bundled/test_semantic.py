@@ -103,14 +103,14 @@ def test_it_is_small_calibrated_and_credited():
 @needs_shared
 def test_ucca_keeps_its_floor_on_dev(semantic):
     gold = twinarc.read(SEMANTIC / "ucca-en-wiki/dev.mrp.gz").graphs()[::3]
-    assert assess_graphs(semantic, "ucca", gold, mrp=False)["UCCA"].f1 > 73
+    assert assess_graphs(semantic, "ucca", gold, mrp=False)["UCCA"].f1 > 74.3
 
 
 @needs_shared
 def test_dm_keeps_its_floor_and_its_confidence_on_official_graphs(semantic):
     gold = twinarc.read(SEMANTIC / "lpps/dm.mrp").graphs()
     found = predicted_graphs(semantic, "dm", gold, confidence=True)
-    assert evaluate_graphs(gold, found, mrp=False)["LF"].f1 > 88.5
+    assert evaluate_graphs(gold, found, mrp=False)["LF"].f1 > 89.5
     right = np.concatenate(list(map(right_edges, gold, found))).astype(bool)
     sure = np.array([edge.confidence for graph in found for edge in graph.edges]) >= 0.8
     assert right[sure].mean() > 0.9
