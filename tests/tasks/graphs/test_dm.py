@@ -128,11 +128,12 @@ def test_a_contraction_and_a_title_s_plural_get_their_whole_lemmas():
         "Cats cats NNPS n:x",
         "Cats Cats NNPS named:x-c",
         "CA ca MD v_modal:e-h",
+        "wo wo MD ellipsis_ref:e-i",
         "n’t n’t RB neg:e-h",
         "CA CA NNP named:x-c",
     )
     NodeLemmatiser(LemmaTask((), dictionary=Dictionary.learn(words, [], tagged=True))).mend(graph)
-    assert [node.label for node in graph.nodes] == ["cat", "Cats", "can", "not", "CA"]
+    assert " ".join(node.label for node in graph.nodes) == "cat Cats can will not CA"
 
 
 def test_the_words_of_an_expression_share_one_lemma():

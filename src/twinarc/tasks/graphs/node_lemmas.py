@@ -18,13 +18,10 @@ _CLASSES = {
     "v": ("VERB", ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ")),
     "a": ("ADJ", ("JJ", "JJR", "JJS")),
 }
+_MODALS = {"ca": "can", "wo": "will", "sha": "shall", "'d": "would"}
 # The parts of contractions, by form and the name of the frame.
-CONTRACTED = {
-    ("n't", "neg"): "not",
-    ("ca", "v_modal"): "can",
-    ("wo", "v_modal"): "will",
-    ("sha", "v_modal"): "shall",
-    ("'d", "v_modal"): "would",
+CONTRACTED = {("n't", "neg"): "not"} | {
+    (form, name): lemma for form, lemma in _MODALS.items() for name in ("v_modal", "ellipsis_ref")
 }
 
 
