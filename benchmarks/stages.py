@@ -12,9 +12,14 @@ from pathlib import Path
 import numpy as np
 import onnx
 
+from twinarc import Sentence
 from twinarc.arrays import Array
+from twinarc.columns import word_count
+from twinarc.formats.files import TextFile
+from twinarc.formats.inputs import read_files
+from twinarc.formats.records import Fields
 from twinarc.model.folder import ModelFolder
-from twinarc.runtime.collector import collect_rarely, discarding
+from twinarc.runtime.collector import collect_rarely
 from twinarc.runtime.loading import load_parser
 from twinarc.runtime.onnx_backend import OnnxBackend, onnxruntime, session_options
 
@@ -75,9 +80,11 @@ def stages(model: str, texts: list[Path]) -> tuple[dict[str, float], float]:
     parser("The first call builds some tables.")
     backend.seconds.clear()
     words, start = 0, time.process_time()
-    for sentence in discarding(parser.stream(*texts)):
-        sentence.to_conllu().encode()
-        words += len(sentence.words)
+    read = read_files(list(map(TextFile, texts)), None, None, Fields())
+    for item in parser._in_columns(read, None, {}):
+        if isinstance(item, Sentence):
+            item.to_conllu().encode()
+            words += word_count(item)
     total = time.process_time() - start
     seconds = {**backend.seconds, "Python and NumPy": total - backend.seconds.total(), "all": total}
     sizes, times = zip(

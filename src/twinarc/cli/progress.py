@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from twinarc.columns import word_count
 from twinarc.document import Sentence
 from twinarc.errors import InputError
 from twinarc.formats.files import TextFile
@@ -103,7 +104,7 @@ def counted(
     with ProgressBar(title, hidden=hidden) as bar:
         for item in items:
             yield item
-            words += len(item.words) if isinstance(item, Sentence) else 0
+            words += word_count(item) if isinstance(item, Sentence) else 0
             if bar.due:
                 done = sum(file.bytes_read for file in inputs) / total if total else None
                 bar.update(done, words, f"{words:,} words")

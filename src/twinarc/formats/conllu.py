@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, count, repeat
 
+from twinarc.columns import WORD_CELLS, ColumnSentence
 from twinarc.document import EmptyNode, Sentence, Token, Word
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.limits import SENTENCE_LINES
@@ -191,10 +192,16 @@ def write_conllu(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 def format_sentence(sentence: Sentence) -> str:
     """One sentence block, with the blank line that ends it."""
+    rows = _column_rows(sentence) if isinstance(sentence, ColumnSentence) else _rows(sentence)
+    block = "\n".join([*sentence.comments, *rows]) + "\n\n"
+    return unicodedata.normalize("NFC", block) if sentence.from_raw_text else block
+
+
+def _rows(sentence: Sentence) -> list[str]:
     empty_rows: dict[int, list[str]] = {}
     for node in sentence.empty_nodes:
         empty_rows.setdefault(node.after, []).append("\t".join((node.id, *node.cells)))
-    rows = [*sentence.comments, *empty_rows.get(0, ())]
+    rows = [*empty_rows.get(0, ())]
     for token in sentence.tokens:
         if len(token.words) > 1:
             ids = f"{token.words[0].id}-{token.words[-1].id}"
@@ -207,5 +214,22 @@ def format_sentence(sentence: Sentence) -> str:
             )
             if empty_rows:
                 rows += empty_rows.get(w.id, ())
-    block = "\n".join(rows) + "\n\n"
-    return unicodedata.normalize("NFC", block) if sentence.from_raw_text else block
+    return rows
+
+
+def _column_rows(sentence: ColumnSentence) -> list[str]:
+    columns = sentence.columns
+    cells = [columns.cells.get(cell) or repeat(None) for cell in WORD_CELLS]
+    rows = [
+        f"{id}\t{form}\t{lemma or '_'}\t{upos or '_'}\t{xpos or '_'}\t{feats or '_'}\t"
+        f"{'_' if head is None else head}\t{deprel or '_'}\t{deps or '_'}\t{misc or '_'}"
+        for id, form, lemma, upos, xpos, feats, head, deprel, deps, misc in zip(count(1), *cells)
+    ]
+    extra = 0  # how many more words than tokens there have been
+    for ranges, (place, words) in enumerate(columns.multiword.items()):
+        first = place + extra
+        ids = f"{first + 1}-{first + len(words)}"
+        row = "\t".join((ids, columns.forms[place], *columns.range_cells(place)))
+        rows.insert(first + ranges, row)
+        extra += len(words) - 1
+    return rows

@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Floats, Ints
+from twinarc.columns import column, word_count
 from twinarc.document import Sentence
 from twinarc.model.pieces import Pieces, Splitter, node_pieces, unpack
 from twinarc.model.word_features import ReaderSpec, Tagger
@@ -34,7 +35,7 @@ def chunks(
     size *= enlargement(batch_size)
     for item in items:
         chunk.append(item)
-        words += len(item.words) if isinstance(item, Sentence) else 1
+        words += word_count(item) if isinstance(item, Sentence) else 1
         if words >= size:
             yield chunk
             chunk, words = [], 0
@@ -70,7 +71,7 @@ class Annotator:
         if not (sentences and tasks):
             return
         # In order of length, each batch is one slice of the vectors, and needs no copy.
-        ordered = sorted(sentences, key=lambda sentence: len(sentence.words))
+        ordered = sorted(sentences, key=word_count)
         encoded = self.encode(ordered, batch_size, options)
         for task in tasks:
             task.annotate(encoded, self.backend)
@@ -91,7 +92,7 @@ class Annotator:
         """For each sentence its root's vector, then each word's."""
         vectors: Floats = np.empty((0, 0), np.float32)
         if self._splitter:
-            pieces = [self._splitter([word.form for word in s.words]) for s in sentences]
+            pieces = [self._splitter(column(sentence, "form")) for sentence in sentences]
             vectors = self._pooled(pieces, batch_size)
         if self._reader and "reader" in self._reader.networks:
             return self._read(Encoded(sentences, vectors, batch_size), self._reader)
@@ -139,7 +140,7 @@ class Annotator:
 
     def _read(self, encoded: Encoded, reader: ReaderSpec) -> Floats:
         features = reader.features(encoded.sentences, self._tagger)
-        levels = _Rows(len(encoded.words) + len(encoded.sentences))
+        levels = _Rows(sum(encoded.sizes) + len(encoded.sentences))
         for batch, rows in encoded.batches():
             inputs: dict[str, Array] = {
                 name: np.stack([features[index][name] for index in batch]) for name in features[0]

@@ -6,6 +6,7 @@ import gc
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from twinarc.columns import ColumnSentence
 from twinarc.document import Sentence
 
 Item = TypeVar("Item")
@@ -26,5 +27,6 @@ def discarding(items: Iterable[Item]) -> Iterator[Item]:
     """
     for item in items:
         yield item
-        for word in item.words if isinstance(item, Sentence) else ():
-            word.sentence = None
+        if isinstance(item, Sentence) and not isinstance(item, ColumnSentence):
+            for word in item.words:
+                word.sentence = None

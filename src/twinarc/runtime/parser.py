@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Literal, TypeAlias, TypeVar, Unpack, overload
 
 from twinarc.arrays import Backend
+from twinarc.columns import with_objects
 from twinarc.document import Document, Sentence
 from twinarc.errors import ModelError, UsageError
 from twinarc.formats.files import StrPath, TextFile
@@ -212,6 +213,16 @@ class Parser:
 
         ``numbers`` replaces 1, 2, 3 and so on as the sentences' ids.
         """
+        return with_objects(self._in_columns(items, tasks, options, numbers))
+
+    def _in_columns(
+        self,
+        items: Iterable[Item],
+        tasks: Tasks,
+        options: ParseOptions,
+        numbers: Iterator[str] | None = None,
+    ) -> Iterator[DocumentStart | Sentence]:
+        """``parse_items`` for a writer, which may never need the objects of words."""
         return numbered(self._parsed(items, self._request(tasks, options), indexed=False), numbers)
 
     def _documents(

@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 import msgspec
 
+from twinarc.columns import word_count
 from twinarc.document import Sentence
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import extension, write_text
@@ -96,7 +97,7 @@ def _add(part: Part, item: DocumentStart | Sentence, plan: OutputPlan) -> None:
         else:  # SDP and UCCA's XML check the ids, so the parent formats them
             part.pieces.append(Piece(False, json.dumps(asdict(graph) | {"skipped": None})))
     if isinstance(item, Sentence):
-        part.words += len(item.words)
+        part.words += word_count(item)
         part.notices += placed_notices(item)
         part.has_results = True
     elif plan.output == "jsonl" and not item.whole_file:

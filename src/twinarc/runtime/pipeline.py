@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from twinarc.arrays import Backend
-from twinarc.document import Word
 from twinarc.model.spec import TREE
 from twinarc.tasks.base import BaseTask, Encoded, Options
 from twinarc.tasks.graphs.enhanced import ENHANCED
@@ -32,19 +31,15 @@ class Pipeline:
             corrected = ENHANCED in self.asked and clear_stale_deps(sentence)
             if TREE in self.asked and has_stale_confidence(sentence, corrected):
                 encoded.corrections.renewed.add(id(sentence))
-        lent = _values(encoded.words, [c for n in self.borrowed for c in self._tasks[n].cells])
+        lent = {c: encoded.column(c) for name in self.borrowed for c in self._tasks[name].cells}
         for name, task in self._tasks.items():
-            own = replace(encoded, options=Options(keep=True)) if name in self.borrowed else encoded
-            given = _values(encoded.words, task.cells) if own.options.keep else []
+            borrowed = name in self.borrowed
+            keep = encoded.options.keep or borrowed
+            given = {cell: encoded.column(cell) for cell in task.cells} if keep else {}
+            own = replace(encoded, options=Options(keep=True)) if borrowed else encoded
             task.annotate(own, backend)
-            _restore(each for each in given if each[2] is not None)
-        _restore(lent)
-
-
-def _values(words: Sequence[Word], cells: Sequence[str]) -> list[tuple[Word, str, object]]:
-    return [(word, cell, getattr(word, cell)) for cell in cells for word in words]
-
-
-def _restore(values: Iterable[tuple[Word, str, object]]) -> None:
-    for word, cell, value in values:
-        setattr(word, cell, value)
+            for cell, values in given.items():
+                pairs = zip(values, encoded.column(cell), strict=True)
+                encoded.fill(cell, [new if old is None else old for old, new in pairs])
+        for cell, values in lent.items():
+            encoded.fill(cell, values)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TypedDict
 
+from twinarc.columns import word_count
 from twinarc.document import Sentence
 from twinarc.errors import InputError, OnError, UsageError
 from twinarc.model.spec import TOKENS, TREE, ModelSpec
@@ -100,9 +101,9 @@ class Request:
 
 
 def refuse_too_long(sentence: Sentence) -> None:
-    if len(sentence.words) > MAX_SENTENCE_WORDS:
+    if (words := word_count(sentence)) > MAX_SENTENCE_WORDS:
         message = (
-            f"a sentence of {len(sentence.words):,} words is over the limit of "
+            f"a sentence of {words:,} words is over the limit of "
             f"{MAX_SENTENCE_WORDS:,}. Split it, or let --input text find the sentences."
         )
         raise InputError(message, sentence.source, sentence.line)

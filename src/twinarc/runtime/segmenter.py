@@ -10,7 +10,8 @@ from functools import partial
 from typing import TypeVar
 
 from twinarc.arrays import Backend
-from twinarc.document import LANGUAGE_KEY, Sentence, spell
+from twinarc.columns import ColumnSentence, spelling
+from twinarc.document import LANGUAGE_KEY, Sentence
 from twinarc.formats.text import NEW_PARAGRAPH, Passage
 from twinarc.graph import Span
 from twinarc.tasks.segmentation.characters import Characters
@@ -86,14 +87,14 @@ class Segmenter(PassageStream):
             sentences: list[Sentence] = []
             line, counted = passage.line, 0
             for numbers in cuts.sentences(index, one_sentence=passage.one_sentence):
-                tokens = cuts.tokens(numbers, passage.offset - characters.offsets[index])
+                columns = cuts.columns(numbers, passage.offset - characters.offsets[index])
                 comments = [NEW_PARAGRAPH] if passage.starts_paragraph and not sentences else []
-                sentence = Sentence(tokens, comments, from_raw_text=True, source=passage.source)
-                start, end = (offset - passage.offset for offset in _span(sentence))
+                sentence = ColumnSentence(columns, comments, passage.source)
+                start, end = (offset - passage.offset for offset in sentence.span)
                 sentence.surface = (start + passage.offset, passage.text[start:end])
                 if passage.id_comment:
                     sentence.surface = (passage.offset, passage.text)
-                    comments += [passage.id_comment, f"# text = {spell(tokens)}"]
+                    comments += [passage.id_comment, f"# text = {spelling(sentence)}"]
                 if passage.language:
                     sentence.model_language = passage.language
                     comments.append(f"# {LANGUAGE_KEY} = {passage.language}")
@@ -121,10 +122,9 @@ class TreebankSegmenters(PassageStream):
 
 
 def _span(sentence: Sentence) -> Span:
-    first, last = sentence.tokens[0].span, sentence.tokens[-1].span
-    assert first is not None
-    assert last is not None
-    return first[0], last[1]
+    span = sentence.span
+    assert span is not None
+    return span
 
 
 def _settle(

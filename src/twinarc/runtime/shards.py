@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
+from twinarc.columns import word_count
 from twinarc.document import Sentence
 from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.text import Passage
@@ -63,7 +64,7 @@ def size(item: Unparsed) -> int:
     if isinstance(item, Passage):
         return len(item.text)
     if isinstance(item, Sentence):
-        return len(item.words) * _CHARACTERS_PER_WORD
+        return word_count(item) * _CHARACTERS_PER_WORD
     fields = item.fields if isinstance(item, DocumentStart) else None
     return _CHARACTERS_PER_WORD + (len(repr(fields)) // 20 if fields else 0)
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeAlias
 
-from twinarc.document import Document, Sentence, opens_document, spell
+from twinarc.columns import spelling, with_objects
+from twinarc.document import Document, Sentence, opens_document
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import string_blocks, undecoded
 from twinarc.formats.graph_words import graph_inputs
@@ -154,7 +155,7 @@ def documents(items: Iterable[Parsed]) -> Iterator[Document]:
         elif isinstance(item, End):
             for number, sentence in enumerate(found, 1):
                 _identify(sentence, str(number), item.needs_comments)
-            yield Document(found, item.text)
+            yield Document(list(with_objects(found)), item.text)
             found = []
         elif isinstance(item, Failure):
             raise item.error
@@ -189,7 +190,7 @@ def numbered(
 def _identify(sentence: Sentence, number: str, needs_comments: bool) -> None:
     if needs_comments:
         place = int(sentence.starts_paragraph)  # before the comments that the tasks wrote
-        identity = [f"# sent_id = {number}", f"# text = {spell(sentence.tokens)}"]
+        identity = [f"# sent_id = {number}", f"# text = {spelling(sentence)}"]
         sentence.comments[place:place] = identity
     for graph in sentence.graphs.values():
         graph.id = graph.id or number

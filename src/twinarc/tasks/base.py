@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Bools, Floats, Ints
+from twinarc.columns import column, fill, word_count
 from twinarc.document import Sentence, Word
 from twinarc.errors import ModelError
 from twinarc.tasks.batching import equal_length_batches
@@ -68,9 +69,26 @@ class Encoded:
         return [word for sentence in self.sentences for word in sentence.words]
 
     @cached_property
+    def sizes(self) -> list[int]:
+        """The number of words in each sentence."""
+        return list(map(word_count, self.sentences))
+
+    def column(self, cell: str) -> list[Any]:
+        """One cell of every word. Unlike ``words``, this makes no objects."""
+        return list(chain.from_iterable([column(sentence, cell) for sentence in self.sentences]))
+
+    def fill(self, cell: str, values: list[Any]) -> None:
+        """Set one cell of every word."""
+        for sentence, own in zip(self.sentences, self._slices, strict=True):
+            fill(sentence, cell, values[own])
+
+    @cached_property
+    def _slices(self) -> list[slice]:
+        return [slice(*pair) for pair in pairwise(accumulate(self.sizes, initial=0))]
+
+    @cached_property
     def root_rows(self) -> Ints:
-        sizes = (len(sentence.words) + 1 for sentence in self.sentences[:-1])
-        return np.array([*accumulate(sizes, initial=0)])
+        return np.array([*accumulate((size + 1 for size in self.sizes[:-1]), initial=0)])
 
     @cached_property
     def word_rows(self) -> Ints:
@@ -81,7 +99,7 @@ class Encoded:
 
     def batches(self) -> Iterator[tuple[list[int], Ints]]:
         """Indices of sentences of one length, and their rows of ``vectors``, ``[batch, node]``."""
-        sizes = [len(sentence.words) + 1 for sentence in self.sentences]
+        sizes = [size + 1 for size in self.sizes]
         for batch in equal_length_batches(sizes, self.batch_size):
             yield batch, self.root_rows[batch][:, None] + np.arange(sizes[batch[0]])
 
@@ -93,15 +111,16 @@ class Encoded:
         return self.vectors[first : last + 1].reshape(*rows.shape, -1)
 
     def by_sentence(self, per_word: Sequence[Label]) -> Iterator[Sequence[Label]]:
-        start = 0
-        for sentence in self.sentences:
-            yield per_word[start : start + len(sentence.words)]
-            start += len(sentence.words)
+        return (per_word[own] for own in self._slices)
+
+    def vector_runs(self) -> Iterator[tuple[slice, Floats]]:
+        """The words' vectors, a few hundred at a time, and their places in a column."""
+        for run in row_runs(len(self.word_rows)):
+            yield run, self.vectors[self.word_rows[run]]
 
     def word_runs(self) -> Iterator[tuple[list[Word], Floats]]:
-        """The words and their vectors, a few hundred at a time."""
-        for run in row_runs(len(self.words)):
-            yield self.words[run], self.vectors[self.word_rows[run]]
+        """The same, with the words themselves."""
+        return ((self.words[run], vectors) for run, vectors in self.vector_runs())
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 from msgspec.structs import replace
@@ -107,17 +106,20 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
         return targets
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        for words, vectors in encoded.word_runs():
+        found = np.empty((len(self.columns), len(encoded.word_rows)), int)
+        for run, vectors in encoded.vector_runs():
             scores = backend.run("tags", {"vectors": vectors})
             own = [check_label_count(scores[c], labels) for c, labels in self.columns.items()]
             best = self._best(own)
             if encoded.options.keep:
+                words = encoded.words[run]
                 free, best = best, self._best(self._steered(words, own))
                 encoded.corrections.retagged.update(
                     id(words[row]) for row in np.flatnonzero(free[0] != best[0])
                 )
-            for (column, cells), numbers in zip(self._cells.items(), best, strict=True):
-                list(map(setattr, words, repeat(column), cells[numbers].tolist()))
+            found[:, run] = best
+        for (column, cells), numbers in zip(self._cells.items(), found, strict=True):
+            encoded.fill(column, cells[numbers].tolist())
 
     def _best(self, scores: Sequence[Floats]) -> Ints:
         """``[column, word]``: the labels of each word's best combination."""

@@ -20,7 +20,8 @@ TASK = SegmentationTask.learn([*GOLD, *HANGUL], reach=3, features=1000)
 
 def cut(characters, scores):
     cuts = Cuts(TASK, characters, TASK.inputs(characters), scores, np.zeros_like)
-    return [cuts.tokens(numbers, 0) for numbers in cuts.sentences(0, one_sentence=False)]
+    found = (cuts.columns(numbers, 0) for numbers in cuts.sentences(0, one_sentence=False))
+    return [columns.token_objects(columns.word_objects()) for columns in found]
 
 
 def cut_always(text, *decisions):

@@ -151,7 +151,7 @@ def parse(
     asked: ParseOptions = {**options, "on_error": skipped}
     read = read_files(inputs, input_kind, skipped, fields)
     read = watching_language(read, parser, partial(print, file=sys.stderr))
-    items = parser.parse_items(read, tasks=plan.tasks, **asked)
+    items = parser._in_columns(read, plan.tasks, asked)
     job = Job(plan, options, skips=skipped is not None)
     notices = Notices()
     if ray:

@@ -10,11 +10,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
+from itertools import count, repeat
 
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Bools, Floats, Ints
+from twinarc.columns import column, fill, word_count
 from twinarc.document import Sentence
 from twinarc.tasks.base import (
     NO_TARGET,
@@ -52,22 +53,31 @@ def gold_arcs(sentence: Sentence) -> list[Arc]:
                 arcs.append((word.id, head, label))
             elif word.head is not None and word.deprel:
                 arcs.append((word.id, word.head, word.deprel))
-    markers = Markers(sentence.words, arcs)
+    markers = Markers(sentence, arcs)
     return joined_arcs((w, head, markers.generalised(w, label)) for w, head, label in arcs)
 
 
-def write_arcs(sentence: Sentence, predicted: Sequence[Arc]) -> None:
-    labels = "".join([label for _, _, label in predicted])
-    arcs = sorted(parted_arcs(predicted) if "|" in labels else predicted)
+def write_arcs(sentence: Sentence, arcs: Sequence[Arc]) -> None:
+    """Fill DEPS with any edges, whose labels may be joined or have placeholders."""
+    labels = "".join([label for _, _, label in arcs])
+    arcs = parted_arcs(arcs) if "|" in labels else arcs
     if "[" in labels:
-        fill = Markers(sentence.words, arcs).filled
-        arcs = [(*arc[:2], fill(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
-        arcs = sorted(dict.fromkeys(arcs))  # nearly in order, so this is quick
-    cells = [""] * (len(sentence.words) + 1)
-    for dependent, head, label in arcs:
-        cells[dependent] += f"|{head}:{label}"
-    for word, cell in zip(sentence.words, cells[1:], strict=True):
-        word.deps = cell[1:]
+        filled = Markers(sentence, arcs).filled
+        arcs = [(*arc[:2], filled(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
+    cells = [""] * word_count(sentence)
+    for word, head, label in sorted(dict.fromkeys(arcs)):  # nearly in order, so this is quick
+        before = cells[word - 1]
+        cells[word - 1] = f"{before}|{head}:{label}" if before else f"{head}:{label}"
+    fill(sentence, "deps", cells)
+
+
+def _write_tree(sentence: Sentence, heads: list[int], labels: list[str]) -> None:
+    """``write_arcs`` for the usual graph, which has one edge for each word."""
+    if places := [place for place, label in enumerate(labels) if "[" in label]:
+        filled = Markers(sentence, zip(count(1), heads, labels)).filled
+        for place in places:
+            labels[place] = filled(place + 1, labels[place])
+    fill(sentence, "deps", [f"{head}:{label}" for head, label in zip(heads, labels, strict=True)])
 
 
 def _split(sentence: Sentence) -> tuple[list[str | None], list[Arc]]:
@@ -89,8 +99,9 @@ def connected(sentence: Sentence, arcs: Sequence[Arc]) -> list[Arc]:
     while len(reached) > before:
         before = len(reached)
         reached |= {word for word, head, _ in kept if head in reached}
+    deprels = column(sentence, "deprel")
     return kept + [
-        (word, head, sentence.words[word - 1].deprel or "dep")
+        (word, head, deprels[word - 1] or "dep")
         for word, head, label in arcs
         if label == DROPPED and word not in reached
     ]
@@ -189,8 +200,12 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
 
     def _annotate_trees(self, encoded: Encoded, backend: Backend) -> None:
         heads, labels, added = self._edges(encoded, backend)
-        for sentence, root in zip(encoded.sentences, encoded.root_rows.tolist(), strict=True):
-            own = slice(root + 1, root + 1 + len(sentence.words))
+        roots = encoded.root_rows.tolist()
+        for sentence, root, size in zip(encoded.sentences, roots, encoded.sizes, strict=True):
+            own = slice(root + 1, root + 1 + size)
+            if not (root in added or DROPPED in labels[own] or "|" in "".join(labels[own])):
+                _write_tree(sentence, heads[own], labels[own])
+                continue
             arcs = [*zip(count(1), heads[own], labels[own]), *added.get(root, ())]
             if DROPPED in labels[own]:
                 arcs = connected(sentence, self._with_antecedents(sentence, arcs))
@@ -200,12 +215,12 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         self, encoded: Encoded, backend: Backend
     ) -> tuple[list[int], list[str], dict[int, list[Arc]]]:
         """Each node's basic head and its label, and by a root's row the edges to add."""
-        words, rows, nodes = encoded.words, encoded.word_rows, len(encoded.vectors)
-        choice, settled = self._choices.get, self._settled.get
+        deprels, rows, nodes = encoded.column("deprel"), encoded.word_rows, len(encoded.vectors)
         heads, choices, labels = np.zeros(nodes, int), np.full(nodes, -1), np.empty(nodes, object)
-        heads[rows] = [word.head or 0 for word in words]
-        choices[rows] = [choice(word.deprel, -1) for word in words]
-        labels[rows] = [settled(word.deprel) or word.deprel or ROOT for word in words]
+        heads[rows] = [head or 0 for head in encoded.column("head")]
+        choices[rows] = list(map(self._choices.get, deprels, repeat(-1)))
+        settled = {deprel: self._settled.get(deprel) or deprel or ROOT for deprel in set(deprels)}
+        labels[rows] = list(map(settled.get, deprels))
         (root, word, head), roles = _to_label(encoded, backend, heads, (choices >= 0) & (heads > 0))
         added: dict[int, list[Arc]] = defaultdict(list)
         if len(root):
@@ -215,7 +230,7 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
             barred = self._barred[np.where(basic, choices[node], self._choices[None])]
             best = self._names[(check_label_count(scores, self.relations) + barred).argmax(axis=1)]
             labels[node[basic]] = best[basic]
-            others = (column[~basic].tolist() for column in (root, word, head, best))
+            others = (own[~basic].tolist() for own in (root, word, head, best))
             for row, dependent, governor, label in zip(*others, strict=True):
                 added[row].append((dependent, governor, label if governor else ROOT))
         return heads.tolist(), labels.tolist(), added
@@ -223,8 +238,8 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
     def _with_antecedents(self, sentence: Sentence, arcs: list[Arc]) -> list[Arc]:
         """Where a relative pronoun has become ``ref``, its antecedent takes its role."""
         for pronoun, antecedent, _ in [arc for arc in arcs if arc[2] == _REFERENT]:
-            word = sentence.words[pronoun - 1]
-            head, deprel = word.head or 0, word.deprel or ROOT
+            head = column(sentence, "head")[pronoun - 1] or 0
+            deprel = column(sentence, "deprel")[pronoun - 1] or ROOT
             roles = {arc[1] for arc in arcs if arc[0] == antecedent and arc[2] != DROPPED}
             if (pronoun, head, DROPPED) in arcs and head not in (0, antecedent, *roles):
                 labels = (own for own in self.refinements.get(deprel, ()) if own != DROPPED)
@@ -255,5 +270,5 @@ def _to_label(
         which, word, head = edges.nonzero()
         roles = scored["as_dependent"][which, word], scored["as_head"][which, head]
         found.append((roots[which], word, head, *roles))
-    columns = [np.concatenate(column) for column in zip(*found, strict=True)]
+    columns = [np.concatenate(own) for own in zip(*found, strict=True)]
     return columns[:3], columns[3:]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 from unicodedata import category
 
-from twinarc.document import Word
+from twinarc.columns import column
+from twinarc.document import Sentence
 from twinarc.relations import universal
 from twinarc.tasks.graphs.edges import Arc
 
@@ -18,13 +19,13 @@ _LABEL_CHARACTERS = ("Ll", "Lm", "Lo", "Mn", "Mc", "Me")  # all that UD allows i
 class Markers:
     """The prepositions, subordinators and conjunctions of one sentence's enhanced graph."""
 
-    def __init__(self, words: Sequence[Word], arcs: Iterable[Arc]) -> None:
-        self._words = words
-        self._children: dict[tuple[int, str], list[int]] = defaultdict(list)
+    def __init__(self, sentence: Sentence, arcs: Iterable[Arc]) -> None:
+        self._forms, self._lemmas = column(sentence, "form"), column(sentence, "lemma")
+        self._children: dict[tuple[int, str], list[int]] = {}
         self._first_conjunct: dict[int, int] = {}
         for dependent, head, label in sorted([arc for arc in arcs if arc[2].startswith(_READ)]):
             relation = universal(label)
-            self._children[head, relation].append(dependent)
+            self._children.setdefault((head, relation), []).append(dependent)
             if relation == "conj":
                 self._first_conjunct[dependent] = head
 
@@ -38,27 +39,35 @@ class Markers:
 
     def filled(self, dependent: int, label: str) -> str:
         """A placeholder with no word to fill it is left out."""
-        parts = [
-            self._marker(dependent, _MARKERS[part]) if part in _MARKERS else part
-            for part in label.split(":")
-        ]
-        return ":".join(filter(None, parts))
+        for slot, kind in _slots(label):
+            marker = self._marker(dependent, kind)
+            label = label.replace(slot, f":{marker}" if marker else "")
+        return label
 
     def _marker(self, word: int, kind: str) -> str | None:
-        owners = [word]
-        if (first := self._first_conjunct.get(word)) is not None:
+        children = self._children
+        markers = children.get((word, kind))
+        if not markers and (first := self._first_conjunct.get(word)) is not None:
             # "A, B and C" has its conjunction later, and "in A and B" its preposition earlier.
-            later = [sibling for sibling in self._children[first, "conj"] if sibling > word]
-            owners += later if kind == "cc" else [first]
-        for owner in owners:
-            if markers := self._children[owner, kind]:
-                return self._spelling([markers[-1], *self._children[markers[-1], "fixed"]])
-        return None
+            later = (sibling for sibling in children[first, "conj"] if sibling > word)
+            found = (children.get((owner, kind)) for owner in (later if kind == "cc" else [first]))
+            markers = next(filter(None, found), None)
+        if not markers:
+            return None
+        last = markers[-1]
+        if (last, "fixed") not in children:
+            return self._spelling(last)
+        parts = list(map(self._spelling, [last, *children[last, "fixed"]]))
+        return "_".join(filter(None, parts)) if all(parts) else None
 
-    def _spelling(self, ids: list[int]) -> str | None:
-        words = [self._words[id - 1] for id in ids]
-        parts = [(word.lemma or word.form).lower() for word in words]
-        letters = "".join(parts)
+    def _spelling(self, word: int) -> str | None:
+        letters: str = (self._lemmas[word - 1] or self._forms[word - 1]).lower()
         if letters.isascii():
-            return "_".join(parts) if letters.isalpha() else None
-        return "_".join(parts) if all(category(c) in _LABEL_CHARACTERS for c in letters) else None
+            return letters if letters.isalpha() else None
+        return letters if all(category(c) in _LABEL_CHARACTERS for c in letters) else None
+
+
+@lru_cache(1 << 10)
+def _slots(label: str) -> list[tuple[str, str]]:
+    """A label's placeholders, each with its colon, and the relations that fill them."""
+    return [(f":{part}", _MARKERS[part]) for part in label.split(":") if part in _MARKERS]

@@ -41,6 +41,7 @@ from twinarc.tasks.quotes import lookup_form, plain_letters
 Cell: TypeAlias = str | None
 Rival: TypeAlias = tuple[str, float, list[int]]  # a lemma, its log odds, the scripts that give it
 
+_READ = ("form", "upos", "xpos", "feats")
 # The classifier cannot see spelling, so its say is limited. Both are chosen on English dev data.
 _CONTEXT_WEIGHT = 0.7
 _LEAST_CHANCE = -8.0  # as a logarithm
@@ -123,16 +124,17 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         return {"applicable": self.applicable(forms)}
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        for run in row_runs(len(encoded.words)):
-            words = encoded.words[run]
+        columns, lemmas = [encoded.column(cell) for cell in _READ], []
+        for run in row_runs(len(encoded.word_rows)):
 
             def scores(asked: list[int], rows: Ints = encoded.word_rows[run]) -> Floats:
                 return backend.run("lemmas", {"vectors": encoded.vectors[rows[asked]]})["scripts"]
 
-            for word, lemma in zip(words, self.lemmas(words, scores), strict=True):
-                word.lemma = lemma
-        for word in encoded.words if self.exceptions else ():
-            word.lemma = self.exception(word.form, word.upos) or word.lemma
+            lemmas += self._lemmas([column[run] for column in columns], scores)
+        if self.exceptions:
+            listed = map(self.exception, *columns[:2])
+            lemmas = [own or lemma for own, lemma in zip(listed, lemmas, strict=True)]
+        encoded.fill("lemma", lemmas)
 
     def exception(self, form: str, upos: str | None) -> str | None:
         """The user's own lemma for a form under a tag, or else for the form under any."""
@@ -141,17 +143,20 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def lemmas(self, words: Sequence[Word], scores: Callable[[list[int]], Floats]) -> list[str]:
         """Each word's lemma. ``scores`` runs the classifier on some of the words, by index."""
+        return self._lemmas([[getattr(word, cell) for word in words] for cell in _READ], scores)
+
+    def _lemmas(self, columns: list[list[Any]], scores: Callable[[list[int]], Floats]) -> list[str]:
         # A form that stays as it is may be enormous, so it is kept out of the caches.
-        rivals = self._rivals
+        rivals, words = self._rivals, columns[0]
         found: list[Any] = [
-            rivals(w.form, w.upos, w.xpos, w.feats) if len(w.form) <= LONGEST_EDITED else w.form
-            for w in words
+            rivals(form, upos, xpos, feats) if len(form) <= LONGEST_EDITED else form
+            for form, upos, xpos, feats in zip(*columns, strict=True)
         ]
         if not (rows := [row for row, own in enumerate(found) if not isinstance(own, str)]):
             if words and not self._checked:  # or a damaged model would fail only in mid-job
                 self._checked.append(len(check_label_count(scores([0]), self.scripts)))
             return found
-        forms = [plain_letters(words[row].form) for row in rows]
+        forms = [plain_letters(words[row]) for row in rows]
         logits = check_label_count(scores(rows), self.scripts)
         logits = np.where(self.applicable(forms), logits, -np.inf)
         if self.dictionary:

@@ -6,12 +6,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate, pairwise
-from typing import TypeAlias
 
 import numpy as np
 
 from twinarc.arrays import Floats, Ints
-from twinarc.document import Token, Word
+from twinarc.columns import NO_SPACE, Columns
 from twinarc.tasks.quotes import lookup_form, plain_letters
 from twinarc.tasks.segmentation.characters import Characters, Gap, Kind, following
 from twinarc.tasks.segmentation.guards import whole_spans
@@ -25,10 +24,7 @@ _CLITIC = re.compile(r"['\u2019]\w")
 _CLOSING_QUOTES = "\"'\u2019”»"
 # With no space to show it, the networks may give these to the next sentence.
 _STOP_AND_CLOSERS = re.compile(r"[。\uff01\uff1f][”\u2019」』》】\uff09]+")
-_NO_SPACE = "SpaceAfter=No"
-_NO_SPACE_CELLS = ("_",) * 7 + (_NO_SPACE,)
-# A token's first and last character, its span, and whether it is multiword and has no space after.
-_Cut: TypeAlias = tuple[int, int, int, int, bool, bool]
+_MISCS = np.array([None, NO_SPACE], object)
 
 
 class Cuts:
@@ -92,17 +88,18 @@ class Cuts:
         self._sentence_scores = breaks[lasts]
         self._breaks: list[int] = (np.flatnonzero(self._sentence_scores > 0) + 1).tolist()
         self._bounds: list[int] = np.searchsorted(lasts, characters.bounds).tolist()
-        self._tokens: list[_Cut] = list(
-            zip(
-                firsts.tolist(),
-                lasts.tolist(),
-                characters.starts[firsts].tolist(),
-                characters.ends[lasts].tolist(),
-                multiword[lasts].tolist(),
-                (characters.gaps[lasts] == Gap.NONE).tolist(),
-                strict=True,
-            )
-        )
+        self._firsts, self._lasts = firsts, lasts
+        self._starts, self._ends = characters.starts[firsts], characters.ends[lasts]
+        spans = map(slice, self._starts.tolist(), self._ends.tolist())
+        self._forms = list(map(characters.text.__getitem__, spans))
+        tight = characters.gaps[lasts] == Gap.NONE
+        self._miscs: list[str | None] = _MISCS[tight.astype(int)].tolist()
+        expands = multiword[lasts]
+        if sure := task.contractions:
+            found = set(filter(sure.has, set(self._forms)))
+            expands |= np.array([form in found for form in self._forms], bool) & ~self._kept[lasts]
+        self._expanding: list[int] = np.flatnonzero(expands).tolist()
+        self._loose = set(np.flatnonzero(self._loose_dot[lasts - 1] & (lasts > firsts)).tolist())
 
     def _keep_whole(self, start: int, end: int, *, closed: bool) -> None:
         """Make one word of a span of the text. Unless ``closed``, what follows may join it."""
@@ -139,38 +136,31 @@ class Cuts:
             yield range(start, stop)
             start = stop
 
-    def tokens(self, numbers: range, shift: int) -> list[Token]:
+    def columns(self, numbers: range, shift: int) -> Columns:
         """One sentence's tokens. ``shift`` turns offsets in the passages into the input's."""
-        text, tokens, words = self._characters.text, [], 0
-        sure = self._task.contractions
-        for first, last, start, end, multiword, tight in self._with_final_dot(numbers):
-            form, span = text[start:end], (start + shift, end + shift)
-            multiword = multiword or (sure is not None and sure.has(form) and not self._kept[last])
-            if multiword and (forms := self._expansion(form, first, last)):
-                token = Token(form, [Word(n, f) for n, f in enumerate(forms, words + 1)], span)
-                if tight:
-                    token.cells = _NO_SPACE_CELLS
-                words += len(forms)
-            else:
-                words += 1
-                token = Token(form, [word := Word(words, form)], span)
-                if tight:
-                    word.misc = _NO_SPACE
-            tokens.append(token)
-        return tokens
-
-    def _with_final_dot(self, numbers: range) -> list[_Cut]:
-        """A sentence's tokens. A final abbreviation may give up its dot to be the full stop."""
-        characters, cuts = self._characters, self._tokens[numbers.start : numbers.stop]
-        index = len(cuts) - 1
-        if index and characters.text[cuts[index][2]] in _CLOSING_QUOTES:
-            index -= 1
-        first, dot, start, end, _, tight = cuts[index]
-        if dot > first and self._loose_dot[dot - 1]:
-            word = first, dot - 1, start, int(characters.ends[dot - 1]), False, True
-            stop = dot, dot, int(characters.starts[dot]), end, False, tight
-            cuts[index : index + 1] = [word, stop]
-        return cuts
+        start, stop = numbers.start, numbers.stop
+        forms, miscs = self._forms[start:stop], self._miscs[start:stop]
+        starts = (self._starts[start:stop] + shift).tolist()
+        ends = (self._ends[start:stop] + shift).tolist()
+        own = slice(bisect_left(self._expanding, start), bisect_left(self._expanding, stop))
+        cuts = {n - start: (self._firsts[n], self._lasts[n]) for n in self._expanding[own]}
+        # A final abbreviation may give up its dot to be the full stop.
+        last = len(forms) - 1 - (len(forms) > 1 and forms[-1][0] in _CLOSING_QUOTES)
+        if start + last in self._loose:
+            characters, dot = self._characters, self._lasts[start + last]
+            starts.insert(last + 1, int(characters.starts[dot]) + shift)
+            ends.insert(last, int(characters.ends[dot - 1]) + shift)
+            miscs.insert(last, NO_SPACE)
+            forms[last : last + 1] = (
+                characters.text[starts[n] - shift : ends[n] - shift] for n in (last, last + 1)
+            )
+            cuts = {place + (place > last): cut for place, cut in cuts.items() if place != last}
+        multiword = {
+            place: words
+            for place, cut in cuts.items()
+            if (words := self._expansion(forms[place], *map(int, cut)))
+        }
+        return Columns(forms, starts, ends, miscs, multiword)
 
     def _expansion(self, form: str, first: int, last: int) -> list[str] | None:
         """The words of a multiword token: from the lexicon, or cut at the best split point."""

@@ -8,10 +8,12 @@ an ``advmod``, or that an auxiliary has a subject.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from twinarc.arrays import Bools, Floats, Ints
+from twinarc.columns import column
 from twinarc.decode.crossing import crossed_words, projective_heads
 from twinarc.document import Sentence
 from twinarc.tasks.base import numbered
@@ -23,6 +25,7 @@ _OTHER = "X"  # the tag that says nothing, so it rules nothing out
 _RULED_OUT = 100.0  # what breaking a constraint costs, in log odds
 _STEERING = 2.5  # the weight of the treebank's counts around a corrected tag
 _PAIRS_AT_ONCE = 1 << 20
+_CACHED_TAGS = 1 << 12
 
 
 class Constraints:
@@ -30,7 +33,10 @@ class Constraints:
 
     def __init__(self, counts: TreeCounts, relations: Sequence[str]) -> None:
         tags = [*(tag for tag in counts.crossed if tag != _OTHER), None]
-        self._numbers = numbered(tags)
+        self._numbers = numbers = numbered(tags)
+        self._tag_number = lru_cache(_CACHED_TAGS)(
+            lambda upos, feats: numbers.get(syntactic_tag(upos, feats), numbers[None])
+        )
         keys = [f"{word} {head} {side}" for word in tags for head in tags for side in "<>"]
         arcs = _counted(counts.arcs, keys, relations).reshape(len(tags), len(tags), 2, -1)
         # ``[tag, side, relation]``
@@ -44,9 +50,9 @@ class Constraints:
 
     def tags(self, sentences: Sequence[Sentence]) -> Ints:
         """``[sentence, node]``, for sentences of one length."""
-        unknown, number = self._numbers[None], self._numbers.get
+        root, number = [self._numbers[None]], self._tag_number
         return np.array(
-            [[unknown] + [number(syntactic_tag(w), unknown) for w in s.words] for s in sentences]
+            [[*root, *map(number, column(s, "upos"), column(s, "feats"))] for s in sentences]
         )
 
     def uncross(self, arcs: Floats, heads: Ints, tags: Ints) -> None:
@@ -126,9 +132,9 @@ class Constraints:
 def _counted(table: Table, rows: Sequence[str | None], columns: Sequence[str]) -> Floats:
     counts, numbers = np.zeros((len(rows), len(columns))), numbered(columns)
     for own, row in zip(counts, rows, strict=True):
-        for column, count in table.get(row or "", {}).items():
-            if column in numbers:
-                own[numbers[column]] = count
+        for name, count in table.get(row or "", {}).items():
+            if name in numbers:
+                own[numbers[name]] = count
     return counts
 
 

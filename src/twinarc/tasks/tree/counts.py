@@ -41,10 +41,11 @@ class TreeCounts(Struct, frozen=True):
             relations: dict[int | None, list[str]] = {}
             heads = np.array([[word.head for word in words]])
             for word, crosses in zip(words, crossed_words(heads)[0].tolist(), strict=True):
-                tag = str(syntactic_tag(word))
+                tag = str(syntactic_tag(word.upos, word.feats))
                 crossed[tag, "yes" if crosses else "no"] += 1
                 if (head := word.parent) and word.deprel:
-                    arcs[f"{tag} {syntactic_tag(head)} {'<>'[word.id > head.id]}", word.deprel] += 1
+                    head_tag = syntactic_tag(head.upos, head.feats)
+                    arcs[f"{tag} {head_tag} {'<>'[word.id > head.id]}", word.deprel] += 1
                     chains[str(head.deprel), word.deprel] += 1
                     relations.setdefault(head.id, []).append(word.deprel)
             for own in relations.values():
@@ -52,9 +53,9 @@ class TreeCounts(Struct, frozen=True):
         return cls(*map(_table, counts))
 
 
-def syntactic_tag(word: Word) -> str | None:
+def syntactic_tag(upos: str | None, feats: str | None) -> str | None:
     """UPOS or, for the first word of a fixed expression such as "kind of", the whole one's."""
-    return word.features.get("ExtPos") if word.feats and "ExtPos=" in word.feats else word.upos
+    return Word(0, "", feats=feats).features.get("ExtPos") if feats and "ExtPos=" in feats else upos
 
 
 def _table(counts: Counter[tuple[str, str]]) -> Table:

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from twinarc.arrays import Bools, Floats, Ints
+from twinarc.columns import fill
 from twinarc.decode import Decoder, best_trees, ranked_trees, tree_marginals, tree_scores
 from twinarc.document import Sentence, Tree, Word
 from twinarc.tasks.base import PLAIN, Corrections, Options, check_label_count, log_softmax, numbered
@@ -115,12 +116,11 @@ class Ranker:
 
     def _write_best(self, sentences: Sequence[Sentence], ranked: Ranked) -> None:
         """The usual case: one tree a sentence, and nothing but its arcs."""
-        trees = zip(sentences, ranked.heads.tolist(), ranked.relations.tolist(), strict=True)
-        names = self.relations
-        for sentence, heads, relations in trees:
+        deprels = np.array(self.relations, object)[ranked.relations].tolist()
+        for sentence, heads, own in zip(sentences, ranked.heads.tolist(), deprels, strict=True):
             sentence.trees = ()
-            for word, head, relation in zip(sentence.words, heads, relations, strict=True):
-                word.head, word.deprel = head, names[relation]
+            fill(sentence, "head", heads)
+            fill(sentence, "deprel", own)
 
     def _confidences(self, ranked: Ranked, words: list[Word]) -> tuple[Floats, Floats]:
         """For one sentence's trees, each word's and the whole's. What was given counts as right."""

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from twinarc.arrays import Backend, Floats, Ints
+from twinarc.columns import word_count
 from twinarc.decode import Decoder
 from twinarc.document import Sentence, Word
 from twinarc.errors import InputError
@@ -134,7 +135,8 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         ranker = self.ranker(encoded.options, encoded.corrections)
         for scores in self.scores(encoded, backend):
-            ranker.annotate(scores)
+            if word_count(scores.sentences[0]):
+                ranker.annotate(scores)
 
     def ranker(self, options: Options, corrections: Corrections | None = None) -> Ranker:
         return Ranker(
