@@ -49,14 +49,15 @@ def test_states_and_gradients_are_those_of_each_row_alone(architecture, settings
     torch.testing.assert_close(gradients(encoder, together), gradients(encoder, alone))
 
 
-def test_no_linear_layer_sees_padding():
+@pytest.mark.parametrize(("copies", "rows"), [(1, 32), (9, 192), (10, 192), (16, 288)])
+def test_a_linear_layer_sees_only_the_real_pieces_rounded_up(copies, rows):
     encoder, pieces, shapes = encoder_and_input("bert")
     seen = set()
     for module in encoder.transformer.encoder.modules():
         if isinstance(module, torch.nn.Linear):
             module.register_forward_pre_hook(lambda _, inputs: seen.add(inputs[0].shape[:-1]))
-    encoder(pieces, shapes, MASK)
-    assert seen == {(sum(LENGTHS),)}
+    encoder(*(each.repeat(copies, 1) for each in (pieces, shapes, MASK)))
+    assert seen == {(rows,)}
 
 
 @pytest.mark.parametrize("name", ["attention.self", "attention.output", "output"])

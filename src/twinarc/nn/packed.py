@@ -10,6 +10,8 @@ from torch import Tensor
 from twinarc.nn.dropout import dropped
 
 _BERT_LIKE = {"bert", "roberta", "xlm-roberta"}
+# oneDNN compiles a kernel for each shape that it meets, so the number of rows is rounded up.
+_ROW_STEP = 32
 
 
 def can_pack(transformer: Any) -> bool:
@@ -19,17 +21,19 @@ def can_pack(transformer: Any) -> bool:
 
 
 class Packing:
-    """Moves between ``[batch, piece, width]`` and ``[real piece, width]``."""
+    """Moves between ``[batch, piece, width]`` and ``[real piece, width]``, plus spare rows."""
 
     def __init__(self, mask: Tensor) -> None:
         self.mask = mask.bool()
         self._places = mask.flatten().nonzero()[:, 0]
+        self._rows = torch.nn.functional.pad(self._places, (0, -len(self._places) % _ROW_STEP))
 
     def packed(self, x: Tensor) -> Tensor:
-        return x.flatten(0, 1).index_select(0, self._places)
+        return x.flatten(0, 1).index_select(0, self._rows)
 
     def padded(self, x: Tensor) -> Tensor:
-        rows = x.new_zeros(self.mask.numel(), x.shape[1]).index_copy_(0, self._places, x)
+        real = x[: len(self._places)]
+        rows = x.new_zeros(self.mask.numel(), x.shape[1]).index_copy_(0, self._places, real)
         return rows.view(*self.mask.shape, -1)
 
 
