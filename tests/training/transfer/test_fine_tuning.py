@@ -141,3 +141,12 @@ def test_export_keeps_changes_smaller_than_one_level():
     quantize(model, dither=True)
     (stored,) = (t for t in model.graph.initializer if t.name == "weight.T.int8")
     assert (to_array(stored).T - levels.numpy()).mean() == pytest.approx(0.2, abs=0.03)
+
+
+def test_export_rounds_plainly_where_the_weights_have_left_their_levels():
+    torch.manual_seed(0)
+    part = Part(torch.nn.Linear(4000, 1), {"x": torch.zeros(2, 4000)}, ("y",))
+    tuned, fresh = to_onnx(part), to_onnx(part)
+    quantize(tuned, dither=True)
+    quantize(fresh)
+    assert tuned == fresh

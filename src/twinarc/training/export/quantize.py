@@ -20,6 +20,7 @@ from twinarc.arrays import Array
 _PRODUCT_LEVELS = 63
 _TABLE_LEVELS = 127
 _SMALLEST_TABLE = 4096  # numbers; anything smaller is not worth shrinking
+_EVENLY_SPREAD = 0.1  # in the measure of _clustering
 _RUNTIME_DOMAIN = "com.microsoft"
 
 
@@ -28,7 +29,8 @@ def quantize(model: onnx.ModelProto, *, dither: bool = False) -> None:
 
     ``dither`` is for weights that were int8 before they were fine-tuned. Most have moved by less
     than half a level, so plain rounding would put them back where they began. Rounding at random
-    keeps the change on average, and leaves a weight that has not moved as it was.
+    keeps the change on average, and leaves a weight that has not moved as it was. It also doubles
+    the squared error, so a matrix that has left its old levels behind is rounded plainly.
     """
     graph = model.graph
     weights = {t.name: t for t in graph.initializer if t.data_type == onnx.TensorProto.FLOAT}
@@ -186,5 +188,12 @@ class _Rewrite:
     def _levels(self, matrix: Array, most: int, *, axis: int) -> tuple[Array, Array]:
         """int8 levels, and the scale that each column (axis 0) or row (axis 1) is multiplied by."""
         scales = (np.abs(matrix).max(axis=axis, keepdims=True) / most).clip(min=1e-20)
-        noise = self._random.uniform(-0.499, 0.499, matrix.shape) if self._random else 0
-        return np.rint(matrix / scales + noise).astype(np.int8), scales.astype(np.float32)
+        levels = matrix / scales
+        if self._random and _clustering(levels) > _EVENLY_SPREAD:
+            levels = levels + self._random.uniform(-0.499, 0.499, matrix.shape)
+        return np.rint(levels).astype(np.int8), scales.astype(np.float32)
+
+
+def _clustering(levels: Array) -> float:
+    """1 if all the numbers have the same fractional part, and 0 if those are spread evenly."""
+    return float(abs(np.exp(2j * np.pi * levels).mean()))
