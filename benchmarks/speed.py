@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 Command = Callable[[Path, Path], Sequence[str | Path]]
+FRAMEWORKS = ("dm", "ucca")
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -46,7 +47,7 @@ def measure(command: Command, text: Path, cores: Sequence[int]) -> Cost:
 
 def parse_command(model: str) -> Command:
     twinarc = Path(sys.executable).with_name("twinarc")
-    choice = "--framework" if model in ("dm", "ucca") else "--model"
+    choice = "--framework" if model in FRAMEWORKS else "--model"
     return lambda text, out: [twinarc, "parse", text, "-o", out, choice, model, "--quiet"]
 
 
@@ -107,6 +108,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--clock", choices=["wall", "processor"], default="wall")
     options = parser.parse_args()
+    if options.models[0] in FRAMEWORKS:
+        parser.error("name a model of trees first, since its output gives the number of words")
 
     def spacy(text: Path, out: Path) -> list[str | Path]:
         return [options.spacy_python, Path(__file__).with_name("spacy_peer.py"), text, out]

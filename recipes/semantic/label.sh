@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Print one framework's graphs for some text, by a teacher. Each framework takes the sources
-# closest to its corpus whole, and a sample of the rest. No line overlaps the HELD_OUT graphs.
+# closest to its corpus whole, and a sample of the rest. No line shares eight words in a row with
+# the HELD_OUT graphs, but a shorter sentence of theirs may occur.
 source "$(dirname "$0")/../common.sh"
 usage="usage: recipes/semantic/label.sh dm|ucca TEACHER TEXT_FOLDER HELD_OUT..."
 framework=${1:?$usage}
