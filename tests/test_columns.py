@@ -84,10 +84,11 @@ TEXT = """I don't know who'd pay the man that lives in the U.S.
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])
-def test_the_command_writes_what_python_gives_and_makes_no_objects(english, monkeypatch, threads):
-    expected = english(TEXT).to_conllu()
+@pytest.mark.parametrize("tasks", ["tokens,tags,lemmas,tree,enhanced", "lemmas", "enhanced"])
+def test_the_command_writes_as_python_does_with_no_objects(english, monkeypatch, threads, tasks):
+    expected = english(TEXT, tasks=tasks).to_conllu()
     monkeypatch.delattr(Columns, "word_objects")
-    assert twinarc_output("parse", "--threads", threads, stdin=TEXT) == expected
+    assert twinarc_output("parse", "--threads", threads, "--tasks", tasks, stdin=TEXT) == expected
 
 
 def test_callers_get_only_ordinary_sentences(english, tmp_path):

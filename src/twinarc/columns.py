@@ -141,6 +141,7 @@ def column(sentence: Sentence, cell: str) -> list[Any]:
 
 def fill(sentence: Sentence, cell: str, values: list[Any]) -> None:
     """Set one cell of each word."""
+    assert len(values) == word_count(sentence)
     if isinstance(sentence, ColumnSentence):
         sentence.columns.cells[cell] = values
     else:

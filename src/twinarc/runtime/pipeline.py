@@ -36,7 +36,8 @@ class Pipeline:
             borrowed = name in self.borrowed
             keep = encoded.options.keep or borrowed
             given = {cell: encoded.column(cell) for cell in task.cells} if keep else {}
-            own = replace(encoded, options=Options(keep=True)) if borrowed else encoded
+            given = {cell: old for cell, old in given.items() if old.count(None) < len(old)}
+            own = replace(encoded, options=Options(keep=bool(given))) if borrowed else encoded
             task.annotate(own, backend)
             for cell, values in given.items():
                 pairs = zip(values, encoded.column(cell), strict=True)

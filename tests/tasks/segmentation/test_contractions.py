@@ -4,6 +4,7 @@ from twinarc.errors import InputError
 from twinarc.tasks.segmentation.contractions import Contractions
 from twinarc.tasks.segmentation.multiword import learn_lexicon
 from twinarc.tasks.segmentation.unspaced import PLACES, listed_places
+from twinarc.tasks.segmentation.word_classes import FIXED_CLASSES, WordClasses
 from twinarc.training.data.patterns import Patterns
 
 from support import rows, sentences_of
@@ -76,3 +77,12 @@ def test_a_certain_contraction_is_expanded_whatever_the_network_says():
     task = naive(contractions=learned("aufs=auf+das"), lexicon={"aufs": ("auf", "das")})
     (sentence,) = segmented("Aufs Dach, www.aufs.de", task)
     assert [word.form for word in sentence.words] == ["Auf", "das", "Dach", ",", "www.aufs.de"]
+
+
+def test_an_abbreviation_that_gives_up_its_dot_is_no_contraction():
+    words = dict.fromkeys((*FIXED_CLASSES, "short"), ())
+    classes = WordClasses(words, {"al.": "short"}, keeps_dot=True, splits_final_dot=True)
+    task = naive(lexicon={"al": ("a", "el")}, contractions=learned("al=a+el"), word_classes=classes)
+    (sentence,) = segmented("Cita al profesor Ruiz et al.", task)
+    assert " ".join(word.form for word in sentence.words) == "Cita a el profesor Ruiz et al ."
+    assert [token.span for token in sentence.tokens[-2:]] == [(25, 27), (27, 28)]

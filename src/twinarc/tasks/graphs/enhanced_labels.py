@@ -39,10 +39,8 @@ class Markers:
 
     def filled(self, dependent: int, label: str) -> str:
         """A placeholder with no word to fill it is left out."""
-        for slot, kind in _slots(label):
-            marker = self._marker(dependent, kind)
-            label = label.replace(slot, f":{marker}" if marker else "")
-        return label
+        parts = [self._marker(dependent, kind) if kind else part for part, kind in _parts(label)]
+        return ":".join(filter(None, parts))
 
     def _marker(self, word: int, kind: str) -> str | None:
         children = self._children
@@ -56,18 +54,19 @@ class Markers:
             return None
         last = markers[-1]
         if (last, "fixed") not in children:
-            return self._spelling(last)
+            return self._spelling(last) or None
         parts = list(map(self._spelling, [last, *children[last, "fixed"]]))
-        return "_".join(filter(None, parts)) if all(parts) else None
+        return "_".join(parts) if all(parts) else None
 
-    def _spelling(self, word: int) -> str | None:
+    def _spelling(self, word: int) -> str:
+        """The word as part of a label, or nothing if UD allows no such part."""
         letters: str = (self._lemmas[word - 1] or self._forms[word - 1]).lower()
         if letters.isascii():
-            return letters if letters.isalpha() else None
-        return letters if all(category(c) in _LABEL_CHARACTERS for c in letters) else None
+            return letters if letters.isalpha() else ""
+        return letters if all(category(c) in _LABEL_CHARACTERS for c in letters) else ""
 
 
 @lru_cache(1 << 10)
-def _slots(label: str) -> list[tuple[str, str]]:
-    """A label's placeholders, each with its colon, and the relations that fill them."""
-    return [(f":{part}", _MARKERS[part]) for part in label.split(":") if part in _MARKERS]
+def _parts(label: str) -> list[tuple[str, str | None]]:
+    """A label's parts, each with the relation that fills it if it is a placeholder."""
+    return [(part, _MARKERS.get(part)) for part in label.split(":")]

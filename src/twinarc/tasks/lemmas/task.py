@@ -124,15 +124,16 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         return {"applicable": self.applicable(forms)}
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        columns, lemmas = [encoded.column(cell) for cell in _READ], []
-        for run in row_runs(len(encoded.word_rows)):
+        forms, upos, xpos, feats = map(encoded.column, _READ)
+        lemmas: list[str] = []
+        for run in row_runs(len(forms)):
 
             def scores(asked: list[int], rows: Ints = encoded.word_rows[run]) -> Floats:
                 return backend.run("lemmas", {"vectors": encoded.vectors[rows[asked]]})["scripts"]
 
-            lemmas += self._lemmas([column[run] for column in columns], scores)
+            lemmas += self._lemmas(forms[run], [upos[run], xpos[run], feats[run]], scores)
         if self.exceptions:
-            listed = map(self.exception, *columns[:2])
+            listed = map(self.exception, forms, upos)
             lemmas = [own or lemma for own, lemma in zip(listed, lemmas, strict=True)]
         encoded.fill("lemma", lemmas)
 
@@ -143,20 +144,23 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def lemmas(self, words: Sequence[Word], scores: Callable[[list[int]], Floats]) -> list[str]:
         """Each word's lemma. ``scores`` runs the classifier on some of the words, by index."""
-        return self._lemmas([[getattr(word, cell) for word in words] for cell in _READ], scores)
+        forms, *tags = ([getattr(word, cell) for word in words] for cell in _READ)
+        return self._lemmas(forms, tags, scores)
 
-    def _lemmas(self, columns: list[list[Any]], scores: Callable[[list[int]], Floats]) -> list[str]:
+    def _lemmas(
+        self, written: list[str], tags: list[list[Cell]], scores: Callable[[list[int]], Floats]
+    ) -> list[str]:
         # A form that stays as it is may be enormous, so it is kept out of the caches.
-        rivals, words = self._rivals, columns[0]
+        rivals = self._rivals
         found: list[Any] = [
             rivals(form, upos, xpos, feats) if len(form) <= LONGEST_EDITED else form
-            for form, upos, xpos, feats in zip(*columns, strict=True)
+            for form, upos, xpos, feats in zip(written, *tags, strict=True)
         ]
         if not (rows := [row for row, own in enumerate(found) if not isinstance(own, str)]):
-            if words and not self._checked:  # or a damaged model would fail only in mid-job
+            if written and not self._checked:  # or a damaged model would fail only in mid-job
                 self._checked.append(len(check_label_count(scores([0]), self.scripts)))
             return found
-        forms = [plain_letters(words[row]) for row in rows]
+        forms = [plain_letters(written[row]) for row in rows]
         logits = check_label_count(scores(rows), self.scripts)
         logits = np.where(self.applicable(forms), logits, -np.inf)
         if self.dictionary:

@@ -140,27 +140,28 @@ class Cuts:
         """One sentence's tokens. ``shift`` turns offsets in the passages into the input's."""
         start, stop = numbers.start, numbers.stop
         forms, miscs = self._forms[start:stop], self._miscs[start:stop]
-        starts = (self._starts[start:stop] + shift).tolist()
-        ends = (self._ends[start:stop] + shift).tolist()
-        own = slice(bisect_left(self._expanding, start), bisect_left(self._expanding, stop))
-        cuts = {n - start: (self._firsts[n], self._lasts[n]) for n in self._expanding[own]}
-        # A final abbreviation may give up its dot to be the full stop.
-        last = len(forms) - 1 - (len(forms) > 1 and forms[-1][0] in _CLOSING_QUOTES)
-        if start + last in self._loose:
-            characters, dot = self._characters, self._lasts[start + last]
-            starts.insert(last + 1, int(characters.starts[dot]) + shift)
-            ends.insert(last, int(characters.ends[dot - 1]) + shift)
-            miscs.insert(last, NO_SPACE)
-            forms[last : last + 1] = (
-                characters.text[starts[n] - shift : ends[n] - shift] for n in (last, last + 1)
-            )
-            cuts = {place + (place > last): cut for place, cut in cuts.items() if place != last}
+        starts, ends = (own[start:stop] + shift for own in (self._starts, self._ends))
+        # A final abbreviation may give up its dot to be the full stop, and is then one word.
+        final = stop - 1 - (len(forms) > 1 and forms[-1][0] in _CLOSING_QUOTES)
+        limit = final if final in self._loose else stop
+        first, last = bisect_left(self._expanding, start), bisect_left(self._expanding, limit)
         multiword = {
-            place: words
-            for place, cut in cuts.items()
-            if (words := self._expansion(forms[place], *map(int, cut)))
+            n - start: words
+            for n in self._expanding[first:last]
+            if (words := self._expansion(self._forms[n], int(self._firsts[n]), int(self._lasts[n])))
         }
-        return Columns(forms, starts, ends, miscs, multiword)
+        if final in self._loose:
+            place, text, dot = final - start, self._characters.text, self._lasts[final]
+            word_end, dot_start = self._characters.ends[dot - 1], self._characters.starts[dot]
+            word, full_stop = (
+                text[self._starts[final] : word_end],
+                text[dot_start : self._ends[final]],
+            )
+            forms[place : place + 1] = word, full_stop
+            miscs.insert(place, NO_SPACE)
+            ends = np.insert(ends, place, word_end + shift)
+            starts = np.insert(starts, place + 1, dot_start + shift)
+        return Columns(forms, starts.tolist(), ends.tolist(), miscs, multiword)
 
     def _expansion(self, form: str, first: int, last: int) -> list[str] | None:
         """The words of a multiword token: from the lexicon, or cut at the best split point."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
@@ -11,9 +12,11 @@ import numpy as np
 from msgspec import Struct
 
 from twinarc.decode.crossing import crossed_words
-from twinarc.document import Sentence, Word
+from twinarc.document import Sentence
 
 Table: TypeAlias = dict[str, dict[str, int]]
+
+_EXTERNAL_TAG = re.compile(r"(?<![^|])ExtPos=([^|]*)")
 
 
 class TreeCounts(Struct, frozen=True):
@@ -55,7 +58,8 @@ class TreeCounts(Struct, frozen=True):
 
 def syntactic_tag(upos: str | None, feats: str | None) -> str | None:
     """UPOS or, for the first word of a fixed expression such as "kind of", the whole one's."""
-    return Word(0, "", feats=feats).features.get("ExtPos") if feats and "ExtPos=" in feats else upos
+    whole = _EXTERNAL_TAG.search(feats or "")
+    return whole[1] if whole else upos
 
 
 def _table(counts: Counter[tuple[str, str]]) -> Table:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from twinarc.arrays import Floats
+from twinarc.columns import column
 from twinarc.decode.constraints import constrained, first_cycle
 from twinarc.document import Sentence, Word
 from twinarc.errors import InputError
@@ -25,6 +26,8 @@ def refuse_cycles(sentence: Sentence) -> None:
 
 def refuse_unsatisfiable(sentence: Sentence) -> None:
     """With no cycle and at most one root, some tree has all the given heads."""
+    if {*column(sentence, "head"), *column(sentence, "deprel")} == {None}:
+        return
     refuse_cycles(sentence)
     roots = [word for word in sentence.words if _given_head(word) == 0]
     if len(roots) > 1:

@@ -135,7 +135,7 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
         ranker = self.ranker(encoded.options, encoded.corrections)
         for scores in self.scores(encoded, backend):
-            if word_count(scores.sentences[0]):
+            if word_count(scores.sentences[0]):  # a caller may build a sentence with no words
                 ranker.annotate(scores)
 
     def ranker(self, options: Options, corrections: Corrections | None = None) -> Ranker:
