@@ -171,6 +171,7 @@ def test_review_puts_the_absurd_first_and_keeps_words_inert(tmp_path):
     printed = twinarc_output("review", path)
     assert [line.split(":")[1] for line in printed.splitlines()] == ["13", "10", "9"]
     assert "'the' is det of 1 'She', but the model says det of 5 'book'" in printed
+    assert "'me' is obj of 2 'gave', but the model says iobj of 2 'gave'" in printed
     assert "\x1b" not in printed
     (doubt,) = json.loads(twinarc_output("review", path, "--tasks", "tags", "--json", "--top", 1))
     assert (doubt["line"], doubt["given"], doubt["suggested"]) == (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -67,11 +67,20 @@ def _doubts(
     doubts: list[Doubt] = []
     for task in map(spec.tasks.get, names):
         if isinstance(task, TreeTask):
+            retagged = _with_own_tags(spec, encoded, backend)
             for scores in task.scores(encoded, backend):
-                doubts += _arc_doubts(task, scores)
+                doubts += _arc_doubts(task, scores, [retagged[id(s)] for s in scores.sentences])
         elif isinstance(task, TagTask):
             doubts += _tag_doubts(task, encoded, backend)
     return doubts
+
+
+def _with_own_tags(spec: ModelSpec, encoded: Encoded, backend: Backend) -> dict[int, Sentence]:
+    """Copies, by each sentence's ``id()``. Under a wrong tag, the right label may be ruled out."""
+    copies = [sentence.copy() for sentence in encoded.sentences]
+    if tags := spec.tasks.get("tags"):
+        tags.annotate(replace(encoded, sentences=copies), backend)
+    return dict(zip(map(id, encoded.sentences), copies, strict=True))
 
 
 def _doubt(
@@ -85,9 +94,10 @@ def _doubt(
     )
 
 
-def _arc_doubts(task: TreeTask, scores: TreeScores) -> Iterator[Doubt]:
+def _arc_doubts(task: TreeTask, scores: TreeScores, retagged: list[Sentence]) -> Iterator[Doubt]:
     """Arcs are compared by their own scores: marginals cannot tell the unlikely from the absurd."""
-    ranked, temperatures = task.ranker(Options()).rank(scores), task.calibration
+    ranked = task.ranker(Options()).rank(replace(scores, sentences=retagged))
+    temperatures = task.calibration
     arcs = log_softmax(scores.arcs / temperatures.arc_temperature)
     given = np.array([[word.head or 0 for word in s.words] for s in scores.sentences])
     both = np.tile(ranked.owners, 2), np.concatenate([ranked.heads, given])
