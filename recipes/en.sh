@@ -9,7 +9,7 @@ redwoods=${3:?$usage}
 wordnet=${4:?$usage}
 mkdir -p "${5:-runs/english}"
 runs=$(cd "${5:-runs/english}" && pwd)
-words=${WORDS:-1200000} # of the text; more take longer and teach more
+words=${WORDS:-0} # of the text, or 0 for all of it
 start=${START:-$recipes/../src/twinarc/models} # holds en and en-fast, as prune.sh's runs do
 english=$recipes/english
 train=$(data_file "$data" train.conllu)
@@ -31,11 +31,13 @@ teacher=$runs/finished/en-large
 
 made "$runs/text.txt" python "$english/sample.py" "$texts"/*.txt.gz --words "$words"
 made "$runs/text.conllu" twinarc parse --model "$teacher" --input paragraphs "$runs/text.txt"
+[ -f "$runs/dm/test.mrp" ] || python "$recipes/semantic/redwoods.py" "$redwoods" "$runs/dm"
+made "$runs/redwoods.conllu" twinarc parse --model "$teacher" "$runs/dm/train.mrp"
 made "$runs/headlines.conllu" python "$english/everyday.py" "$texts"/*.txt.gz \
     --model "$teacher" --treebank "$train" --lexicon "$runs/wordnet.tsv"
 
 for name in ${STUDENTS:-en en-fast}; do
-    twinarc distill "$runs/text.conllu" "$runs/headlines.conllu" "${common[@]}" "${lexicon[@]}" \
+    twinarc distill "$runs"/{text,redwoods,headlines,headlines}.conllu "${common[@]}" "${lexicon[@]}" \
         --labelled-by en-large --config "$english/student.toml" --set card.name="$name" \
         --init "$start/$name" --out "$runs/$name"
     finish "$runs/$name" "$name"
