@@ -11,8 +11,8 @@ from support.everyday import mistakes, own_cases, read_cases
 
 # These depend on the size of the network, where the other kinds are settled by what it is taught.
 AMBIGUOUS = ("imperatives", "finite-verbs", "headlines")
-# en-fast takes "humming" for a noun here, and so keeps it as its own lemma.
-KNOWN_MISSES = {("en-fast", "regular-verbs"): ["She was knitting and humming."]}
+# en-fast takes "theses" for a slip of "these".
+KNOWN_MISSES = {("en-fast", "plurals"): ["Both theses cite the same analyses."]}
 BY_KIND = defaultdict(list)
 for each in own_cases():
     BY_KIND[each["kind"]].append(each)
