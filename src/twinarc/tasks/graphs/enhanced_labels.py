@@ -53,9 +53,7 @@ class Markers:
         if not markers:
             return None
         last = markers[-1]
-        if (last, "fixed") not in children:
-            return self._spelling(last) or None
-        parts = list(map(self._spelling, [last, *children[last, "fixed"]]))
+        parts = list(map(self._spelling, [last, *children.get((last, "fixed"), ())]))
         return "_".join(parts) if all(parts) else None
 
     def _spelling(self, word: int) -> str:

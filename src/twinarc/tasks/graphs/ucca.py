@@ -102,9 +102,9 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
         return SpineChooser(self.tags, self.arc_labels, self.siblings)
 
     def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        runs = (backend.run(f"{self.name}.nodes", {"vectors": v}) for _, v in encoded.word_runs())
+        runs = (backend.run(f"{self.name}.nodes", {"vectors": v}) for _, v in encoded.vector_runs())
         scores = check_label_count(np.concatenate([run["tags"] for run in runs]), self.tags)
-        ends = np.cumsum([len(sentence.words) for sentence in encoded.sentences])
+        ends = np.cumsum(encoded.sizes)
         primary = EdgeDecoder(self.name, self.arc_labels, tree_edges, rooted=True)
         trees = primary.scored(encoded, backend)
         remotes = [[] for _ in trees] if not self.remote_labels else self._remotes(encoded, backend)
