@@ -120,3 +120,10 @@ def test_fine_tuning_keeps_the_lexicon_s_words_even_those_that_count_0():
     rare = LexiconEntry("lense", "lense", "VERB", 0)
     old, new = (Dictionary.learn(TREEBANK, lexicon, tagged=True) for lexicon in ([rare], []))
     assert merged(old, new) == old
+
+
+@pytest.mark.parametrize(("count", "lemmas"), [(2, {"leaf"}), (20, {"leaf", "leave"})])
+def test_of_two_listed_lemmas_one_that_is_far_rarer_is_no_rival(count, lemmas):
+    lexicon = [LexiconEntry("leaves", "leaf", "", 25), LexiconEntry("leaves", "leave", "", count)]
+    dictionary = Dictionary.learn(TREEBANK, lexicon, tagged=False)
+    assert dictionary.candidates("leaves", Tag("", "", "")).keys() == lemmas

@@ -33,6 +33,7 @@ _KNOWN_FORM = 3.0  # and more again if this very spelling had it
 _BLOCKED = -3.0  # "fined" is hardly from "fin", which is known to give "finned"
 _RIVALS_WITHIN = 5.0  # no context makes up for more
 _FREQUENCY_WEIGHT = 0.6
+_FAR_RARER = 3  # times
 _CERTAIN = 0.9
 _UNLIKELIEST = 1e-4
 _RARE_COUNT = 0.02  # stands for a count of 0
@@ -140,6 +141,8 @@ class Dictionary(Struct, frozen=True, dict=True):
         if not (known or form.isupper() or self.lemmas.get(tag.upos, {}).get(key)):
             # The tag misses an inflection, as in "cacti" taken for a singular.
             known = self._entries(key, (f"{slots[0]}+",))
+        if len(known) > 1 and all(entry.times == 1 for entry in known):
+            known = self._of_common_lemmas(known, tag)
         if len(known) == 1 and known[0].times and form == known[0].spelling == form.lower():
             return {known[0].lemma: 0}
         stems = [pair for entry in known for pair in entry.stems(form)]
@@ -165,6 +168,12 @@ class Dictionary(Struct, frozen=True, dict=True):
             if slot in slots:
                 entries.append(_Entry(spelling, lemma, times))
         return entries
+
+    def _of_common_lemmas(self, entries: list[_Entry], tag: Tag) -> list[_Entry]:
+        """Of rivals that a lexicon merely lists, as "leaf" and "leave", those not far rarer."""
+        own = self.lemmas.get(tag.upos, {})
+        counts = {entry: own.get(entry.lemma, 0) + 1 for entry in entries}
+        return [entry for entry in entries if _FAR_RARER * counts[entry] > max(counts.values())]
 
     def _guessed(self, form: str, key: str, tag: Tag, slot: str) -> Iterator[tuple[str, float]]:
         """What each productive edit makes of the form, by its ending and by its whole tag."""
