@@ -147,3 +147,16 @@ def test_a_sentence_past_the_limit_is_refused_with_its_line(toy_parser):
 def test_wrong_calls_say_what_to_do(toy_parser, call, message):
     with pytest.raises(twinarc.TwinarcError, match=message):
         call(toy_parser)
+
+
+def test_inspect_gives_the_scores_that_the_parse_came_from(toy_parser):
+    def greedy_heads(spec, encoded, backend):
+        return {
+            sentence.text: arcs[1:].argmax(axis=1).tolist()
+            for scores in spec.tree.scores(encoded, backend)
+            for sentence, arcs in zip(scores.sentences, scores.arcs, strict=True)
+        }
+
+    sentences = toy_parser(TEXT).sentences
+    (found,) = toy_parser.inspect(sentences, greedy_heads)
+    assert found == {s.text: [word.head for word in s.words] for s in sentences}

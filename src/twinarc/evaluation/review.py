@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -47,22 +47,13 @@ def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
     tasks = [task for name, task in parser.spec.tasks.items() if name in parser.tasks]
     if not tasks or not all(isinstance(task, TreeTask | TagTask) for task in tasks):
         raise UsageError("review checks the tasks tree and tags.")
-    given = map(request.check, sentences)
-    by_parser: Mapping[Parser, Iterable[Sentence]] = {parser: given}
-    if parser.spec.treebanks:
-        marked = parser._with_languages(sentence.copy() for sentence in given)
-        by_parser = parser._by_treebank(each for each in marked if isinstance(each, Sentence))
-    found = [
-        doubt
-        for own, theirs in by_parser.items()
-        for chunk in own._inspect(theirs, partial(_doubts, own.spec, parser.tasks))
-        for doubt in chunk
-    ]
+    chunks = parser.inspect(map(request.check, sentences), partial(_doubts, parser.tasks))
+    found = [doubt for chunk in chunks for doubt in chunk]
     return sorted(found, key=lambda doubt: (-doubt.strength, doubt.source or "", doubt.line or 0))
 
 
 def _doubts(
-    spec: ModelSpec, names: Sequence[str], encoded: Encoded, backend: Backend
+    names: Sequence[str], spec: ModelSpec, encoded: Encoded, backend: Backend
 ) -> list[Doubt]:
     doubts: list[Doubt] = []
     for task in map(spec.tasks.get, names):

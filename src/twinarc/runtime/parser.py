@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import partial
+from itertools import chain
 from typing import Any, Literal, TypeAlias, TypeVar, Unpack, overload
 
 from twinarc.arrays import Backend
@@ -231,15 +232,24 @@ class Parser:
         items = piped_items(texts, kind, request.on_error, indexed=indexed)
         return documents(self._parsed(items, request, indexed=indexed))
 
-    def _inspect(
-        self, given: Iterable[Sentence], look: Callable[[Encoded, Backend], Result]
+    def inspect(
+        self, sentences: Iterable[Sentence], look: Callable[[ModelSpec, Encoded, Backend], Result]
     ) -> Iterator[Result]:
-        """Apply ``look`` to each encoded chunk, for callers that need the networks' raw scores."""
+        """Encode sentences in chunks, and yield what ``look`` makes of each, to get raw scores.
+
+        ``look`` gets the tasks, the chunk and the networks of one treebank. In a model of several,
+        the chunks hold copies of the sentences, and come treebank by treebank.
+        """
 
         def work(chunk: list[Sentence]) -> Result:
-            return look(self._annotator.encode(chunk, self.batch_size), self._annotator.backend)
+            annotator = self._annotator
+            return look(self.spec, annotator.encode(chunk, self.batch_size), annotator.backend)
 
-        return ordered_map(work, chunks(given, self.threads), self.threads)
+        if not self.spec.treebanks:
+            return ordered_map(work, chunks(sentences, self.threads), self.threads)
+        marked = self._with_languages(sentence.copy() for sentence in sentences)
+        owned = self._by_treebank(each for each in marked if isinstance(each, Sentence))
+        return chain.from_iterable(parser.inspect(own, look) for parser, own in owned.items())
 
     def _by_treebank(self, sentences: Iterable[Sentence]) -> dict[Parser, list[Sentence]]:
         """Sentences that have their languages, under the parser of each one's treebank."""

@@ -10,6 +10,7 @@ import numpy as np
 from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.decode import tree_marginals
 from twinarc.document import Document, Sentence
+from twinarc.model.spec import ModelSpec
 from twinarc.relations import universal
 from twinarc.runtime.parser import Parser
 from twinarc.tasks.base import NO_TARGET, Encoded, Options
@@ -51,11 +52,12 @@ def _golds(parser: Parser, dev: Sequence[Sentence]) -> Iterator[_Gold]:
     if (tree := parser.spec.tree) is None:
         return
 
-    def score(encoded: Encoded, backend: Backend) -> list[TreeScores]:
-        return list(tree.scores(encoded, backend))
+    def golds(spec: ModelSpec, encoded: Encoded, backend: Backend) -> list[_Gold]:
+        own = spec.tree
+        return [_Gold(batch, own) for batch in own.scores(encoded, backend)] if own else []
 
-    for chunk in parser._inspect(_as_fed(parser, tree, dev), score):
-        yield from (_Gold(batch, tree) for batch in chunk)
+    for chunk in parser.inspect(_as_fed(parser, tree, dev), golds):
+        yield from chunk
 
 
 def _likeliest(likelihood: Callable[[float], float]) -> float:
