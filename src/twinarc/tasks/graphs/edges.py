@@ -13,10 +13,11 @@ from twinarc.arrays import Array, Backend, Bools, Floats, Ints
 from twinarc.decode import Decoder, best_trees
 from twinarc.document import Sentence
 from twinarc.tasks.base import NO_TARGET, Encoded, best_labels, inventory, log_softmax, row_runs
+from twinarc.tasks.batching import enlargement
 
 ROOT = "root"
 NO_EDGE = -1
-_EDGES_PER_RUN = 256  # each takes a matrix of labels by width
+_EDGES_PER_RUN = 48  # each takes a matrix of labels by width, and all should stay in the cache
 
 Arc: TypeAlias = tuple[int, int, str]  # dependent, head, label
 WeighedArc: TypeAlias = tuple[int, int, str, float]  # and the chance of both edge and label
@@ -62,7 +63,8 @@ class EdgeDecoder:
             labels: Floats = np.zeros((0, len(self.labels)), np.float32)
             if len(which):
                 ends = scored["as_dependent"][which, dependent], scored["as_head"][which, head]
-                labels = self._label_chances(label_scores(backend, label_network, *ends), head)
+                scores = label_scores(backend, label_network, *ends, encoded.batch_size)
+                labels = self._label_chances(scores, head)
             columns = dependent, head, np.exp(logs), labels
             cuts = np.searchsorted(which, np.arange(len(batch) + 1)).tolist()
             for index, (start, end) in zip(batch, pairwise(cuts), strict=True):
@@ -76,9 +78,11 @@ class EdgeDecoder:
         return np.exp(log_softmax(scores))
 
 
-def label_scores(backend: Backend, network: str, dependents: Array, heads: Array) -> Floats:
+def label_scores(
+    backend: Backend, network: str, dependents: Array, heads: Array, batch_size: int
+) -> Floats:
     """``[edge, label]``, from the vectors of each edge's dependent and head."""
-    slices = row_runs(len(heads), _EDGES_PER_RUN)
+    slices = row_runs(len(heads), _EDGES_PER_RUN * enlargement(batch_size))
     runs = ({"as_dependent": dependents[own], "as_head": heads[own]} for own in slices)
     return np.concatenate([backend.run(network, run)["relations"] for run in runs])
 

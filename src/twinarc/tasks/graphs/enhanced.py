@@ -221,12 +221,14 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         choices[rows] = list(map(self._choices.get, deprels, repeat(-1)))
         settled = {deprel: self._settled.get(deprel) or deprel or ROOT for deprel in set(deprels)}
         labels[rows] = list(map(settled.get, deprels))
-        (root, word, head), roles = _to_label(encoded, backend, heads, (choices >= 0) & (heads > 0))
+        unsettled = (choices >= 0) & (heads > 0)
+        (root, word, head), (as_dependent, as_head) = _to_label(encoded, backend, heads, unsettled)
         added: dict[int, list[Arc]] = defaultdict(list)
         if len(root):
             node = root + word
             basic = head == heads[node]
-            scores = label_scores(backend, network_names(ENHANCED)[1], *roles)
+            network = network_names(ENHANCED)[1]
+            scores = label_scores(backend, network, as_dependent, as_head, encoded.batch_size)
             barred = self._barred[np.where(basic, choices[node], self._choices[None])]
             best = self._names[(check_label_count(scores, self.relations) + barred).argmax(axis=1)]
             labels[node[basic]] = best[basic]

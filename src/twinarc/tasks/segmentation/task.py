@@ -26,7 +26,7 @@ from twinarc.tasks.segmentation.multiword import Clitics, learn_lexicon
 from twinarc.tasks.segmentation.scripts import Scripts
 from twinarc.tasks.segmentation.word_classes import WordClasses
 
-_ROWS_PER_RUN = 2048
+_ROWS_PER_RUN = 1024  # more would fall out of the cache
 
 
 class Decision(IntEnum):

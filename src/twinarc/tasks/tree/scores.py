@@ -12,6 +12,7 @@ from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.document import Sentence
 from twinarc.relations import universal
 from twinarc.tasks.base import log_softmax
+from twinarc.tasks.batching import DEFAULT_BATCH_SIZE
 from twinarc.tasks.graphs.edges import label_scores
 
 ARC_NETWORK, LABEL_NETWORK = "arcs", "labels"
@@ -33,6 +34,7 @@ class TreeScores:
     as_dependent: Floats
     as_head: Floats
     backend: Backend
+    batch_size: int = DEFAULT_BATCH_SIZE
 
     def labels(self, owners: Ints, heads: Ints, temperature: float) -> tuple[Floats, Ints]:
         """As ``logits``, but with log-probabilities."""
@@ -54,6 +56,6 @@ class TreeScores:
             places, rows = np.unique(places, return_inverse=True)
         sentence, dependent, head = np.unravel_index(places, self.arcs.shape)
         roles = self.as_dependent[sentence, dependent], self.as_head[sentence, head]
-        logits = label_scores(self.backend, LABEL_NETWORK, *roles)
+        logits = label_scores(self.backend, LABEL_NETWORK, *roles, self.batch_size)
         logits[head > 0, 0] = logits[head == 0, 1:] = -np.inf
         return np.divide(logits, temperature, dtype=np.float64), rows.reshape(heads.shape)

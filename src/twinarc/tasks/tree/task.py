@@ -152,7 +152,8 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
     def scores(self, encoded: Encoded, backend: Backend) -> Iterator[TreeScores]:
         pos = self.pos if self.pos_input else None
         for batch, scored in scored_batches(encoded, backend, ARC_NETWORK, pos):
-            yield TreeScores([encoded.sentences[i] for i in batch], **scored, backend=backend)
+            sentences = [encoded.sentences[index] for index in batch]
+            yield TreeScores(sentences, **scored, backend=backend, batch_size=encoded.batch_size)
 
     def cell_labels(self) -> dict[str, tuple[str, ...]]:
         return {"deprel": self.relations}
