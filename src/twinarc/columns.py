@@ -16,7 +16,6 @@ from typing import Any, TypeVar
 from twinarc.document import PREDICTED_CELLS, Sentence, Token, Word, spell
 from twinarc.graph import Span
 
-NO_SPACE = "SpaceAfter=No"
 WORD_CELLS = ("form", *PREDICTED_CELLS, "misc")
 
 Item = TypeVar("Item")

@@ -19,6 +19,7 @@ from twinarc.phrases import Phrase, Triple, noun_chunks, triples
 PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 RECORD_COLUMNS = ("document", "sentence", "start", "end", "id", "form", *PREDICTED_CELLS, "misc")
 LANGUAGE_KEY = "lang"
+NO_SPACE = "SpaceAfter=No"
 _ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
 _PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
 _CONFIDENCE = "Confidence="
@@ -159,7 +160,7 @@ class Token:
     @property
     def space_after(self) -> bool:
         misc = self.words[0].misc if len(self.words) == 1 else self.cells[-1]
-        return misc is None or "SpaceAfter=No" not in misc.split("|")
+        return misc is None or NO_SPACE not in misc.split("|")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from twinarc.document import Sentence, Token, Word, spell
+from twinarc.document import NO_SPACE, Sentence, Token, Word, spell
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.text import Passage
 from twinarc.graph import Graph, GraphToken, Node, Span
@@ -110,7 +110,7 @@ def graph_sentence(graph: Graph, tokens: Sequence[GraphToken]) -> Sentence:
         form = " ".join(graph.input[slice(*token.span)].split())
         tight = number < len(tokens) and tokens[number].span[0] == token.span[1]
         word = Word(number, form, token.lemma, xpos=token.pos)
-        word.misc = "SpaceAfter=No" if tight else None
+        word.misc = NO_SPACE if tight else None
         made.append(Token(form, [word], token.span))
     comments = [_id_comment(graph), f"# text = {spell(made)}"]
     return Sentence(made, comments, surface=(0, graph.input), source=graph.source, line=graph.line)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from twinarc.document import Document, Sentence, Token, Word, spell
+from twinarc.document import NO_SPACE, Document, Sentence, Token, Word, spell
 from twinarc.formats.text import NEW_PARAGRAPH
 
 _NO_BREAK = "\xa0"  # stands for a space inside a word, in the horizontal format
@@ -58,10 +58,10 @@ def record_layout(document: Document, options: Collection[str]) -> None:
     spans = [token.span for token in document.tokens if token.span]
     edges = pairwise([*spans, (len(text), len(text))])
     for token, ((start, end), (following, _)) in zip(document.tokens, edges, strict=True):
-        items = [] if token.space_after else ["SpaceAfter=No"]
+        items = [] if token.space_after else [NO_SPACE]
         if "normalized_spaces" not in options:
             after = text[end:following]
-            items = [] if after else ["SpaceAfter=No"]
+            items = [] if after else [NO_SPACE]
             if after not in ("", " "):
                 items.append(f"SpacesAfter={after.translate(_ESCAPING)}")
             if start == spans[0][0] and (before := text[:start].removeprefix("\ufeff")):

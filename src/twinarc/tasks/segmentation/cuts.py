@@ -10,7 +10,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from twinarc.arrays import Floats, Ints
-from twinarc.columns import NO_SPACE, Columns
+from twinarc.columns import Columns
+from twinarc.document import NO_SPACE
+from twinarc.graph import Span
 from twinarc.tasks.quotes import lookup_form, plain_letters
 from twinarc.tasks.segmentation.characters import Characters, Gap, Kind, following
 from twinarc.tasks.segmentation.guards import whole_spans
@@ -140,7 +142,7 @@ class Cuts:
         """One sentence's tokens. ``shift`` turns offsets in the passages into the input's."""
         start, stop = numbers.start, numbers.stop
         forms, miscs = self._forms[start:stop], self._miscs[start:stop]
-        starts, ends = (own[start:stop] + shift for own in (self._starts, self._ends))
+        starts, ends = ((own[start:stop] + shift).tolist() for own in (self._starts, self._ends))
         # A final abbreviation may give up its dot to be the full stop, and is then one word.
         final = stop - 1 - (len(forms) > 1 and forms[-1][0] in _CLOSING_QUOTES)
         limit = final if final in self._loose else stop
@@ -151,17 +153,19 @@ class Cuts:
             if (words := self._expansion(self._forms[n], int(self._firsts[n]), int(self._lasts[n])))
         }
         if final in self._loose:
-            place, text, dot = final - start, self._characters.text, self._lasts[final]
-            word_end, dot_start = self._characters.ends[dot - 1], self._characters.starts[dot]
-            word, full_stop = (
-                text[self._starts[final] : word_end],
-                text[dot_start : self._ends[final]],
-            )
-            forms[place : place + 1] = word, full_stop
-            miscs.insert(place, NO_SPACE)
-            ends = np.insert(ends, place, word_end + shift)
-            starts = np.insert(starts, place + 1, dot_start + shift)
-        return Columns(forms, starts.tolist(), ends.tolist(), miscs, multiword)
+            own, spans = slice(final - start, final - start + 1), self._word_and_dot(final)
+            forms[own] = [self._characters.text[a:b] for a, b in spans]
+            starts[own], ends[own] = zip(*((a + shift, b + shift) for a, b in spans), strict=True)
+            miscs.insert(own.start, NO_SPACE)
+        return Columns(forms, starts, ends, miscs, multiword)
+
+    def _word_and_dot(self, token: int) -> list[Span]:
+        """The spans of an abbreviation without its last dot, and of that dot."""
+        characters, dot = self._characters, self._lasts[token]
+        return [
+            (int(self._starts[token]), int(characters.ends[dot - 1])),
+            (int(characters.starts[dot]), int(self._ends[token])),
+        ]
 
     def _expansion(self, form: str, first: int, last: int) -> list[str] | None:
         """The words of a multiword token: from the lexicon, or cut at the best split point."""
