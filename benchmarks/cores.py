@@ -1,16 +1,26 @@
 """`twinarc parse` on several cores against one: speed, the parent's share, memory. Linux only.
 
 Each run is the whole command, start-up included, on copies of the texts. The parent only reads and
-writes, so its share of the processor time limits what more cores can give.
+writes, so its share of the processor time limits what more cores can give. So does the machine,
+whose cores may slow each other: separate commands, each with a core and a share, show by how much.
 """
 
 import argparse
 import filecmp
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from speed import CORES, count_words, measure, parse_command, write_copies
+from speed import CORES, Command, Cost, count_words, measure, parse_command, write_copies
+
+
+def side_by_side(command: Command, shares: list[Path]) -> Cost:
+    """The cost of a command for each file, each on a core of its own."""
+    with ThreadPoolExecutor(len(shares)) as pool:
+        costs = list(pool.map(lambda text, core: measure(command, text, [core]), shares, CORES))
+    seconds, megabytes, processor_seconds, _ = zip(*costs, strict=True)
+    return Cost(max(seconds), max(megabytes), sum(processor_seconds), 0)
 
 
 def main() -> None:
@@ -30,11 +40,14 @@ def main() -> None:
         if not filecmp.cmp(expected, corpus.with_suffix(".out"), shallow=False):
             sys.exit("the two outputs differ")
         words = count_words(expected)
+        size = options.megabytes / options.cores
+        paths = [Path(folder, f"share-{number}.txt") for number in range(options.cores)]
+        apart = side_by_side(command, [write_copies(options.texts, size, path) for path in paths])
 
     print(f"{options.model}, {words:,} words; the outputs are identical\n")
     print("| Cores | Time | Words/s | Against one | Processor time | Largest process |")
     print("|--:|--:|--:|--:|--:|--:|")
-    for cores, cost in ((1, one), (options.cores, several)):
+    for cores, cost in ((1, one), (options.cores, several), (f"{options.cores}, apart", apart)):
         print(
             f"| {cores} | {cost.seconds:.1f} s | {words / cost.seconds:,.0f} "
             f"| {one.seconds / cost.seconds:.2f}× | {cost.processor_seconds:.1f} s "
