@@ -37,3 +37,14 @@ def test_a_command_imports_no_other():
     )
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert printed.stderr == "['twinarc.cli.commands.models']\n"
+
+
+def test_plain_english_loads_no_library_that_it_does_not_need():
+    program = (
+        "import sys, twinarc.cli; twinarc.cli.run(['parse']);"
+        "print({'regex', 'py3langid', 'numpy.ma'} & set(sys.modules), file=sys.stderr)"
+    )
+    text = "She gave me the book that she had been reading in the garden."
+    line = [sys.executable, "-c", program]
+    printed = subprocess.run(line, input=text, capture_output=True, text=True)
+    assert ("\tgarden\t" in printed.stdout, printed.stderr) == (True, "set()\n")

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import regex
-
 NO_LANGUAGE = "zxx"
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
-_ADDRESS = regex.compile(r"(?<![!-~])[!-~]*?(?:[@#/_\\]|[a-z]\.[a-z])[!-~]*")
+_ADDRESS = re.compile(r"(?<![!-~])[!-~]*?(?:[@#/_\\]|[a-z]\.[a-z])[!-~]*")
 # The identifier often takes a short text in one of these languages for its close relative.
 _MISTAKEN_FOR = {
     "hr": ("bs", "sr"),
@@ -22,7 +21,9 @@ _MISTAKEN_FOR = {
 
 def words_of(text: str) -> list[str]:
     """The words that say something about the language, and so not those of addresses."""
-    return _WORD.findall(_ADDRESS.sub(" ", text))
+    text = _ADDRESS.sub(" ", text)
+    others = (ord(own) for own in set(text) if unicodedata.category(own)[0] not in "LM")
+    return text.translate(dict.fromkeys(others, " ")).split()
 
 
 def chances(words: list[str]) -> dict[str, float]:

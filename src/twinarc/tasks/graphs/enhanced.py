@@ -161,7 +161,7 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         """``[choice, label]``: 0 for the labels that compete, and -inf for the rest."""
         added = [label for label in self.relations[1:] if label != ROOT] or self.relations[1:]
         rivals = [self.refinements[deprel] if deprel else added for deprel in self._choices]
-        allowed = [np.isin(self.relations, own) for own in rivals]
+        allowed = [[label in own for label in self.relations] for own in map(set, rivals)]
         return np.where(allowed, 0, -np.inf).astype(np.float32)
 
     def targets(self, sentence: Sentence) -> dict[str, Ints]:

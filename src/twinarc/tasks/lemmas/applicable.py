@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
+from operator import or_
 
 import numpy as np
 
@@ -23,10 +25,10 @@ class ScriptIndex:
         shortest = [
             len(s.old_prefix + s.old_suffix) + (not (s.new_prefix or s.new_suffix)) for s in scripts
         ]
-        self._by_length = [
-            sum(1 << number for number, own in enumerate(shortest) if max(own, 1) <= length)
-            for length in range(max(shortest) + 1)
-        ]
+        needing = [0] * (max(1, *shortest) + 1)
+        for number, length in enumerate(shortest):
+            needing[max(length, 1)] |= 1 << number
+        self._by_length = list(accumulate(needing, or_))
         self._by_growth: dict[int, int] = defaultdict(int)
         for number, s in enumerate(scripts):
             growth = len(s.new_prefix + s.new_suffix) - len(s.old_prefix + s.old_suffix)

@@ -15,8 +15,9 @@ from twinarc.formats.invisible import is_blank
 from twinarc.tasks.segmentation.characters import UNSPACED_SCRIPTS
 
 _IN_WORD = rf"(?:[^\W{UNSPACED_SCRIPTS}]|[\u0300-\u036f\xad])"
-_PIECE = re.compile(rf"{_IN_WORD}+|\S")
-_MID_WORD = re.compile(rf"(?<={_IN_WORD}){_IN_WORD}")
+# Not compiled here, since that is slow and most parsers have no exceptions.
+_PIECE = rf"{_IN_WORD}+|\S"
+_MID_WORD = rf"(?<={_IN_WORD}){_IN_WORD}"
 
 
 class Exceptions(msgspec.Struct, frozen=True, dict=True):
@@ -43,18 +44,20 @@ class Exceptions(msgspec.Struct, frozen=True, dict=True):
         for entry in sorted(entries, key=len, reverse=True):
             quoted = (entry, entry.replace("'", "\u2019"), entry.replace("\u2019", "'"))
             for spelling in {normalize(n, each) for each in quoted for n in ("NFC", "NFD")}:
-                found[_PIECE.findall(spelling)[0]].append((spelling, entries[entry]))
+                found[re.findall(_PIECE, spelling)[0]].append((spelling, entries[entry]))
         return dict(found)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """The start and end of each match. None overlap."""
-        entries, end = self._by_first_piece, 0
-        for piece in _PIECE.finditer(text) if entries else ():
+        if not (entries := self._by_first_piece):
+            return
+        mid_word, end = re.compile(_MID_WORD), 0
+        for piece in re.finditer(_PIECE, text):
             if piece[0] not in entries or (start := piece.start()) < end:
                 continue
             for spelling, is_abbreviation in entries[piece[0]]:
                 stop = start + len(spelling)
-                if not text.startswith(spelling, start) or _MID_WORD.match(text, stop):
+                if not text.startswith(spelling, start) or mid_word.match(text, stop):
                     continue
                 # "e." and "g." are not found in "e.g.".
                 if is_abbreviation and (text[stop : stop + 1].islower() or _dotted(text, start)):
