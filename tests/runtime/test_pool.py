@@ -32,7 +32,7 @@ def test_a_parser_pickles(english):
 def test_pipe_in_processes_is_lazy_and_leaves_nothing(english, monkeypatch, tmp_path):
     monkeypatch.setattr(parallel, "SHARD_CHARACTERS", 200)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    before = set(multiprocessing.active_children())
+    before, environment = set(multiprocessing.active_children()), dict(os.environ)
     assert next(english.pipe(PARAGRAPHS[:3], processes=2)) == english(PARAGRAPHS[0])
 
     texts = iter(PARAGRAPHS * 100)
@@ -43,6 +43,7 @@ def test_pipe_in_processes_is_lazy_and_leaves_nothing(english, monkeypatch, tmp_
     del found
     assert set(multiprocessing.active_children()) == before
     assert os.listdir(tmp_path) == []
+    assert os.environ == environment
 
 
 def test_a_script_without_a_main_guard_is_told_so(tmp_path):
@@ -57,6 +58,17 @@ def test_a_script_without_a_main_guard_is_told_so(tmp_path):
     assert 'under `if __name__ == "__main__":`' in result.stderr
 
 
+def test_workers_run_no_file_of_the_working_directory(tmp_path):
+    for name in ("select", "signal", "pickle", "socket"):
+        (tmp_path / f"{name}.py").write_text("print('mine')")
+    text, options = "".join(PARAGRAPHS), ["parse", "-m", "en-fast", "-q", "--threads"]
+    (script := tmp_path / "bin/run.py").parent.mkdir()
+    script.write_text(f"if __name__ == '__main__': {COMMAND}")
+    line = [sys.executable, script, *options, "2"]
+    result = subprocess.run(line, input=text, cwd=tmp_path, capture_output=True, text=True)
+    assert (result.stdout, result.stderr) == (twinarc_output(*options, 1, stdin=text), "")
+
+
 @contextmanager
 def running(folder):
     """The command in the middle of its standard input, and its two workers."""
@@ -69,7 +81,9 @@ def running(folder):
         stderr=subprocess.PIPE,
         env=os.environ | {"TMPDIR": str(folder / "tmp")},
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)
+        ],
     ) as command:
         try:
             command.stdin.write("".join(PARAGRAPHS).encode())
@@ -95,7 +109,7 @@ def test_a_workers_death_loses_nothing(tmp_path):
     assert os.listdir(tmp_path / "tmp") == []
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_ctrl_c_ends_all_quietly_and_leaves_the_old_output(tmp_path, number):
     with running(tmp_path) as (command, workers):
         os.killpg(command.pid, number)  # as a terminal does, and while the workers are starting

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
 import pickle
 import signal
@@ -18,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from twinarc.runtime.collector import collect_rarely
+from twinarc.runtime.spawning import ShieldedContext, shielded
 from twinarc.runtime.workers import Outcome, Work, attempt
 
 _WORK_FILE = "work"
@@ -49,6 +49,10 @@ class ProcessPool:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
+    def has_its_files(self) -> bool:
+        """Whether the pool can still work. Systems clear old files out of ``TMPDIR``."""
+        return (self._folder / _WORK_FILE).exists()
+
     def capacity(self) -> int:
         return self._processes + 1  # one waits, for whichever worker is free first
 
@@ -66,16 +70,16 @@ class ProcessPool:
     def _submit(self, file: Path) -> Future[None]:
         if self._pool:
             with suppress(BrokenProcessPool):
-                return _serving(self._pool, file)
+                return self._pool.submit(_serve, file)
         self._running.close()
-        # Not forked: the caller may have threads, and a copy of a held lock is never released.
-        context = multiprocessing.get_context("spawn")
+        context = ShieldedContext()
         theirs, ours = context.Pipe(duplex=False)
         self._running.enter_context(theirs)
-        self._pool = ProcessPoolExecutor(self._processes, context, _start_worker, (theirs,))
+        with shielded():  # this starts multiprocessing's resource tracker
+            self._pool = ProcessPoolExecutor(self._processes, context, _start_worker, (theirs,))
         self._running.callback(self._pool.shutdown)
         self._running.enter_context(ours)  # closed first, which ends the workers at once
-        return _serving(self._pool, file)
+        return self._pool.submit(_serve, file)
 
 
 def _collect(file: Path, outcome: Future[Outcome], served: Future[None]) -> None:
@@ -89,13 +93,6 @@ def _collect(file: Path, outcome: Future[Outcome], served: Future[None]) -> None
         outcome.set_exception(error)
     else:
         outcome.set_result(result)
-
-
-def _serving(pool: ProcessPoolExecutor, file: Path) -> Future[None]:
-    # A worker that starts now inherits this thread's mask, and so never sees Ctrl-C.
-    if hasattr(signal, "pthread_sigmask"):
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    return pool.submit(_serve, file)
 
 
 def _start_worker(parent: Connection) -> None:
