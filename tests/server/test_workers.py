@@ -1,12 +1,15 @@
 """While one request holds the server's own parser, others are answered by a worker process."""
 
 import multiprocessing
+import shutil
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from fastapi.testclient import TestClient
 
 import twinarc
+from twinarc.model.folder import ModelFolder
 from twinarc.server import workers
 from twinarc.server.app import create_app
 
@@ -52,3 +55,21 @@ def test_a_worker_gives_the_same_replies_and_is_replaced_if_it_dies(monkeypatch)
             release.set()
         assert first.result().status_code == 200
     assert not children()
+
+
+def test_replies_outlast_a_cleared_temporary_folder_and_a_replaced_model(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    ModelFolder.open("en-fast").copy_to(model := tmp_path / "model")
+    parser = twinarc.load(model, threads=2)
+    with workers.Workers([parser]) as own:
+        client = TestClient(create_app({"m": parser}, own.answers), base_url="http://127.0.0.1")
+        expected = replies(client)
+        with own._parsing_here:
+            assert replies(client) == expected
+            (first,) = tmp_path.glob("twinarc-*")
+            shutil.rmtree(first)
+            assert replies(client) == expected
+            (second,) = tmp_path.glob("twinarc-*")
+            shutil.rmtree(second)
+            ModelFolder.open("en").copy_to(model)
+            assert replies(client) == expected

@@ -5,16 +5,20 @@ from __future__ import annotations
 import pickle
 import threading
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from copy import copy
 from functools import cache, partial
-from typing import Self
+from typing import Self, TypeAlias
 
-from twinarc.errors import TwinarcError
+from twinarc.errors import ModelError, TwinarcError
 from twinarc.runtime.parser import Parser
 from twinarc.runtime.pool import ProcessPool
+from twinarc.runtime.workers import Outcome
 from twinarc.server.batching import Job, answers
+
+Replies: TypeAlias = tuple[list[bytes], TwinarcError | None]
 
 
 class Workers:
@@ -43,29 +47,35 @@ class Workers:
             finally:  # before any reply, after which the client's next request may come
                 self._parsing_here.release()
         else:
-            replies, error = pickle.loads(self._from_worker(batch))
+            replies, error = self._from_worker(batch) or _gathered(batch)
         yield from replies
         if error:
             raise error
 
-    def _from_worker(self, batch: list[Job]) -> bytes:
+    def _from_worker(self, batch: list[Job]) -> Replies | None:
+        """``None`` if no worker can start, as when the model's files have since been replaced."""
         requests = [(job.text, job.size, job.write) for job in batch]
         payload = pickle.dumps((self._parsers.index(batch[0].parser), batch[0].arguments, requests))
         try:
-            outcome = self._started().submit(payload).result()
-        except BrokenProcessPool:  # any worker's death loses every batch
-            outcome = self._started().submit(payload).result()
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
+            try:
+                outcome = self._submit(payload).result()
+            except BrokenProcessPool:  # any worker's death loses every batch
+                outcome = self._submit(payload).result()
+            if isinstance(outcome, Exception):
+                raise outcome
+        except (ModelError, OSError):
+            return None
+        replies: Replies = pickle.loads(outcome)
+        return replies
 
-    def _started(self) -> ProcessPool:
+    def _submit(self, payload: bytes) -> Future[Outcome]:
         with self._starting:
-            if self._pool is None:
+            if not (self._pool and self._pool.has_its_files()):
+                self._cleanup.close()
                 processes = max(parser.threads for parser in self._parsers) - 1
                 work = partial(_answer, [_pickled(parser) for parser in self._parsers])
                 self._pool = self._cleanup.enter_context(ProcessPool(work, processes, advice=""))
-            return self._pool
+            return self._pool.submit(payload)
 
 
 def _pickled(parser: Parser) -> bytes:
@@ -85,7 +95,7 @@ def _answer(parsers: list[bytes], payload: bytes) -> bytes:
     return pickle.dumps(_gathered([Job(parser, arguments, *request) for request in requests]))
 
 
-def _gathered(batch: list[Job]) -> tuple[list[bytes], TwinarcError | None]:
+def _gathered(batch: list[Job]) -> Replies:
     """A batch's replies, and the error that cut them short, if any."""
     replies: list[bytes] = []
     try:
