@@ -43,6 +43,7 @@ def unpack(wheel, site):
 
 @pytest.mark.parametrize("options", [[], ["--source"]], ids=["wheel", "source"])
 def test_pip_installs_a_pack_and_it_loads_by_name(site, options):
+    Path(".gitignore").write_text("*.onnx\n")
     pack = packaged(MODEL, "-o", "my packs", "--name", "Toy-1.x", *options)
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
     subprocess.run([*pip, "--target", site, pack], check=True)
@@ -101,6 +102,13 @@ def test_a_pack_that_is_not_installed_gives_its_command():
     assert "not installed: pip install ./packs/big" in twinarc_output("models")
     again = ["package", MODEL, "-o", "packs", "--name", "big", "--source"]
     assert "exists already" in twinarc_error(*again, status=2)
+
+
+@pytest.mark.parametrize("name", sorted(p.name for p in ROOT.glob("packs/*/")))
+def test_the_projects_own_packs_give_their_command_in_any_folder(name, monkeypatch):
+    monkeypatch.setattr("twinarc.model.folder.installed_packs", dict)
+    with pytest.raises(twinarc.ModelError, match=f"not installed.*pip install ./packs/{name}`"):
+        twinarc.load(name)
 
 
 @pytest.mark.parametrize("lost", ["", "model.json", "tags.onnx"])

@@ -8,12 +8,12 @@ from twinarc.errors import ModelError
 from twinarc.graph import DM, LICENSED_FRAMEWORKS, UCCA
 from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
 from twinarc.model.languages import AUTO, chosen_language
-from twinarc.model.packs import installed_packs, pack_folder
+from twinarc.model.packs import how_to_install, installed_packs, pack_folder
 from twinarc.model.spec import ModelSpec
 
 SEMANTIC_MODEL, MULTILINGUAL_MODEL = "en-semantic", "multi"
 MULTI_LANGUAGES = "cs da de en es fi fr hr id it ja ko nl no pt ro ru sv tr vi zh".split()
-INSTALL_MULTI = f"run `pip install ./packs/{MULTILINGUAL_MODEL}` in twinarc's source folder"
+INSTALL_MULTI = how_to_install(MULTILINGUAL_MODEL)
 
 
 def default_model(framework: str | None, language: str | None = None) -> str:

@@ -16,7 +16,13 @@ from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
 from twinarc.model.external_weights import has_external_weights
 from twinarc.model.hub import HubModel
-from twinarc.model.packs import installable_packs, installed_packs, pack_folder
+from twinarc.model.packs import (
+    PROJECT_PACKS,
+    how_to_install,
+    installable_packs,
+    installed_packs,
+    pack_folder,
+)
 from twinarc.model.pieces import PieceSpec, Splitter
 from twinarc.model.spec import FORMAT_VERSION, ModelSpec
 
@@ -201,6 +207,8 @@ def _not_a_model(path: Path, name: str) -> str:
         )
     if command := installable_packs().get(name):
         return f"{name}: this pack is not installed. Run: {command}"
+    if name in PROJECT_PACKS and name not in installed_packs():
+        return f"{name}: this pack is not installed. To get it, {how_to_install(name)}."
     found, packs = os.path.exists(path), ", ".join(sorted(installed_packs()))
     problem = f"not a model folder, as it has no {SPEC_FILE}" if found else "no such model"
     return (

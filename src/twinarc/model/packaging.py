@@ -30,6 +30,9 @@ name = "{package}"
 version = "{version}"
 readme = "{package}/{card}"
 entry-points."{group}"."{name}" = "{package}"
+
+[tool.hatch.build]
+ignore-vcs = true  # or a .gitignore above this folder could leave the weights out
 """
 
 

@@ -10,6 +10,7 @@ from twinarc.errors import ModelError
 
 ENTRY_POINT_GROUP = "twinarc.models"
 PROJECT_FILE = "pyproject.toml"
+PROJECT_PACKS = ("en-large", "multi")
 _SOURCES = Path("packs")
 
 
@@ -33,3 +34,8 @@ def installable_packs() -> dict[str, str]:
     """The command that installs each pack under ``packs/`` in the working directory, by name."""
     folders = sorted(file.parent for file in _SOURCES.glob(f"*/{PROJECT_FILE}"))
     return {f.name: f"pip install {shlex.quote(f'./{f.as_posix()}')}" for f in folders}
+
+
+def how_to_install(name: str) -> str:
+    """For one of ``PROJECT_PACKS``, from any working directory."""
+    return f"run `pip install ./{_SOURCES}/{name}` in twinarc's source folder"
