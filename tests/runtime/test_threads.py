@@ -12,6 +12,8 @@ from twinarc.runtime import threads
         ({}, 8),
         ({"cpu.max": "max 100000\n"}, 8),
         ({"cpu.max": "250000 100000\n"}, 3),
+        ({"own": "0::/a/b\n", "a/cpu.max": "200000 100000\n", "a/b/cpu.max": "max 100000\n"}, 2),
+        ({"own": "0::/a\n", "cpu.max": "400000 100000\n", "a/cpu.max": "300000 100000\n"}, 3),
         ({"cpu.max": "10000 100000\n"}, 1),
         ({"cpu.max": "6400000 100000\n"}, 8),
         ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 8),
@@ -19,10 +21,11 @@ from twinarc.runtime import threads
     ],
 )
 def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, files, cores):
-    (tmp_path / "cpu").mkdir()
     for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.setattr(threads, "_CGROUP", tmp_path)
+    monkeypatch.setattr(threads, "_OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
     assert threads.available_cores() == cores
 
