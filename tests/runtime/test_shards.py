@@ -110,6 +110,21 @@ def test_a_document_is_opened_by_its_first_sentence_that_is_not_skipped(output):
     assert b"# newdoc id = g.txt" in result.stdout
 
 
+@pytest.mark.parametrize("shard", [5, 60_000])
+@pytest.mark.parametrize("output", ["conllu", "jsonl", "csv"])
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [("g.jsonl", '{"text": "She left."}\n' * 3, "{broken\n"), ("g.conllu", TREEBANK, "1\tx\n")],
+    ids=["jsonl", "conllu"],
+)
+def test_what_comes_before_bad_input_is_written(monkeypatch, shard, output, name, good, bad):
+    monkeypatch.setattr(parallel, "SHARD_CHARACTERS", shard)
+    Path(name).write_text(good + bad)
+    result = same_as_one_thread(f"{name} --output {output}")
+    assert result.returncode == 1
+    assert b"left" in result.stdout
+
+
 def test_the_first_notices_are_shown_once_and_the_rest_counted():
     stale = "1\tGo\t_\t_\t_\t_\t0\troot\t0:root\t_\n2\ton\t_\t_\t_\t_\t1\tadvmod\t1:obj\t_\n\n"
     Path("g.conllu").write_text(stale * 5)

@@ -36,6 +36,7 @@ from twinarc.runtime.streams import (
     piped_items,
     split_pairs,
     table_advice,
+    until_failure,
 )
 from twinarc.runtime.supplier import Supplier
 from twinarc.runtime.threads import available_cores, ordered_map
@@ -317,7 +318,7 @@ class Parser:
 
     def _with_languages(self, items: Iterable[Unparsed]) -> Iterable[Unparsed]:
         """A choice depends on the text around it, so it is made before that is cut into shards."""
-        return self._choice.marked(items)
+        return self._choice.marked(until_failure(items))
 
     def _segmented(self, items: Iterable[Unparsed]) -> Iterator[Parsed]:
         if shared := self._segmenter:

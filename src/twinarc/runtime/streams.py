@@ -41,6 +41,14 @@ Parsed: TypeAlias = Sentence | DocumentStart | End | Failure
 Unparsed: TypeAlias = Passage | Parsed
 
 
+def until_failure(items: Iterable[Unparsed]) -> Iterator[Unparsed]:
+    """End with a reader's error as an item, so that what was read ahead of it is still parsed."""
+    try:
+        yield from items
+    except InputError as error:
+        yield Failure(error)
+
+
 def table_advice(value: object) -> str | None:
     """How to pass a data frame or a dict, whose keys would otherwise be parsed."""
     if isinstance(value, Mapping):
