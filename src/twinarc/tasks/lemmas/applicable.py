@@ -28,7 +28,7 @@ class ScriptIndex:
         needing = [0] * (max(1, *shortest) + 1)
         for number, length in enumerate(shortest):
             needing[max(length, 1)] |= 1 << number
-        self._by_length = list(accumulate(needing, or_))
+        self._by_length: list[int] = list(accumulate(needing, or_))
         self._by_growth: dict[int, int] = defaultdict(int)
         for number, s in enumerate(scripts):
             growth = len(s.new_prefix + s.new_suffix) - len(s.old_prefix + s.old_suffix)
