@@ -22,7 +22,7 @@ prune() {
         --config "$english/pruned.toml" --set card.name="$name-pruned" "${@/#/--set=}"
 }
 
-prune en encoder.heads=8 encoder.feed_forward=1024 encoder.pieces_per_word=6 \
+prune en encoder.layers=5 encoder.heads=8 encoder.feed_forward=1024 encoder.pieces_per_word=6 \
     tree.layers=2 graph.edge_width=96 graph.label_width=32 \
     training.epochs=2 training.encoder_rate=3e-4 training.rate=1.5e-3
 prune en-fast encoder.heads=4 encoder.feed_forward=256 encoder.pieces_per_word=5 \
