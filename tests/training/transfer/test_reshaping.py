@@ -54,6 +54,14 @@ def test_a_reshaped_model_is_smaller_and_can_be_tuned_again(toy_model, toy_files
     assert small.spec.card.scores["dev, raw text"]["LAS"] > 95
 
 
+def test_asking_for_more_layers_than_a_model_has_keeps_them_all(toy_model, toy_files, tmp_path):
+    changes = "training.reshape=true", "training.epochs=0", "encoder.layers=6"
+    twinarc_output(*tuning(toy_model, toy_files, tmp_path, *changes))
+    whole, kept = (ModelFolder.open(each).spec.card for each in (toy_model, tmp_path))
+    assert kept.parameters == whole.parameters
+    assert kept.scores["dev, raw text"]["LAS"] > 95
+
+
 @pytest.mark.parametrize(("width", "kept"), [(32, True), (16, False)])
 def test_a_segmenter_starts_afresh_only_in_a_new_shape(toy_model, toy_files, tmp_path, width, kept):
     changes = "training.reshape=true", "training.epochs=0", f"segmenter.width={width}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from torch import Tensor
 
 from twinarc.document import Sentence
@@ -39,7 +40,10 @@ def reshaped_network(
     whole = rebuilt_network(base, tasks, stored_settings(base), treebanks).eval()
     if whole.encoder is None or splitter is None or base.spec.reader:
         raise UsageError("training.reshape needs a model with a transformer and no reader.")
-    transformer = smaller_transformer(whole.encoder.transformer, settings.encoder).eval()
+    # A command that names a bundled model must still run when a release makes that shallower.
+    depth = whole.encoder.transformer.config.num_hidden_layers
+    shape = replace(settings.encoder, layers=min(settings.encoder.layers, depth))
+    transformer = smaller_transformer(whole.encoder.transformer, shape).eval()
     embedded = list(_embedded(whole.encoder, splitter, sentences))
     device = chosen_device(settings.machine)
     refit(
