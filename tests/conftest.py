@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -22,9 +23,15 @@ gc.set_threshold(30_000, 2, 2)  # as the command does: torch and transformers le
 
 @pytest.fixture(scope="session")
 def shared_folder(tmp_path_factory):
-    """Return a folder that ``fill`` fills once for all of xdist's workers. Tests only read it."""
+    """Return a folder that ``fill`` fills once for all of xdist's workers. Tests only read it.
+
+    ``TWINARC_TEST_MODELS`` names a place that keeps these folders from one run to the next.
+    """
     root = tmp_path_factory.getbasetemp()
     root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    if kept := os.environ.get("TWINARC_TEST_MODELS"):
+        root = Path(kept).absolute()
+        root.mkdir(parents=True, exist_ok=True)
 
     def made(name, fill):
         folder, done = root / name, root / f"{name}.done"
