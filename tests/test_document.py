@@ -1,6 +1,8 @@
 import json
 import pickle
 
+import pytest
+
 from twinarc import Document, Sentence, Token, Tree, Word
 
 from support import rows, sentences_of
@@ -107,3 +109,57 @@ def test_a_copy_has_notices_of_its_own():
     copy.notices.append("second")
     assert (sentence.notices, copy.notices) == (["first"], ["first", "second"])
     assert copy == sentence
+
+
+SOUP = "The soup was hot. The soup was thin."
+
+
+def test_a_word_is_equal_only_to_itself(english):
+    doc = english(SOUP)
+    first, second = (word for word in doc.words if word.form == "soup")
+    assert (doc.words.index(first), doc.words.index(second)) == (1, 6)
+    assert len({*doc.words}) == len({*doc.tokens}) == 10
+    assert (second in doc[1], second in doc[0]) == (True, False)
+
+
+def test_sentences_and_documents_are_sequences(english):
+    doc = english(SOUP)
+    assert [len(sentence) for sentence in doc] == [5, 5]
+    assert (len(doc), doc[-1][3].form, doc[:1]) == (2, "thin", doc.sentences[:1])
+    assert [word.form for word in reversed(doc[0][:2])] == ["soup", "The"]
+    assert not english("")
+
+
+def test_parses_compare_by_content(english):
+    doc, again = english(SOUP), english(SOUP)
+    again.notices.append("A notice.")
+    assert doc == again
+    again[1][3].lemma = "thick"
+    assert (doc == again, doc[0] == again[0]) == (False, True)
+
+
+def test_reprs_are_short(english):
+    assert repr(english(SOUP)) == f"<Document of 2 sentences: {SOUP!r}>"
+    assert repr(english(SOUP)[1]) == "<Sentence 'The soup was thin.'>"
+    assert len(repr(english(SOUP * 20))) < 100
+
+
+def test_words_phrases_and_triples_are_rows_of_a_data_frame(english):
+    pandas = pytest.importorskip("pandas")
+    doc = english(SOUP)
+    assert pandas.DataFrame(doc.words)["form"].tolist() == [word.form for word in doc.words]
+    assert pandas.DataFrame(doc[1])["head"].tolist() == [2, 4, 4, 0, 4]
+    assert pandas.DataFrame(doc[1].noun_chunks).to_dict("records") == [
+        {"text": "The soup", "lemma": "the soup", "start": 18, "end": 26}
+    ]
+    triples = pandas.DataFrame(triple for sentence in doc for triple in sentence.triples)
+    assert triples[["subject", "verb", "object", "negated"]].to_numpy().tolist() == [
+        ["The soup", "was", "hot", False],
+        ["The soup", "was", "thin", False],
+    ]
+
+
+def test_phrases_and_triples_are_equal_if_their_words_are(english):
+    first, second = english("The soup was hot. The soup was hot.")
+    assert len({*first.triples, *first.triples, *second.triples}) == 2
+    assert len({*first.noun_chunks, *first.noun_chunks, *second.noun_chunks}) == 2

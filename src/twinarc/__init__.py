@@ -11,10 +11,11 @@ from twinarc.api import load, read
 from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
 from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
-from twinarc.phrases import Phrase, Triple
+from twinarc.phrases import Triple
 from twinarc.query import Match, Query, search
 from twinarc.runtime.parser import Parser
 from twinarc.version import __version__ as __version__
+from twinarc.words import Phrase
 from twinarc.writers import register_writers
 
 register_writers()

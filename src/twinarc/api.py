@@ -12,6 +12,7 @@ from twinarc.extras import TRAINING_MODULES, require
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import sentence_holding
+from twinarc.formats.json_reader import is_json, read_json
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.defaults import default_model
 from twinarc.model.exceptions import ExceptionSource
@@ -73,8 +74,10 @@ def _gpu_backend(folder: ModelFolder, device: str) -> Backend:
 
 
 def read(path: StrPath, *, encoding: str = "utf-8") -> Document:
-    """Read CoNLL-U or, by the extension, CoNLL-X, MRP, SDP or UCCA's XML. It may be compressed."""
+    """Read CoNLL-U or, by the extension, CoNLL-X, twinarc's JSON or JSONL, or a file of graphs."""
     file = TextFile(path, encoding)
+    if is_json(path):
+        return Document(list(read_json(file)))
     if graph_kind(path):
         return Document([sentence_holding(graph) for graph in read_graphs(file)])
     return Document(list(read_treebank(file)))

@@ -69,7 +69,7 @@ class ColumnSentence(Sentence):
     columns: Columns = vars(Sentence)["tokens"]
 
     def __init__(self, columns: Columns, comments: list[str], source: str | None) -> None:
-        self.columns = columns  # type: ignore[misc]
+        self.columns = columns
         self.comments, self.source = comments, source
         self.empty_nodes, self.graphs, self.trees, self.notices = [], {}, (), []
         self.surface = self.line = self.model_language = None

@@ -1,166 +1,30 @@
-"""Plain data: documents, sentences, tokens and words, as in CoNLL-U.
-
-A cell that CoNLL-U writes as ``_`` is ``None`` here.
-"""
+"""Documents and sentences, as in CoNLL-U. Both are sequences, and compare by their content."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
-from typing import Any
+from operator import attrgetter
+from typing import Any, overload
 
-from twinarc.errors import InputError, UsageError
+from twinarc.errors import UsageError
 from twinarc.graph import Graph, Span
-from twinarc.phrases import Phrase, Triple, noun_chunks, triples
+from twinarc.phrases import Triple, noun_chunks, triples
+from twinarc.words import NO_SPACE as NO_SPACE
+from twinarc.words import Phrase, read_probability
+from twinarc.words import Token as Token
+from twinarc.words import Word as Word
 
 PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 RECORD_COLUMNS = ("document", "sentence", "start", "end", "id", "form", *PREDICTED_CELLS, "misc")
 LANGUAGE_KEY = "lang"
-NO_SPACE = "SpaceAfter=No"
-_ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
-_PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
-_CONFIDENCE = "Confidence="
+_WORD_CONTENT = attrgetter("id", "form", *PREDICTED_CELLS, "misc")
+_REPR_CHARACTERS = 50
 
 # What the output methods call, by format. ``twinarc.writers`` fills it when twinarc is imported,
 # since the formats import this module.
 WRITERS: dict[str, Callable[[list[Any]], Iterable[str]]] = {}
-
-
-@dataclass(slots=True)
-class Word:
-    """A syntactic word. ``id`` counts from 1, and ``head`` is 0 for the root's word."""
-
-    id: int
-    form: str
-    lemma: str | None = None
-    upos: str | None = None
-    xpos: str | None = None
-    feats: str | None = None
-    head: int | None = None
-    deprel: str | None = None
-    deps: str | None = None
-    misc: str | None = None
-    line: int | None = field(default=None, repr=False, compare=False)
-    sentence: Sentence | None = field(default=None, init=False, repr=False, compare=False)
-
-    @property
-    def token(self) -> Token | None:
-        """The token that this word is or is part of; ``None`` outside a sentence."""
-        tokens = self.sentence.tokens if self.sentence else []
-        # Multiword tokens only ever move a word's token to the left of its id.
-        for index in reversed(range(min(self.id, len(tokens)))):
-            if tokens[index].words[0].id <= self.id:
-                return tokens[index]
-        return None
-
-    @property
-    def span(self) -> Span | None:
-        """``(start, end)`` in the input; see ``Token.word_spans``."""
-        token = self.token
-        return token.word_spans[self.id - token.words[0].id] if token else None
-
-    @property
-    def features(self) -> dict[str, str]:
-        """``feats`` as a mapping, such as ``{"Number": "Sing"}``."""
-        items = (item.partition("=") for item in self.feats.split("|")) if self.feats else ()
-        return {name: value for name, _, value in items}
-
-    @property
-    def enhanced(self) -> list[tuple[int | str, str]]:
-        """``deps`` as (head, label) pairs. An empty node's id stays a string, such as ``5.1``."""
-        edges: list[tuple[int | str, str]] = []
-        for item in self.deps.split("|") if self.deps else ():
-            match = _ENHANCED_EDGE.fullmatch(item)
-            if not match or (self.sentence and int(match[1]) > len(self.sentence.words)):
-                message = f"DEPS has {item!r:.40}, not a word's ID, a colon and a relation."
-                raise InputError(
-                    message, self.sentence.source if self.sentence else None, self.line
-                )
-            edges.append((match[1] + match[2] if match[2] else int(match[1]), match[3]))
-        return edges
-
-    @property
-    def confidence(self) -> float | None:
-        """The chance that head and label are both right, kept in MISC as ``Confidence``."""
-        items = self.misc.split("|") if self.misc else ()
-        given = (item.removeprefix(_CONFIDENCE) for item in items if item.startswith(_CONFIDENCE))
-        return _probability(next(given, None))
-
-    @confidence.setter
-    def confidence(self, value: float | None) -> None:
-        items = self.misc.split("|") if self.misc else ()
-        others = [item for item in items if not item.startswith(_CONFIDENCE)]
-        own = [] if value is None else [f"{_CONFIDENCE}{value:.3f}"]
-        self.misc = "|".join(own + others) or None
-
-    @property
-    def parent(self) -> Word | None:
-        """The head word; ``None`` for the root's word and before parsing."""
-        return self.sentence.words[self.head - 1] if self.sentence and self.head else None
-
-    @property
-    def children(self) -> list[Word]:
-        """The words whose head this is, in sentence order."""
-        words = self.sentence.words if self.sentence else []
-        return [word for word in words if word.head == self.id]
-
-    @property
-    def subtree(self) -> list[Word]:
-        """This word and all its descendants, in sentence order."""
-        found = {self.id: self}
-        waiting = [self]
-        while waiting:
-            # Annotation read from a file may hold a cycle.
-            fresh = [child for child in waiting.pop().children if child.id not in found]
-            found.update((child.id, child) for child in fresh)
-            waiting += fresh
-        return [found[number] for number in sorted(found)]
-
-
-@dataclass(slots=True)
-class Token:
-    """A stretch of the text: one word, or several (``didn't`` is ``did`` and ``n't``).
-
-    ``span`` is ``(start, end)`` in the input as given, counted in code points; CoNLL-U input
-    has none. ``cells`` holds the LEMMA to MISC cells of a multiword token's range line.
-    """
-
-    form: str
-    words: list[Word]
-    span: Span | None = None
-    cells: tuple[str, ...] = ("_",) * 8
-
-    @property
-    def word_spans(self) -> list[Span | None]:
-        """Each word's span: its own letters where the words spell the token, as in ``didn't``.
-
-        Otherwise each has the whole token's, as French ``du`` has no place where ``de`` ends.
-        """
-        if self.span is None or len(self.words) == 1 or not self.is_concatenation:
-            return [self.span] * len(self.words)
-        cuts = accumulate((len(word.form) for word in self.words), initial=self.span[0])
-        return list(pairwise(cuts))
-
-    @property
-    def is_concatenation(self) -> bool:
-        """Whether the words, put together, spell the token."""
-        spelled = "".join(word.form for word in self.words)
-        return len(spelled) == len(self.form) and spelled.lower() == self.form.lower()
-
-    @property
-    def misc(self) -> str | None:
-        """The token's MISC cell: its one word's, or that of its range line."""
-        if len(self.words) == 1:
-            return self.words[0].misc
-        return None if self.cells[-1] == "_" else self.cells[-1]
-
-    @property
-    def space_after(self) -> bool:
-        misc = self.words[0].misc if len(self.words) == 1 else self.cells[-1]
-        return misc is None or NO_SPACE not in misc.split("|")
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,9 +57,9 @@ class Tree:
     deps: tuple[str | None, ...] = ()
 
 
-@dataclass(slots=True)
-class Sentence:
-    """A sentence: its tokens, their words, and its comment lines, each with its ``#``.
+@dataclass(slots=True, eq=False, repr=False)
+class Sentence(Sequence[Word]):
+    """A sequence of words, with their tokens and the comment lines, each with its ``#``.
 
     ``graphs`` holds semantic graphs by name, and ``trees`` the best trees if ``k_best`` asked
     for them. ``surface`` is the sentence as it stood in the input, with the offset where it
@@ -209,19 +73,47 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     empty_nodes: list[EmptyNode] = field(default_factory=list)
     graphs: dict[str, Graph] = field(default_factory=dict)
-    surface: tuple[int, str] | None = field(default=None, repr=False, compare=False)
-    from_raw_text: bool = field(default=False, repr=False, compare=False)
-    source: str | None = field(default=None, repr=False, compare=False)
-    line: int | None = field(default=None, repr=False, compare=False)
-    trees: tuple[Tree, ...] = field(default=(), repr=False)
-    notices: list[str] = field(default_factory=list, repr=False, compare=False)
-    model_language: str | None = field(default=None, repr=False, compare=False)
-    words: list[Word] = field(init=False, repr=False, compare=False)
+    surface: tuple[int, str] | None = None
+    from_raw_text: bool = False
+    source: str | None = None
+    line: int | None = None
+    trees: tuple[Tree, ...] = ()
+    notices: list[str] = field(default_factory=list)
+    model_language: str | None = None
+    words: list[Word] = field(init=False)
 
     def __post_init__(self) -> None:
         self.words = [word for token in self.tokens for word in token.words]
         for word in self.words:
             word.sentence = self
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+    @overload
+    def __getitem__(self, index: int) -> Word: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Word]: ...
+
+    def __getitem__(self, index: int | slice) -> Word | list[Word]:
+        return self.words[index]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sentence):
+            return NotImplemented
+        return self._content() == other._content()
+
+    def _content(self) -> tuple[object, ...]:
+        """The text and its annotation, without where it was read or what was said of it."""
+        tokens = [(t.form, t.span, t.cells, *map(_WORD_CONTENT, t.words)) for t in self.tokens]
+        return tokens, self.comments, self.empty_nodes, self.graphs, self.trees
+
+    def __repr__(self) -> str:
+        return f"<Sentence {_excerpt(self.text)}>"
 
     def comment(self, key: str) -> str | None:
         """The value of the first ``# key = value`` comment."""
@@ -238,7 +130,7 @@ class Sentence:
     @property
     def confidence(self) -> float | None:
         """The chance that every head and label is right, kept in a ``# confidence`` comment."""
-        return _probability(self.comment("confidence"))
+        return read_probability(self.comment("confidence"))
 
     @confidence.setter
     def confidence(self, value: float | None) -> None:
@@ -337,12 +229,37 @@ class Sentence:
         return "".join(WRITERS["html"]([self]))
 
 
-@dataclass(slots=True)
-class Document:
-    """Sentences in order. ``text`` is the input that the tokens' spans point into, if any."""
+@dataclass(slots=True, repr=False)
+class Document(Sequence[Sentence]):
+    """A sequence of sentences.
+
+    ``text`` is the input that the tokens' spans point into, if any. ``notices`` holds what the
+    parser has to tell the user about the whole input.
+    """
 
     sentences: list[Sentence]
     text: str | None = None
+    notices: list[str] = field(default_factory=list, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return iter(self.sentences)
+
+    @overload
+    def __getitem__(self, index: int) -> Sentence: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Sentence]: ...
+
+    def __getitem__(self, index: int | slice) -> Sentence | list[Sentence]:
+        return self.sentences[index]
+
+    def __repr__(self) -> str:
+        opening = " ".join(sentence.text for sentence in self.sentences[:_REPR_CHARACTERS])
+        count = "1 sentence" if len(self) == 1 else f"{len(self):,} sentences"
+        return f"<Document of {count}: {_excerpt(opening)}>"
 
     @property
     def words(self) -> list[Word]:
@@ -424,6 +341,5 @@ def _opens_paragraph(comment: str) -> bool:
     return comment[1:].split()[:1] in (["newpar"], ["newdoc"])
 
 
-def _probability(text: str | None) -> float | None:
-    """The text as a probability, or ``None`` for a treebank's own use, as ``Confidence=High``."""
-    return float(text) if text and _PROBABILITY.fullmatch(text) else None
+def _excerpt(text: str) -> str:
+    return repr(text if len(text) <= _REPR_CHARACTERS else text[:_REPR_CHARACTERS] + "…")

@@ -9,6 +9,7 @@ import pytest
 from support import (
     SHARED,
     assert_tree,
+    cells,
     needs_shared,
     sentences_of,
     twinarc_error,
@@ -104,4 +105,4 @@ def test_a_repeated_sentence_parses_as_it_does_alone(english, batch_size):
     found = sentences_of(
         twinarc_output("parse", path, "--input", "tokens", "--batch-size", batch_size)
     )
-    assert [found[index].words for index in (0, 2, 4, 7)] == [alone.words] * 4
+    assert [cells(found[index].words) for index in (0, 2, 4, 7)] == [cells(alone.words)] * 4

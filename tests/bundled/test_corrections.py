@@ -2,7 +2,7 @@
 
 import twinarc
 
-from support import EWT, needs_shared, sentences_of
+from support import EWT, cells, needs_shared, sentences_of
 
 TEXT = "We watched the heron with a long lens."
 
@@ -15,7 +15,7 @@ def test_deps_and_confidence_follow_a_corrected_head_with_a_notice(english):
     assert after.words[7].deps == f"{lens.head}:{lens.deprel}:with"
     assert after.words[7].confidence == 1
     assert after.confidence != before.confidence
-    assert after.words[:7] == before.words[:7]
+    assert cells(after.words[:7]) == cells(before.words[:7])
     assert "word 8 (lens)" in after.notices[0]
 
 

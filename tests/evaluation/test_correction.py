@@ -3,7 +3,7 @@ import pytest
 from twinarc.errors import UsageError
 from twinarc.evaluation.correction import Corrector, Draft, release
 
-from support import assert_tree, rows, sentences_of
+from support import assert_tree, cells, rows, sentences_of
 
 TEXT = "I saw the man with the telescope."
 BANK = rows(
@@ -53,7 +53,7 @@ def test_cells_are_kept_even_when_empty_until_they_are_released(corrector, parse
     draft = corrector.correct(parsed, 4, {"lemma": " old man ", "feats": "_", "deprel": "iobj"})
     word = corrector.parses([draft])[0].words[3]
     assert (word.lemma, word.feats, word.deprel, word.confidence) == ("old man", None, "iobj", 1)
-    assert corrector.parses([release(draft, 4)])[0].words == parsed.sentence.words
+    assert cells(corrector.parses([release(draft, 4)])[0]) == cells(parsed.sentence)
 
 
 def test_a_new_root_takes_over_from_a_corrected_one(corrector, parsed):
@@ -116,4 +116,4 @@ def test_a_treebanks_alternatives_differ_from_it_only_in_arcs(corrector, bank):
     (own, _), (best, _), *_ = corrector.alternatives(bank, *corrector.parses([bank], k_best=2))
     assert own.to_conllu() == BANK
     assert (best.words[2].deprel, best.words[2].deps) == ("obj", "2:obj")
-    assert (best.words[0], best.comments) == (own.words[0], own.comments)
+    assert (cells(best[:1]), best.comments) == (cells(own[:1]), own.comments)

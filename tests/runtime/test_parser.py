@@ -9,7 +9,7 @@ import twinarc
 from twinarc.formats.text import running_text
 from twinarc.runtime.parser import MAX_SENTENCE_WORDS
 
-from support import assert_nothing_lost, assert_tree, rows, sentences_of, toy
+from support import assert_nothing_lost, assert_tree, cells, rows, sentences_of, toy
 
 TEXT = "The dogs pulled du cat. Lima's goat\nfollowed the ice cream!\n\nThe bird greeted."
 
@@ -47,8 +47,8 @@ def test_given_words_agree_in_every_form(toy_parser):
     listed = toy_parser([words])
     assert [t.span for t in listed.tokens] == [(0, 3), (4, 8), (9, 16), (17, 18)]
     conllu = rows(*(f"{number} {word}" for number, word in enumerate(words, 1)))
-    assert list(toy_parser(" ".join(words), input="tokens").words) == list(listed.words)
-    assert list(toy_parser(conllu, input="conllu").words) == list(listed.words)
+    assert cells(toy_parser(" ".join(words), input="tokens").words) == cells(listed.words)
+    assert cells(toy_parser(conllu, input="conllu").words) == cells(listed.words)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import twinarc
 
-from support import rows, sentences_of, twinarc_output
+from support import cells, rows, sentences_of, twinarc_output
 from support.page import DROP_FILES, browser_path
 
 AMBIGUOUS = "I saw the man with the telescope."
@@ -108,7 +108,7 @@ def test_every_download_holds_the_tree_on_screen(page, english):
     assert column(page, "HEAD") == [str(word.head) for word in second.words]
     name, text = downloaded(page, "sentence as CoNLL-U")
     assert name == "parsed.en.sentence-1.tree-2.conllu"
-    assert sentences_of(text)[0].words == second.words
+    assert cells(sentences_of(text)[0]) == cells(second)
     assert downloaded(page, "all as CoNLL-U")[1] == text
     (described,) = json.loads(downloaded(page, "all as JSON")[1])["sentences"]
     assert [word["head"] for word in described["words"]] == [word.head for word in second.words]

@@ -1,5 +1,6 @@
 """What several test modules use."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,11 @@ def rows(*lines):
         for line in lines
     )
     return "\n".join(padded) + "\n\n"
+
+
+def cells(words):
+    """The words' annotation, for comparing two parses: a word is equal only to itself."""
+    return [asdict(word) | {"line": None} for word in words]
 
 
 def assert_tree(sentence):

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from twinarc.phrases.phrase import Phrase
 from twinarc.phrases.tree import TreeIndex, is_a
-
-if TYPE_CHECKING:
-    from twinarc.document import Word
+from twinarc.words import Phrase, Word
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
 _STAND_INS = (None, "ADJ", "DET", "NUM", "PART", "SYM", "X")  # "the rich", "$5", Chinese "法国人"

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from twinarc.phrases.negation import is_disjunction, is_negated
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
-
-if TYPE_CHECKING:
-    from twinarc.document import Word
+from twinarc.words import Word
 
 _NOT_PREDICATES = ("amod", "case", "mark", "fixed", "flat", "compound", "goeswith", "reparandum")
 _BY = ("af", "av", "oleh", "bởi")  # in treebanks that often do without obl:agent

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
-
-if TYPE_CHECKING:
-    from twinarc.document import Word
+from twinarc.words import Word
 
 # For treebanks that mark these words with no feature: English before UD 2.15, Danish and
 # Norwegian, Dutch, German, Korean.

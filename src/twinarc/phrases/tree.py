@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from twinarc.errors import UsageError
-from twinarc.phrases.phrase import Phrase
 from twinarc.relations import universal
-
-if TYPE_CHECKING:
-    from twinarc.document import Word
+from twinarc.words import Phrase, Word
 
 
 class TreeIndex:

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise, product
-from typing import TYPE_CHECKING
 
 from twinarc.phrases.chunks import balanced, chunk_run
 from twinarc.phrases.clauses import Clause, find_clauses
 from twinarc.phrases.negation import is_disjunction, is_negative_argument, is_negator
-from twinarc.phrases.phrase import Phrase, Triple
 from twinarc.phrases.tree import TreeIndex, is_a
-
-if TYPE_CHECKING:
-    from twinarc.document import Word
+from twinarc.phrases.triple import Triple
+from twinarc.words import Phrase, Word
 
 _VERB_PARTS = ("compound", "expl:pv", "goeswith")
 
