@@ -128,6 +128,7 @@ class TextFile:
     in_folder: bool = False
     bytes_read: int = field(default=0, init=False)
     has_content: bool = field(default=False, init=False)
+    has_byte_order_mark: bool = field(default=False, init=False)
     _line: int = field(default=1, init=False, repr=False)
 
     @property
@@ -155,7 +156,8 @@ class TextFile:
                         raise InputError(message, self.name, self._line + _count_lines(before))
                     if seekable and count % 16 == 0:
                         self.bytes_read = raw.tell()
-                    block = block if count else block.removeprefix("\ufeff")
+                    if not count and block.startswith("\ufeff"):
+                        block, self.has_byte_order_mark = block[1:], True
                     self.has_content = self.has_content or bool(block.strip())
                     yield block
                     ends_line = block.endswith(LINE_BREAKS)

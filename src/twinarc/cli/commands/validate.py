@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from twinarc.cli.options import AsJson, Encoding, Language, Model
+from twinarc.cli.options import AsJson, Encoding, Language
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
 from twinarc.formats.paths import check_paths
 from twinarc.model.defaults import default_model
@@ -19,25 +19,31 @@ from twinarc.runtime.language_choice import LanguageChoice
 
 def validate(
     treebanks: Annotated[list[str], typer.Argument(metavar="FILE...", help="CoNLL-U or CoNLL-X.")],
-    model: Model = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model", "-m", metavar="NAME|DIR", help="Allow only the labels of this model."
+        ),
+    ] = None,
     any_labels: Annotated[
-        bool, typer.Option("--any-labels", help="Check only the structure, against no model.")
+        bool, typer.Option("--any-labels", help="Allow tags and relations that are not UD's.")
     ] = False,
     partial: Annotated[
-        bool, typer.Option("--partial", help="Allow words with no head, relation or tag.")
+        bool, typer.Option("--partial", help="Allow empty cells, and no sent_id or text.")
     ] = False,
     as_json: AsJson = False,
     encoding: Encoding = "utf-8",
     language: Language = None,
 ) -> None:
-    """Check a treebank's structure, and its labels against those of the model's treebank."""
+    """Check a treebank by UD's rules for the format, and against the labels of any --model."""
     from twinarc.evaluation.validation import Validator, treebank_labels
     from twinarc.views import printable
 
     files = [TextFile(path, encoding) for path in treebanks]
     check_paths(files, STANDARD_STREAM)
-    labels = {} if any_labels else treebank_labels(_spec(model, language))
-    validator = Validator(labels, partial=partial)
+    has_model = (model or language) and not any_labels
+    labels = treebank_labels(_spec(model, language)) if has_model else {}
+    validator = Validator(labels, "own" if any_labels else "ud", partial=partial)
     problems = [problem for file in files for problem in validator.problems(file)]
     if as_json:
         found = [{"source": p.source, "line": p.line, "message": p.message} for p in problems]
