@@ -7,7 +7,7 @@ import pytest
 
 from twinarc import InputError, UsageError
 from twinarc.formats import files
-from twinarc.formats.files import TextFile, open_output, string_blocks, write_text
+from twinarc.formats.files import TextFile, string_blocks, write_text
 
 
 def read(tmp_path, data, name="in.txt", **options):
@@ -81,17 +81,3 @@ def test_long_lines_come_in_parts_that_never_split_a_line_break():
     blocks = list(string_blocks(text))
     assert "".join(blocks) == text
     assert [len(block) for block in blocks] == [65537, 65536, 65536, 4464]
-
-
-def test_failed_output_leaves_the_old_file(tmp_path):
-    path = tmp_path / "out.conllu"
-    path.write_text("old")
-
-    def write_and_fail():
-        with open_output(path) as stream:
-            stream.write(b"new")
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        write_and_fail()
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

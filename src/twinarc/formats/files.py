@@ -6,7 +6,6 @@ import codecs
 import io
 import os
 import re
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +15,7 @@ from typing import BinaryIO, TextIO, TypeAlias
 
 from twinarc.errors import InputError, TwinarcError, UsageError
 from twinarc.formats.limits import LINE_CHARACTERS
+from twinarc.formats.replacement import replacing
 from twinarc.formats.signatures import HEAD_BYTES, binary_format
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -249,20 +249,6 @@ class OpenedFile(TextFile):
 
     def data(self) -> bytes:
         return "".join(self.opened).encode(self.encoding)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary name that becomes ``path`` only if the block succeeds."""
-    path = path.resolve()
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        yield temporary
-        if path.exists():
-            shutil.copymode(path, temporary)
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 @contextmanager

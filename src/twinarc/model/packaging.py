@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twinarc.errors import UsageError
-from twinarc.formats.files import replacing
+from twinarc.formats.replacement import replacing
 from twinarc.model.card import CARD_FILE, model_card
 from twinarc.model.folder import SPEC_FILE, ModelFolder
 from twinarc.model.packs import ENTRY_POINT_GROUP, PROJECT_FILE

@@ -16,7 +16,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from twinarc.errors import ModelError
-from twinarc.formats.files import replacing
+from twinarc.formats.replacement import replacing
 
 
 class Epoch(msgspec.Struct, frozen=True):

@@ -11,7 +11,7 @@ import torch
 
 from twinarc.decode import Decoder
 from twinarc.errors import ModelError
-from twinarc.formats.files import replacing
+from twinarc.formats.replacement import replacing
 from twinarc.model.folder import (
     ENCODER_FILE,
     RUN_FOLDER,
