@@ -15,6 +15,7 @@ import typer
 
 import twinarc
 from twinarc.cli import commands
+from twinarc.cli.windows import expand_paths_on_windows, is_closed_pipe
 from twinarc.errors import TwinarcError, UsageError
 from twinarc.runtime.collector import collect_rarely
 
@@ -61,7 +62,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
     first = (sys.argv[1:] if arguments is None else arguments)[:1]
     try:
         app = application([name for name in first if name in _COMMANDS] or _COMMANDS)
-        app(arguments, prog_name="twinarc")
+        group = typer.main.get_command(app)
+        expand_paths_on_windows(group)
+        group(arguments, prog_name="twinarc", windows_expand_args=False)
     except SystemExit as stop:
         return _fail(stop.code, 1) if isinstance(stop.code, str) else stop.code or 0
     except KeyboardInterrupt:  # typer catches it only once the command is running
@@ -71,7 +74,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("twinarc: out of memory. Try fewer --threads, or shorter sentences.", 1)
     except OSError as error:
-        return _fail(f"{error.filename or 'twinarc'}: {error.strerror or error}", 1)
+        return _fail_on_system_error(error)
     return 0
 
 
@@ -88,12 +91,18 @@ def main() -> None:
     if status > 128:
         gc.collect()  # a process pool's semaphores are released only with their objects
         os._exit(status)  # Python would wait for each thread to finish its sentences
-    if status:
-        try:
-            sys.stdout.flush()
-        except OSError:  # output that cannot be written would fail once more when Python exits
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    try:
+        print(end="", flush=True)  # unlike sys.stdout.flush, this allows for there being none
+    except OSError as error:  # output that cannot be written would fail once more when Python exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = status or _fail_on_system_error(error)
     sys.exit(status)
+
+
+def _fail_on_system_error(error: OSError) -> int:
+    if is_closed_pipe(error):
+        return 1
+    return _fail(f"{error.filename or 'twinarc'}: {error.strerror or error}", 1)
 
 
 def _fail(message: str, status: int) -> int:
