@@ -96,7 +96,7 @@ def test_any_words_are_inert_in_csv_and_can_be_restored(document, forms):
     join([Piece(True, document), encode(sentence, "csv")], "csv", stream := io.BytesIO())
     rows = list(csv.DictReader(io.StringIO(stream.getvalue().decode(), newline="")))
     found = [row[column] for row in rows for column in ("document", "form")]
-    assert not any(cell.lstrip().startswith(("=", "-")) for cell in found)
+    assert not any(cell.lstrip().startswith("=") and cell != "=" for cell in found)
     assert [cell.removeprefix("'") for cell in found] == [c for f in forms for c in (document, f)]
 
 

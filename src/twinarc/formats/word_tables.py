@@ -21,6 +21,10 @@ _INTEGER_COLUMNS = ("start", "end", "id", "head")
 _ROW_GROUP = 50_000
 # A cell that already starts with apostrophes gets one more, so that the change can be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+# A run of signs that opens with "=" is still a formula, though a broken one.
+_SIGNS = r"[=＝]|[+\-@＋－＠][=+\-@＝＋－＠]*"
+_PLAIN_NUMBER = r"[+\-](\d+([.,]\d+)*|[.,]\d+)([eE][+\-]?\d+)?"
+_HARMLESS = re.compile(f"{_SIGNS}|{_PLAIN_NUMBER}", re.ASCII)
 _ROW_END = "\r\n"
 
 
@@ -44,7 +48,9 @@ def _as_csv(rows: Iterable[Iterable[object]]) -> str:
 
 def inert_cell(cell: object) -> object:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell):
+        return f"'{cell}"
+    return cell
 
 
 def parquet_rows(sentence: Sentence) -> str:
