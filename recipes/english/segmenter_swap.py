@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from twinarc.model.card import CARD_FILE, model_card
-from twinarc.model.folder import SPEC_FILE, ModelFolder
+from twinarc.model.card import model_card
+from twinarc.model.folder import CARD_FILE, SPEC_FILE, ModelFolder
 from twinarc.nn.recovery import recovered_weights
 from twinarc.runtime.loading import load_parser
 from twinarc.training.data.corpus import read_named

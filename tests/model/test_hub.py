@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from twinarc.errors import ModelError
 from twinarc.model.folder import ModelFolder
 from twinarc.model.hub import HubModel
 
@@ -91,56 +92,56 @@ def folder_of(model):
 
 def test_it_fetches_what_parsing_needs_and_then_works_offline(hub, english):
     expected = english("She left.").to_conllu()
-    assert twinarc_output("parse", "--model", "us/en", stdin="She left.") == expected
+    assert twinarc_output("parse", "--model", "hf:us/en", stdin="She left.") == expected
     assert downloads(hub) == set(ENGLISH)
 
     hub.requests.clear()
-    assert folder_of("us/en").name == SECOND
+    assert folder_of("hf:us/en").name == SECOND
     assert hub.requests == [("HEAD", "/us/en/resolve/main/model.json")]
 
     hub.shutdown()
     hub.server_close()
-    assert twinarc_output("parse", "--model", "us/en", stdin="She left.") == expected
+    assert twinarc_output("parse", "--model", "hf:us/en", stdin="She left.") == expected
 
 
 def test_a_revision_brings_every_file_from_one_commit(hub):
-    folder = folder_of("us/graphs@v1")
+    folder = folder_of("hf:us/graphs@v1")
     assert folder.name == FIRST
     assert all((folder / name).is_file() for name in REPOSITORIES["us/graphs"])
     assert {path for _, path in hub.requests if FIRST not in path} == {
         "/us/graphs/resolve/v1/model.json"
     }
     hub.requests.clear()
-    assert (folder_of(f"us/graphs@{FIRST}"), hub.requests) == (folder, [])
+    assert (folder_of(f"hf:us/graphs@{FIRST}"), hub.requests) == (folder, [])
 
 
 @pytest.mark.parametrize(
     ("model", "reason"),
     [
-        ("us/typo", "has no such model"),
-        ("us/en@v9", "has no such revision"),
-        ("us/bert", "has no model.json"),
-        ("us/a--b", "did not give model.json"),
+        ("hf:us/typo", "has no such model"),
+        ("hf:us/en@v9", "has no such revision"),
+        ("hf:us/bert", "has no model.json"),
+        ("hf:us/a--b", "did not give model.json"),
     ],
 )
-def test_a_failed_look_up_names_both_readings(hub, model, reason):
-    expected = f"{model}: there is no such folder here, and the Hugging Face Hub {reason}"
+def test_a_failed_look_up_says_why(hub, model, reason):
+    expected = f"{model}: the Hugging Face Hub {reason}"
     assert expected in twinarc_error("info", model)
 
 
 def test_an_update_that_fails_leaves_the_old_model_for_offline_use(hub, monkeypatch):
     monkeypatch.setitem(REVISIONS, "main", FIRST)
-    assert folder_of("us/en").name == FIRST
+    assert folder_of("hf:us/en").name == FIRST
     monkeypatch.setitem(REVISIONS, "main", SECOND)
     hub.refusals["tags.onnx"] = 403
-    assert "Hub refused access (403)" in twinarc_error("info", "us/en")
+    assert "Hub refused access (403)" in twinarc_error("info", "hf:us/en")
     with monkeypatch.context() as offline:
         offline.setenv("HF_HUB_OFFLINE", "1")
-        assert folder_of("us/en").name == FIRST
+        assert folder_of("hf:us/en").name == FIRST
     hub.refusals.clear()
-    assert folder_of("us/en").name == SECOND
+    assert folder_of("hf:us/en").name == SECOND
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    assert folder_of("us/en").name == SECOND
+    assert folder_of("hf:us/en").name == SECOND
 
 
 @pytest.mark.parametrize(
@@ -148,30 +149,32 @@ def test_an_update_that_fails_leaves_the_old_model_for_offline_use(hub, monkeypa
 )
 def test_an_answer_from_the_hub_is_no_network_fault(hub, status, reason):
     hub.refusals["model.json"] = status
-    assert reason in twinarc_error("info", "us/en")
+    assert reason in twinarc_error("info", "hf:us/en")
 
 
 def test_offline_with_an_empty_cache(hub, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    assert "Hub is out of reach" in twinarc_error("info", "us/en")
+    assert "Hub is out of reach" in twinarc_error("info", "hf:us/en")
     assert hub.requests == []
 
 
 def test_a_foreign_description_fetches_nothing_more(hub):
-    assert "not a plain word" in twinarc_error("info", "us/odd")
+    assert "not a plain word" in twinarc_error("info", "hf:us/odd")
     assert downloads(hub) == {"model.json"}
 
 
-def test_a_mistyped_path_makes_no_request(hub):
-    Path("runs").mkdir()
-    assert "runs/typo: no such model" in twinarc_error("parse", "--model", "runs/typo")
+@pytest.mark.parametrize("model", ["runs/typo", "us/en", "us/en@v1"])
+def test_a_name_without_the_prefix_makes_no_request(hub, model):
+    message = twinarc_error("parse", "--model", model)
+    assert f"{model}: no such model" in message
+    assert f"hf:{model} " in message
     assert hub.requests == []
 
 
-def test_what_counts_as_a_path(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("runs/a@b").mkdir(parents=True)
-    paths = ["runs/typo", "runs/a@b", "./x/y", "./x", "../x", "/a/b", "~/x", "a/b/c", "a/b/", "x"]
-    assert [path for path in [*paths, Path("a/b")] if HubModel.named(path)] == []
-    assert HubModel.named("a/b") == HubModel("a/b", "a/b", "main")
-    assert HubModel.named("runs/en@refs/pr/1").revision == "refs/pr/1"
+def test_what_counts_as_a_hub_model():
+    assert not any(map(HubModel.named, ["a/b", "./hf:a/b", Path("hf:a/b")]))
+    assert HubModel.named("hf:a/b") == HubModel("hf:a/b", "a/b", "main")
+    assert HubModel.named("hf:a/b@refs/pr/1").revision == "refs/pr/1"
+    for name in ("hf:", "hf:a", "hf://a/b", "hf:a/b/c", "hf:../b"):
+        with pytest.raises(ModelError, match="Write hf:owner/name"):
+            HubModel.named(name)

@@ -67,7 +67,7 @@ def test_a_wheel_holds_the_model_alone_and_its_version_follows_the_model():
     for name, digest, length in rows:
         expected = hashlib.sha256(files[name]).digest(), len(files[name])
         assert (base64.urlsafe_b64decode(digest[len("sha256=") :] + "="), int(length)) == expected
-    assert not [name for name in files if "run.json" in name]
+    assert not [name for name in files if "run.json" in name or "notes" in name]
     assert packaged(copy, "-o", "again").read_bytes() == wheel.read_bytes()
 
     described = json.loads((copy / "model.json").read_bytes())
@@ -78,6 +78,18 @@ def test_a_wheel_holds_the_model_alone_and_its_version_follows_the_model():
     (metadata,) = Path("site").glob("*/METADATA")
     assert "\nRequires-Dist" not in metadata.read_text("utf-8").partition("\n\n")[0]
     assert packaged(copy, "--version", "2.10").name.startswith("twinarc_model_format_1-2.10-")
+
+
+def test_a_folder_to_upload_holds_the_model_and_nothing_private():
+    copy = shutil.copytree(MODEL, Path("copy"))
+    (copy / "training/labels").mkdir(parents=True)
+    for name in ("training/labels/0.conllu", "notes.md", "dev.conllu", "LICENSE"):
+        (copy / name).write_text("mine")
+    folder = packaged(copy, "--folder")
+    added = {path.name for path in folder.rglob("*")} - {path.name for path in MODEL.iterdir()}
+    assert added == {"LICENSE", "MODEL_CARD.md", "README.md"}
+    assert twinarc.load(folder)(TEXT).to_conllu() == twinarc.load(MODEL)(TEXT).to_conllu()
+    assert "exists already" in twinarc_error("package", copy, "--folder", status=2)
 
 
 def test_a_pack_hides_no_other_model_and_runs_no_code(site):

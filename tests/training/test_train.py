@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import shutil
 import subprocess
@@ -22,7 +23,7 @@ from twinarc.training.run.locking import sole_use
 from twinarc.training.stages.network import NetworkStage
 from twinarc.training.train import export_run, train
 
-from support import rows, toy, twinarc_output
+from support import ROOT, rows, toy, twinarc_output
 
 SHORT = ("training.epochs=2", "segmenter.epochs=2", "machine.device=cpu")
 
@@ -107,19 +108,55 @@ def test_a_run_is_not_replaced_or_changed_unasked(data, toy_files, toy_encoder, 
         train(read_splits(toy_files[:1], toy_files[1:]), out, settings, toy.Listener(), resume=True)
 
 
-def test_overwriting_removes_the_old_model_and_none_of_the_user_s_files(
-    data, toy_encoder, tmp_path
-):
-    mine = tmp_path / "training/mine.conllu"
-    mine.parent.mkdir()
+def test_overwriting_keeps_the_old_model_and_run_until_the_new_model_is_written(data, tmp_path):
+    mine, described = tmp_path / "training/mine.conllu", tmp_path / "model.json"
+    shutil.copytree(ROOT / "tests/promises/format-2/model", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/promises/format-2/checkpoint/run/training", mine.parent)
     mine.write_text("precious")
-    settings = toy.settings(toy_encoder, *SHORT, "tasks=tokens")
-    export(train(data, tmp_path, settings, toy.Listener()), tmp_path, {})
-    with pytest.raises(KeyboardInterrupt):
-        train(data, tmp_path, settings, toy.Listener(("segmenter", 1)), overwrite=True)
+    (tmp_path / ".gitignore").write_text("*.log")
+    old_model, old_weights = described.read_bytes(), weights(Run.open(tmp_path))
+    settings = toy.settings("unused", *SHORT, "tasks=tokens")
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            train(data, tmp_path, settings, toy.Listener(("segmenter", 1)), overwrite=True)
+        assert described.read_bytes() == old_model
+        assert weights(Run.open(tmp_path / "training/replaced")) == old_weights
+    assert "tree" in twinarc.load(tmp_path).tasks
+
+    train(data, tmp_path, settings, toy.Listener(), resume=True, export=True)
+    assert twinarc.load(tmp_path).tasks == ("tokens",)
+    assert [file.name for file in tmp_path.glob("*.onnx")] == ["segmenter.onnx"]
+    assert not (tmp_path / "training/replaced").exists()
     assert mine.read_text() == "precious"
-    with pytest.raises(twinarc.ModelError, match="not finished"):
-        twinarc.load(tmp_path)
+    assert (tmp_path / ".gitignore").read_text() == "*.log\n/training/\n"
+
+
+@pytest.mark.parametrize(
+    ("found", "named", "on_card"),
+    [("/hub/models--us--en/snapshots/1", "hf:us/en", "hf:us/en"), ("/home/us/en", "us/en", "en")],
+)
+def test_a_stored_run_still_finds_its_supplier(found, named, on_card, tmp_path):
+    record = json.loads(
+        (ROOT / "tests/promises/format-2/checkpoint/run/training/run.json").read_bytes()
+    )
+    record["supplier"], record["settings"]["supplier"] = found, "us/en"
+    (tmp_path / "training").mkdir()
+    (tmp_path / "training/run.json").write_text(json.dumps(record))
+    run = Run.open(tmp_path)
+    assert run.record.settings.supplier == named
+    assert run.model_spec({}).card.settings["supplier"] == on_card
+
+
+def test_a_mistyped_encoder_folder_is_not_looked_up(data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("transformers.AutoModel.from_pretrained", load := Mock(side_effect=OSError))
+    (tmp_path / "encoders").mkdir()
+    with pytest.raises(twinarc.ModelError, match="no such folder"):
+        train(data, tmp_path, toy.settings("encoders/typo"), toy.Listener())
+    assert not load.called
+    with pytest.raises(twinarc.ModelError):
+        train(data, tmp_path, toy.settings("hf:encoders/real"), toy.Listener())
+    assert load.call_args.args == ("encoders/real",)
 
 
 def test_a_new_folder_is_held_before_its_run_begins_and_gone_if_none_does(data, tmp_path):

@@ -30,7 +30,7 @@ Model: TypeAlias = Annotated[
         "--model",
         "-m",
         metavar="NAME|DIR",
-        help="A bundled model, a pack, a folder, or owner/name on the Hub.  [default: en]",
+        help="A bundled model, a pack, a folder, or hf:owner/name on the Hub.  [default: en]",
     ),
 ]
 Overrides: TypeAlias = Annotated[

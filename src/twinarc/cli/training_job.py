@@ -40,7 +40,7 @@ Resume: TypeAlias = Annotated[
     bool, typer.Option("--resume", help="Continue the run in DIR, or start one if it has none.")
 ]
 Overwrite: TypeAlias = Annotated[
-    bool, typer.Option("--overwrite", help="Replace the model or run in DIR.")
+    bool, typer.Option("--overwrite", help="Replace the model in DIR, once the new one is written.")
 ]
 
 

@@ -6,7 +6,6 @@ from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import Card, DataSet
 from twinarc.scoring import ENHANCED_METRICS, GRAPH_METRICS, METRICS
 
-CARD_FILE = "MODEL_CARD.md"
 _MOST_COLUMNS = 8
 
 

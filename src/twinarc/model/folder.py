@@ -15,7 +15,7 @@ import msgspec
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
 from twinarc.model.external_weights import has_external_weights
-from twinarc.model.hub import HubModel
+from twinarc.model.hub import HUB_ID, HUB_PREFIX, HubModel
 from twinarc.model.packs import (
     PROJECT_PACKS,
     how_to_install,
@@ -32,6 +32,9 @@ TOKENIZER_FILE = "tokenizer.json"
 ENCODER_FILE = "encoder.json"  # the transformer's architecture, for fine-tuning and GPUs
 RUN_FOLDER = "training"
 SUPPLIER_FOLDER = "supplier"
+CARD_FILE = "MODEL_CARD.md"
+README_FILE = "README.md"  # the Hub shows this one as a model's card
+_NOTICE_FILES = (CARD_FILE, README_FILE, "LICENSE", "LICENSE.md", "LICENSE.txt")
 _NETWORK_NAME = re.compile(r"[\w-]+(\.[a-z]+)*")
 _BUNDLED = Path(__file__).parent.parent / "models"
 
@@ -163,13 +166,14 @@ class ModelFolder:
         return {file.name: zlib.crc32(file.read_bytes()) for file in whole}
 
     def copy_to(self, target: Path) -> None:
-        """Copy the files that parsing needs, and the card."""
+        """Copy the files that parsing needs, the card and the licence, and nothing else."""
         if target.exists() and target.samefile(self.path):
             return
         target.mkdir(parents=True, exist_ok=True)
         if self.spec.supplier == SUPPLIER_FOLDER:
             self.open(self.path / SUPPLIER_FOLDER).copy_to(target / SUPPLIER_FOLDER)
-        for file in (*self.path.glob("*.md"), *reversed(self.files())):  # model.json last
+        notices = filter(Path.exists, map(self.path.joinpath, _NOTICE_FILES))
+        for file in (*notices, *reversed(self.files())):  # model.json last
             (target / file.name).write_bytes(self.checked(file))
 
     def splitter(self) -> Splitter | None:
@@ -211,8 +215,9 @@ def _not_a_model(path: Path, name: str) -> str:
         return f"{name}: this pack is not installed. To get it, {how_to_install(name)}."
     found, packs = os.path.exists(path), ", ".join(sorted(installed_packs()))
     problem = f"not a model folder, as it has no {SPEC_FILE}" if found else "no such model"
+    on_hub = HUB_PREFIX + (name if HUB_ID.fullmatch(name) and not found else "owner/name")
     return (
-        f"{name}: {problem}. Name a folder that `twinarc train` wrote, owner/name@main on the "
+        f"{name}: {problem}. Name a folder that `twinarc train` wrote, {on_hub} on the "
         f"Hugging Face Hub, or a bundled model: {', '.join(bundled_models())}. "
         + (f"The installed packs are: {packs}." if packs else "A pack needs `pip install` first.")
     )

@@ -1,8 +1,7 @@
-"""Models on the Hugging Face Hub, named ``owner/name`` or ``owner/name@revision``."""
+"""Models on the Hugging Face Hub, named ``hf:owner/name`` or ``hf:owner/name@revision``."""
 
 from __future__ import annotations
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ from pathlib import Path
 from twinarc.errors import InputError, ModelError
 from twinarc.formats.files import StrPath, write_text
 
-_NAME = re.compile(r"(?P<id>(?P<owner>\w[\w.-]*)/\w[\w.-]*)(@(?P<revision>\w[\w./-]*))?", re.ASCII)
+HUB_PREFIX = "hf:"
+HUB_ID = re.compile(r"(?P<id>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>\w[\w./-]*))?", re.ASCII)
 _COMMIT = re.compile("[0-9a-f]{40}")
 
 
@@ -26,11 +26,14 @@ class HubModel:
 
     @classmethod
     def named(cls, model: StrPath) -> HubModel | None:
-        """Split a Hub id. Returns ``None`` for a path, so that a mistyped one is sent nowhere."""
-        if not isinstance(model, str) or not (match := _NAME.fullmatch(model)):
+        """Split a name that starts with ``hf:``. Any other is local, and gives ``None``."""
+        if not (isinstance(model, str) and model.startswith(HUB_PREFIX)):
             return None
-        if os.path.lexists(model if match["revision"] else match["owner"]):
-            return None
+        if not (match := HUB_ID.fullmatch(model.removeprefix(HUB_PREFIX))):
+            raise ModelError(
+                f"{model}: not the name of a model on the Hugging Face Hub. Write hf:owner/name, "
+                "or hf:owner/name@revision."
+            )
         revision = match["revision"] or "main"
         return cls(model, match["id"], revision, revision if _COMMIT.fullmatch(revision) else None)
 
@@ -45,10 +48,7 @@ class HubModel:
                 hf_hub_download(self.repository, file, revision=commit, library_name="twinarc")
             )
         except Exception as error:  # those of its HTTP client share no other base with its own
-            raise ModelError(
-                f"{self.name}: there is no such folder here, and the Hugging Face Hub "
-                f"{_failure(error, file)}"
-            ) from None
+            raise ModelError(f"{self.name}: the Hugging Face Hub {_failure(error, file)}") from None
 
     def keep_for_offline_use(self, snapshot: Path) -> None:
         """Point the cached branch or tag at a snapshot that now holds a whole model."""

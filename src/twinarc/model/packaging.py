@@ -1,20 +1,23 @@
-"""Writing a model as a pack: a wheel, or a source folder from which pip builds one."""
+"""Writing a model to share: as a wheel, as the source of one, or as a folder to upload."""
 
 from __future__ import annotations
 
 import base64
 import hashlib
 import re
+import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from twinarc.errors import UsageError
 from twinarc.formats.replacement import replacing
-from twinarc.model.card import CARD_FILE, model_card
-from twinarc.model.folder import SPEC_FILE, ModelFolder
+from twinarc.model.card import model_card
+from twinarc.model.folder import CARD_FILE, README_FILE, SPEC_FILE, ModelFolder
 from twinarc.model.packs import ENTRY_POINT_GROUP, PROJECT_FILE
 
 _NAME = re.compile(r"[a-z0-9]+([._-][a-z0-9]+)*", re.ASCII | re.IGNORECASE)
@@ -63,23 +66,27 @@ class Pack:
     def package(self) -> str:
         return "twinarc_model_" + re.sub("[.-]", "_", self.name.lower())
 
+    def write_folder(self, out: Path) -> Path:
+        """Write ``out/NAME/``, a model folder with nothing of its run, and return it."""
+        with _new_folder(out / self.name) as staged:
+            self._copy_model(staged)
+            if not (staged / README_FILE).exists():
+                shutil.copyfile(staged / CARD_FILE, staged / README_FILE)
+        return out / self.name
+
     def write_source(self, out: Path) -> Path:
-        """Write ``out/NAME/``, and return it."""
-        folder = out / self.name
-        if folder.exists():
-            raise UsageError(f"{folder} exists already. Remove it, or choose another --out.")
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".pack-", dir=out) as temporary:
-            self._copy(staged := Path(temporary, self.name))
+        """Write ``out/NAME/``, from which pip builds the wheel, and return it."""
+        with _new_folder(out / self.name) as staged:
+            self._copy_package(staged)
             own = {"package": self.package, "name": self.name, "version": self.version}
             project = _PROJECT.format(group=ENTRY_POINT_GROUP, card=CARD_FILE, **own)
             (staged / PROJECT_FILE).write_text(project, "utf-8")
-            return staged.rename(folder)
+        return out / self.name
 
     def write_wheel(self, out: Path) -> Path:
         """Write a wheel into ``out``, and return its path. Equal models give equal bytes."""
         with tempfile.TemporaryDirectory() as temporary:
-            self._copy(root := Path(temporary))
+            self._copy_package(root := Path(temporary))
             paths = sorted(path for path in root.rglob("*") if path.is_file())
             files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
         stem = f"{self.package}-{self.version}"
@@ -104,11 +111,25 @@ class Pack:
                 archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
         return wheel
 
-    def _copy(self, root: Path) -> None:
-        self.model.copy_to(package := root / self.package)
+    def _copy_package(self, root: Path) -> None:
+        self._copy_model(package := root / self.package)
         (package / "__init__.py").touch()
-        if not (package / CARD_FILE).exists():
-            (package / CARD_FILE).write_text(model_card(self.model), "utf-8")
+
+    def _copy_model(self, target: Path) -> None:
+        self.model.copy_to(target)
+        if not (target / CARD_FILE).exists():
+            (target / CARD_FILE).write_text(model_card(self.model), "utf-8")
+
+
+@contextmanager
+def _new_folder(folder: Path) -> Iterator[Path]:
+    """Yield a temporary name that becomes ``folder`` only if the block succeeds."""
+    if folder.exists():
+        raise UsageError(f"{folder} exists already. Remove it, or choose another --out.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".pack-", dir=folder.parent) as temporary:
+        yield (staged := Path(temporary, folder.name))
+        staged.rename(folder)
 
 
 def _record_row(name: str, data: bytes) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from tokenizers import Tokenizer
 
 from twinarc.errors import ModelError
 from twinarc.model.folder import damaged, read_model_file
+from twinarc.model.hub import HUB_PREFIX
 from twinarc.model.pieces import PieceSpec
 from twinarc.nn.pruning import narrowed, pruned
 from twinarc.settings.network import EncoderSettings
@@ -29,12 +31,18 @@ _OPTIONS: dict[str, Any] = {
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def _loading(name: str) -> Iterator[str]:
+    """Yield an encoder's name as transformers takes it, and explain a failure to load it."""
+    if os.path.isdir(name.partition("/")[0]) and not os.path.exists(name):
+        raise ModelError(  # transformers would send the mistyped path to the Hub
+            f"cannot load the encoder {name!r}: no such folder. If it is on the Hugging Face Hub, "
+            f"set encoder.name to {HUB_PREFIX}{name}."
+        )
     logging: Any = transformers.logging
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        yield
+        yield name.removeprefix(HUB_PREFIX)
     except (OSError, ValueError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise ModelError(
@@ -44,8 +52,8 @@ def _loading(name: str) -> Iterator[None]:
 
 
 def load_transformer(settings: EncoderSettings) -> Any:
-    with _loading(settings.name):
-        whole = _bare(transformers.AutoModel.from_pretrained(settings.name, **_OPTIONS))
+    with _loading(settings.name) as name:
+        whole = _bare(transformers.AutoModel.from_pretrained(name, **_OPTIONS))
     return pruned(whole, settings)
 
 
@@ -85,10 +93,8 @@ def _bare(model: Any) -> Any:
 
 def load_tokenizer(settings: EncoderSettings, transformer: Any) -> tuple[str, PieceSpec]:
     """The text of ``tokenizer.json``, and the special pieces that go around a sentence."""
-    with _loading(settings.name):
-        wrapper: Any = transformers.AutoTokenizer.from_pretrained(
-            settings.name, trust_remote_code=False
-        )
+    with _loading(settings.name) as name:
+        wrapper: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if not hasattr(wrapper, "backend_tokenizer"):
         raise ModelError(f"the encoder {settings.name!r} has no tokenizer.json. Choose another.")
     tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())

@@ -8,9 +8,9 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from twinarc.errors import UsageError
+from twinarc.errors import ModelError, UsageError
 from twinarc.model.card import score_rows, size
-from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, ModelFolder
+from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, SUPPLIER_FOLDER, ModelFolder
 from twinarc.model.language_codes import english_names
 from twinarc.model.spec import TOKENS
 from twinarc.runtime.identifier import is_identifiable
@@ -85,12 +85,27 @@ def export_run(
 ) -> None:
     """Write a run's model into ``out``, and report its scores and size."""
     finished = run.is_finished()  # first, as another process may be training it still
+    earlier = _model_files(out)
     folder = onnx_models.export(run, out, scored_on, int8=int8)
-    if finished and out.samefile(run.out):
-        run.mark_exported()
+    for leftover in earlier - _model_files(out):
+        leftover.unlink(missing_ok=True)
+    if out.samefile(run.out):
+        run.hide_from_uploads()
+        if finished:
+            run.mark_exported()
     if folder.spec.card.scores:
         reporter.message(table(score_rows(folder.spec.card)))
     reporter.message(f"Wrote {out} ({size(folder) / 1e6:.1f} MB).")
+
+
+def _model_files(out: Path) -> set[Path]:
+    """The files of the model in a folder, if it has one, with those of its copy of a supplier."""
+    try:
+        folder = ModelFolder.open(out)
+    except ModelError:
+        return set()
+    has_copy = folder.spec.supplier == SUPPLIER_FOLDER
+    return set(folder.files()) | (_model_files(out / SUPPLIER_FOLDER) if has_copy else set())
 
 
 @contextmanager
@@ -119,6 +134,8 @@ def _refuse_replacing(out: Path, init: ModelFolder | None, resume: bool, overwri
 
 def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter: Reporter) -> None:
     record = run.record
+    if (run.out / SPEC_FILE).exists() and not run.is_finished():
+        reporter.message(f"The model now in {run.out} stays until this run is exported.")
     for name, counts in record.data.items():
         size = f"{counts.train.sentences:,} sentences, {counts.train.words:,} words"
         reporter.message(f"Training {name} on {size} ({machine}).")

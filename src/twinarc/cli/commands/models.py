@@ -9,7 +9,7 @@ from twinarc.formats.files import write_text
 from twinarc.model.description import known_models, listing
 
 _MORE = """
---model also takes a folder that `twinarc train` wrote, or owner/name on the Hugging Face Hub.
+--model also takes a folder that `twinarc train` wrote, or hf:owner/name on the Hugging Face Hub.
 To add a model to this list, run `twinarc package MODEL -o dist`, and install the wheel with pip."""
 
 

@@ -9,13 +9,14 @@ from typing import Annotated
 
 import typer
 
+from twinarc.errors import UsageError
 from twinarc.formats.files import write_text
 from twinarc.model.folder import ModelFolder, bundled_models
 
 
 def package(
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="A model's name, folder or id on the Hub.")
+        str, typer.Argument(metavar="MODEL", help="A model's name or folder, or hf:owner/name.")
     ],
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="FOLDER", help="Where the pack goes.")
@@ -30,14 +31,24 @@ def package(
     source: Annotated[
         bool, typer.Option("--source", help="Write FOLDER/NAME/ for pip to build, not a wheel.")
     ] = False,
+    folder: Annotated[
+        bool, typer.Option("--folder", help="Write FOLDER/NAME/, a plain model, to upload.")
+    ] = False,
 ) -> None:
-    """Make a wheel of a model. Once it is installed, the model loads by its name."""
+    """Make a wheel of a model, or a folder to upload. Neither holds its training run."""
     from twinarc.model.packaging import Pack
 
+    if folder and (source or version):
+        raise UsageError("--folder writes no Python package. Leave out --source and --version.")
     pack = Pack.of(ModelFolder.open(model), name, version)
-    path = (pack.write_source(out) if source else pack.write_wheel(out)).absolute()
+    write = pack.write_folder if folder else pack.write_source if source else pack.write_wheel
+    path = write(out).absolute()
     write_text([f"{path}\n"])
-    advice = f"After `pip install {shlex.quote(str(path))}`, use --model {pack.name}."
-    if pack.name in bundled_models():
+    quoted = shlex.quote(str(path))
+    if folder:
+        advice = f"After `hf upload OWNER/{pack.name} {quoted}`, use --model hf:OWNER/{pack.name}."
+    elif pack.name in bundled_models():
         advice = f"{pack.name} will still mean the bundled model. Give the pack another --name."
+    else:
+        advice = f"After `pip install {quoted}`, use --model {pack.name}."
     print(advice, file=sys.stderr)

@@ -62,7 +62,7 @@ def parse(
             "--model",
             "-m",
             metavar="NAME|DIR",
-            help="A bundled model, a pack, a folder, or owner/name on the Hub.  "
+            help="A bundled model, a pack, a folder, or hf:owner/name on the Hub.  "
             "[default: en, or en-semantic for DM and UCCA]",
         ),
     ] = None,

@@ -10,8 +10,9 @@ import msgspec
 
 from twinarc.evaluation.assessment import assess, assess_graphs
 from twinarc.formats.graph_words import has_tokens
-from twinarc.model.card import CARD_FILE, model_card
+from twinarc.model.card import model_card
 from twinarc.model.folder import (
+    CARD_FILE,
     ENCODER_FILE,
     SPEC_FILE,
     SUPPLIER_FOLDER,

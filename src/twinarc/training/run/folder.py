@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import torch
@@ -16,10 +18,12 @@ from twinarc.model.folder import (
     ENCODER_FILE,
     RUN_FOLDER,
     SPEC_FILE,
+    TOKENIZER_FILE,
     ModelFolder,
     load_splitter,
     read_versioned,
 )
+from twinarc.model.hub import HUB_ID, HUB_PREFIX
 from twinarc.model.pieces import PieceSpec, Splitter
 from twinarc.model.spec import FORMAT_VERSION, Card, Data, ModelSpec, Task
 from twinarc.model.treebanks import Treebank
@@ -32,7 +36,7 @@ from twinarc.nn.recovery import inherit, rebuilt_network
 from twinarc.nn.segmenter import SegmenterNetwork
 from twinarc.runtime.loading import load_supplier
 from twinarc.runtime.parser import Parser
-from twinarc.settings.training import Settings, flattened
+from twinarc.settings.training import Settings, flattened, updated
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.checkpoint import Checkpoints, load_tensors
 from twinarc.training.data.corpus import Portion
@@ -43,7 +47,9 @@ from twinarc.training.transfer.new_pieces import append_embeddings
 
 _RECORD_FILE = "run.json"
 _CHANGED_FILE = "not-exported"  # there from a change to the run until its model is written
-_PRIVATE_PATHS = ("lemmas.lexicon", "segmenter.patterns")  # a card is shared, so it gets no folders
+_REPLACED_FOLDER = "replaced"  # the run before an --overwrite, until the new one is exported
+_IGNORE_FILE = ".gitignore"  # git and the Hugging Face Hub both obey it
+_PRIVATE_PATHS = ("lemmas.lexicon", "segmenter.patterns", "reader.vectors", "supplier")
 VECTORS_FILE = "vectors.safetensors"
 RESHAPED_FILE = "reshaped.safetensors"
 RESTORED_FILE = "restored-pieces.safetensors"
@@ -103,17 +109,13 @@ class Run:
                 f"{out}: no training run here, as there is no {RUN_FOLDER}/{_RECORD_FILE}. "
                 "Name the folder that `twinarc train` had as --out."
             )
-        return cls(out, read_versioned(out / RUN_FOLDER / _RECORD_FILE, Record))
+        return cls(out, _with_hub_prefix(read_versioned(out / RUN_FOLDER / _RECORD_FILE, Record)))
 
     @classmethod
     def create(cls, out: Path, record: Record, files: Mapping[str, bytes]) -> Run:
-        """Start afresh, discarding any earlier run and model in the folder, and nothing else."""
+        """Start afresh. The folder's earlier model and run last until this one is exported."""
         run = cls(out, record)
-        stages = [run.checkpoints(stage) for stage in (SEGMENTER, NETWORK)]
-        earlier = [run.folder / _RECORD_FILE, out / SPEC_FILE]
-        earlier += [run.folder / name for name in (VECTORS_FILE, RESHAPED_FILE, RESTORED_FILE)]
-        for path in (*earlier, *(file for s in stages for file in (s.weights, s.state))):
-            path.unlink(missing_ok=True)
+        run._set_aside_earlier_run()
         run.folder.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
             (run.folder / name).parent.mkdir(exist_ok=True)
@@ -121,11 +123,31 @@ class Run:
         run.save()
         return run
 
+    def _set_aside_earlier_run(self) -> None:
+        """Move a run's own files, and none of the user's, to where ``export`` can still read them.
+
+        A run that waits there already belongs to the model in the folder, and so is the one kept.
+        """
+        names = [_RECORD_FILE, TOKENIZER_FILE, ENCODER_FILE, BASE_FOLDER]
+        names += [VECTORS_FILE, RESHAPED_FILE, RESTORED_FILE]
+        for stage in map(self.checkpoints, (SEGMENTER, NETWORK)):
+            names += [stage.weights.name, stage.state.name]
+        paths = [self.folder / name for name in names if (self.folder / name).exists()]
+        aside = self.folder / _REPLACED_FOLDER
+        if Run.exists(self.out) and not Run.exists(aside):
+            (aside / RUN_FOLDER).mkdir(parents=True, exist_ok=True)
+            for path in paths:
+                path.replace(aside / RUN_FOLDER / path.name)
+        else:
+            for path in filter(Path.is_file, paths):
+                path.unlink()
+
     @property
     def folder(self) -> Path:
         return self.out / RUN_FOLDER
 
     def save(self) -> None:
+        self.hide_from_uploads()
         self.mark_changed()
         with replacing(self.folder / _RECORD_FILE) as temporary:
             temporary.write_bytes(msgspec.json.encode(self.record))
@@ -151,6 +173,15 @@ class Run:
 
     def mark_exported(self) -> None:
         (self.folder / _CHANGED_FILE).unlink(missing_ok=True)
+        if Run.exists(aside := self.folder / _REPLACED_FOLDER):
+            shutil.rmtree(aside)
+
+    def hide_from_uploads(self) -> None:
+        """Keep the run, which may hold the user's text, out of a commit or upload of ``out``."""
+        file, rule = self.out / _IGNORE_FILE, f"/{RUN_FOLDER}/".encode()
+        rules = file.read_bytes().splitlines() if file.exists() else []
+        if rule not in rules:
+            file.write_bytes(b"\n".join([*rules, rule, b""]))
 
     def splitter(self) -> Splitter | None:
         return load_splitter(self.folder, self.record.pieces)
@@ -251,7 +282,7 @@ class Run:
             origin=record.origin,
             lessons=record.labelled_text,
             settings={
-                key: Path(value).name if key in _PRIVATE_PATHS else value
+                key: _card_setting(key, value)
                 for key, value in flattened(record.settings).items()
                 if not key.startswith(("machine.", "card."))
             },
@@ -268,3 +299,18 @@ class Run:
             treebanks=record.treebanks,
             treebank_vectors=record.treebank_vectors,
         )
+
+
+def _card_setting(key: str, value: Any) -> Any:
+    """A card is shared, so a path on it loses its folders."""
+    is_path = key in _PRIVATE_PATHS and not value.startswith(HUB_PREFIX)
+    return Path(value).name if is_path else value
+
+
+def _with_hub_prefix(record: Record) -> Record:
+    """Add ``hf:`` to a supplier that a stored run names without it, but found on the Hub."""
+    named = HUB_ID.fullmatch(record.settings.supplier)
+    if not named or f"models--{named['id'].replace('/', '--')}" not in Path(record.supplier).parts:
+        return record
+    settings = updated(record.settings, {"supplier": HUB_PREFIX + named[0]})
+    return msgspec.structs.replace(record, settings=settings)
