@@ -20,7 +20,9 @@ def connect(client):
 
 
 def begin(connection, path, *headers):
-    connection.sendall("\r\n".join([f"POST {path} HTTP/1.1", "Host: x", *headers, "\r\n"]).encode())
+    connection.sendall(
+        "\r\n".join([f"POST {path} HTTP/1.1", "Host: localhost", *headers, "\r\n"]).encode()
+    )
 
 
 def answer(connection):
@@ -118,11 +120,15 @@ def test_without_the_extra_only_serve_fails_and_says_what_to_install():
     assert "Traceback" not in result.stderr
 
 
-def test_exceptions_hold_for_every_request(serving, tmp_path):
+def test_exceptions_and_origins_hold_for_every_request(serving, tmp_path):
     (tmp_path / "own.toml").write_text('[lemmas]\nlike = "fancy"\n')
-    with serving("--exceptions", tmp_path / "own.toml") as (_, client):
+    site = "https://site.example"
+    with serving("--exceptions", tmp_path / "own.toml", "--allow-origin", site) as (_, client):
+        assert client.get("/models", headers={"Host": "other.example"}).status_code == 403
+        client.headers["Origin"] = site
         reply = client.post("/parse", json={"text": "We like it.", "output": "conllu"})
     assert "\tlike\tfancy\t" in reply.text
+    assert reply.headers["access-control-allow-origin"] == site
 
 
 def test_a_framework_finds_the_bundled_semantic_model(serving):

@@ -173,6 +173,24 @@ def test_output_formats(client, output, expected):
     )
 
 
+@pytest.mark.parametrize(
+    ("given", "plain"),
+    [
+        ({"tokenizer": "tokenizer", "tagger": "default", "parser": "default"}, EVERYTHING),
+        ({"tokenizer": "ranges;joint_with_parsing;x=1"}, {"tokenizer": "ranges"}),
+        ({"tokenizer": "", "tagger": "x", "parser": "beam_search=5"}, EVERYTHING),
+        ({"input": "horizontal=presegmented"}, {"input": "horizontal"}),
+        ({"input": "vertical=x", "output": "conllu=v2;x"}, {"input": "vertical"}),
+        (
+            {"tokenizer": "", "output": "vertical=x;paragraphs"},
+            {"tokenizer": "", "output": "vertical=paragraphs"},
+        ),
+    ],
+)
+def test_unknown_options_are_ignored(client, given, plain):
+    assert processed(client, TEXT, **given) == processed(client, TEXT, **plain)
+
+
 def test_empty_data_gives_an_empty_result(client):
     assert processed(client, "", **EVERYTHING) == processed(client, " \n", **EVERYTHING) == ""
 
@@ -197,8 +215,6 @@ def test_model_aliases(client, given, name):
     [
         ("tokenizer", "'data'"),
         ("data=a&model=english-gum", "'english-gum'"),
-        ("data=a&tokenizer=ranges;joint_with_parsing", "'joint_with_parsing'"),
-        ("data=a&tokenizer&parser=beam_search=5", "'beam_search=5'"),
         ("data=a&tokenizer&output=matxin", "'matxin'"),
         ("data=a&tokenizer&output=conllu=v1", "'conllu=v1'"),
         ("data=a&input=epe", "'epe'"),
@@ -213,7 +229,6 @@ def test_a_refusal_is_plain_text_that_names_the_cause(client, query, named):
     assert named in response.text
     assert response.headers["content-type"] == "text/plain; charset=utf-8"
     assert response.headers["x-content-type-options"] == "nosniff"
-    assert response.headers["access-control-allow-origin"] == "*"
     assert "x-evil" not in response.headers
 
 

@@ -6,18 +6,22 @@ from collections.abc import Mapping
 
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 import twinarc
 from twinarc.runtime.parser import Parser
 from twinarc.server import json_api, page_api, schema, udpipe
+from twinarc.server.access import Access
 from twinarc.server.batching import Answers, Batcher, Busy, answers
 from twinarc.server.guard import Guard
 from twinarc.server.models import Models
 from twinarc.server.refusals import refuse
 
 
-def create_app(parsers: Mapping[str, Parser], short_answers: Answers = answers) -> ASGIApp:
+def create_app(
+    parsers: Mapping[str, Parser], short_answers: Answers = answers, *, access: Access | None = None
+) -> ASGIApp:
     """The application. By default it parses on threads; ``Workers.answers`` adds processes."""
     app = FastAPI(
         title="twinarc",
@@ -35,4 +39,8 @@ def create_app(parsers: Mapping[str, Parser], short_answers: Answers = answers) 
         app.add_exception_handler(kind, refuse)
     described = app.openapi() | {"components": schema.components()}
     app.openapi = lambda: described  # type: ignore[method-assign]
-    return Guard(app)
+    access = access or Access()
+    guarded = Guard(app, access)
+    if not access.origins:
+        return guarded
+    return CORSMiddleware(guarded, access.origins, ("GET", "POST"), allow_headers=["*"])

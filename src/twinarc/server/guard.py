@@ -1,4 +1,4 @@
-"""What every request passes through: the limits on its body, and the headers on its reply."""
+"""What every request passes through: who may send it, limits on its body, and reply headers."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from twinarc.server.refusals import UDPIPE_PATHS, refusal
+from twinarc.server.access import Access
+from twinarc.server.refusals import refusal
 
 MAX_BODY_BYTES = 4 * 2**20  # as in UDPipe
 SILENT_SECONDS = 30  # a stalled upload would otherwise hold up a shutdown for ever
@@ -33,21 +34,20 @@ _HEADERS = {
 class Guard:
     """Reads the whole body before ``app`` runs, and cancels ``app`` if the client leaves."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def reply(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
-                if scope["path"] in UDPIPE_PATHS:  # UDPipe has clients that run in a browser
-                    headers["Access-Control-Allow-Origin"] = "*"
+                MutableHeaders(scope=message).update(_HEADERS)
             for part in _in_parts(message):
                 await send(part)
 
         with suppress(ClientDisconnect):
             try:
+                if objection := self._access.objection(scope):
+                    raise HTTPException(403, objection)
                 body = await _body(scope, receive)
             except HTTPException as error:
                 await _refuse_unread(scope, receive, reply, error)

@@ -23,16 +23,12 @@ from twinarc.server.batching import Batcher, Job, PipeArguments
 from twinarc.server.models import Models
 
 _STEP_TASKS = {"tokenizer": (TOKENS,), "tagger": ("tags", "lemmas"), "parser": ("tree",)}
-_TOKENIZER_OPTIONS = ("normalized_spaces", "presegmented", "ranges")
 _INPUTS: dict[str, InputKind] = {
     "conllu": "conllu",
-    "conllu=v2": "conllu",
     "horizontal": "tokens",
     "vertical": "tokens",
     "generic_tokenizer": "text",
 }
-# A step is on by its presence, but clients often give it a value that says so.
-_ON = ("", "1", "yes", "true", "on", "default")
 _URL = re.compile(r"https?://[^\s)]+")
 
 
@@ -77,13 +73,15 @@ def _job(parameters: Mapping[str, str], models: Models) -> Job:
         raise UsageError("the parameter 'data' is required.")
     name, parser = models.find(parameters.get("model"))
     text = unicodedata.normalize("NFC", parameters["data"])
-    kind, layout = _reading(parameters)
+    input_format, layout = _input_format(parameters)
+    kind = _INPUTS[input_format]
+    if kind == "text" and "presegmented" in layout:
+        kind = "lines"
     given: str | Document = formats.without_last_comments(text) if kind == "conllu" else text
     if kind == "tokens":
-        given = formats.read_words(text, vertical=parameters["input"] == "vertical")
-    output = _one_of(formats.WRITERS, parameters.get("output") or "conllu", "output format")
+        given = formats.read_words(text, vertical=input_format == "vertical")
     links = _URL.findall(" ".join(parser.spec.card.credits))
-    write = partial(_reply, name, links, kind, layout, output)
+    write = partial(_reply, name, links, kind, layout, _writer(parameters))
     language = models.language(parameters.get("model"))
     arguments = PipeArguments(kind, _tasks(parameters, parser), language=language)
     return Job(parser, arguments, given, len(text), write)
@@ -94,45 +92,51 @@ def _reply(
     links: list[str],
     kind: InputKind,
     layout: list[str],
-    output: str,
+    writer: formats.Writer,
     document: Document,
 ) -> bytes:
     if kind not in ("tokens", "conllu"):
         formats.record_layout(document, layout)
     if kind != "conllu" and document.sentences:
         document.sentences[0].comments.insert(0, "# newdoc")
-    result = "".join(formats.WRITERS[output](document))
+    result = "".join(writer(document))
     return msgspec.json.encode(schema.Processed(model, links, result))
 
 
-def _reading(parameters: Mapping[str, str]) -> tuple[InputKind, list[str]]:
-    """The kind of input, and the tokenizer's options."""
-    given = parameters.get("tokenizer")
-    if given is None:
-        named = parameters.get("input") or "conllu"
-        if not named.startswith("generic_tokenizer="):
-            return _INPUTS[_one_of(_INPUTS, named, "input format")], []
-        given = named.partition("=")[2]
-    names = [item.partition("=")[0] for item in given.split(";") if item.lower() not in _ON]
-    options = [_one_of(_TOKENIZER_OPTIONS, name, "tokenizer option") for name in names]
-    return "lines" if "presegmented" in options else "text", options
+def _input_format(parameters: Mapping[str, str]) -> tuple[str, list[str]]:
+    """The name of the input's format, and its options. A tokenizer goes before ``input``."""
+    if "tokenizer" in parameters:
+        return "generic_tokenizer", _option_names(parameters["tokenizer"])
+    return _named_format(_INPUTS, parameters.get("input"), "input")
+
+
+def _writer(parameters: Mapping[str, str]) -> formats.Writer:
+    name, options = _named_format(formats.WRITERS, parameters.get("output"), "output")
+    variants = (formats.WRITER_VARIANTS.get((name, option)) for option in options)
+    return next(filter(None, variants), formats.WRITERS[name])
+
+
+def _named_format(known: Collection[str], given: str | None, role: str) -> tuple[str, list[str]]:
+    """Split ``NAME=OPTIONS``. The default is CoNLL-U."""
+    name, _, rest = (given or "conllu").partition("=")
+    options = _option_names(rest)
+    if name not in known or (name == "conllu" and "v1" in options):
+        choices = ", ".join(known)
+        raise UsageError(f"twinarc has no {role} format {given!r:.80}. Choose from: {choices}.")
+    return name, options
+
+
+def _option_names(options: str) -> list[str]:
+    """The names in ``a;b=value``. As in UDPipe, one that nothing looks for is ignored."""
+    return [option.partition("=")[0] for option in options.split(";")]
 
 
 def _tasks(parameters: Mapping[str, str], parser: Parser) -> tuple[str, ...]:
     tasks: list[str] = []
     for step in ("tagger", "parser"):
-        value = parameters.get(step, "none")
-        if value == "none":
+        if parameters.get(step, "none") == "none":
             continue
-        if value.lower() not in _ON:
-            raise UsageError(f"twinarc has no {step} option {value!r:.80}. Leave the value empty.")
         if step not in _steps(parser):
             raise UsageError(f"this model has no {step}. /models lists what each one has.")
         tasks += [task for task in _STEP_TASKS[step] if task in parser.tasks]
     return tuple(tasks) or (TOKENS,)
-
-
-def _one_of(known: Collection[str], given: str, what: str) -> str:
-    if given not in known:
-        raise UsageError(f"twinarc has no {what} {given!r:.80}. Choose from: {', '.join(known)}.")
-    return given

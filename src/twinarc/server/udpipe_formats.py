@@ -105,11 +105,12 @@ class Writer:
 
 WRITERS = {
     "conllu": Writer(Sentence.to_conllu),
-    "conllu=v2": Writer(Sentence.to_conllu),
     "horizontal": Writer(_horizontal),
-    "horizontal=paragraphs": Writer(_horizontal, paragraphs=True),
     "vertical": Writer(_vertical),
-    "vertical=paragraphs": Writer(_vertical, paragraphs=True),
     "plaintext": Writer(lambda sentence: "".join(map(_as_given, sentence.tokens))),
-    "plaintext=normalized_spaces": Writer(lambda s: spell(s.tokens) + "\n", paragraphs=True),
+}
+WRITER_VARIANTS = {  # by format and option
+    ("horizontal", "paragraphs"): Writer(_horizontal, paragraphs=True),
+    ("vertical", "paragraphs"): Writer(_vertical, paragraphs=True),
+    ("plaintext", "normalized_spaces"): Writer(lambda s: spell(s.tokens) + "\n", paragraphs=True),
 }

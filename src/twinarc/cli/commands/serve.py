@@ -33,17 +33,28 @@ def serve(
             "[default: en, en-semantic, and multi if it is installed]",
         ),
     ] = None,
+    origins: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--allow-origin",
+            metavar="ORIGIN",
+            help="Let the pages of a site, such as https://example.org, call the server. "
+            "Repeatable.",
+        ),
+    ] = None,
     exceptions: ExceptionsOption = None,
     threads: Threads = None,
 ) -> None:
     """Serve a web page, a JSON API and UDPipe's REST protocol."""
     require("serve", "fastapi", "uvicorn", "python_multipart")
+    from twinarc.server.access import Access
     from twinarc.server.app import create_app
     from twinarc.server.running import listen, run
     from twinarc.server.workers import Workers
 
     if not host:  # as from an unset variable; a socket would take it to mean every address
         raise UsageError("--host is empty. Name an address, such as 127.0.0.1.")
+    access = Access.from_options(origins or [], host)
     multilingual = installed_packs().keys() & {MULTILINGUAL_MODEL}
     named = _by_name(models or [DEFAULT_MODEL, SEMANTIC_MODEL, *multilingual])
     with listen(host, port) as listener:
@@ -52,7 +63,7 @@ def serve(
             for name, model in named.items()
         }
         with Workers(parsers.values()) as workers:
-            run(create_app(parsers, workers.answers), listener)
+            run(create_app(parsers, workers.answers, access=access), listener)
 
 
 def _by_name(models: list[str]) -> dict[str, str]:
