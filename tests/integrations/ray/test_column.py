@@ -49,15 +49,17 @@ def test_a_number_is_not_taken_for_a_null(parse):
         parse({"text": np.array([1.5], object)})
 
 
-def test_start_local_warns_if_ray_has_lost_a_private_name(monkeypatch):
+def test_start_local_refuses_if_ray_has_lost_a_private_name(monkeypatch):
     from ray._private import node, ray_constants
 
     seen = []
     monkeypatch.setattr(ray, "init", lambda *_, **__: seen.append(ray_constants.ENABLE_RAY_CLUSTER))
     monkeypatch.setattr(ray_constants, "ENABLE_RAY_CLUSTER", True)
-    monkeypatch.delattr(node.Node, "start_api_server")
-    with mock.patch.dict(os.environ), pytest.warns(RuntimeWarning, match="no start_api_server"):
+    with mock.patch.dict(os.environ):
         start_local()
+        monkeypatch.delattr(node.Node, "start_api_server")
+        with pytest.raises(twinarc.TwinarcError, match="no start_api_server"):
+            start_local()
     assert seen == [False]
     assert ray_constants.ENABLE_RAY_CLUSTER is True
     assert not hasattr(node.Node, "start_api_server")

@@ -182,6 +182,11 @@ def test_an_address_is_told_from_a_file():
     for address in ("127.0.0.1:6379", "head.example:6379", "[::1]:6379", "auto"):
         assert cluster.split_address([address, "a.txt"]) == (address, ["a.txt"])
     assert cluster.split_address(["odd:1", "typo.txt"]) == (None, ["odd:1", "typo.txt"])
+    assert cluster.split_address(["a.txt", "tcp://head:7000"]) == ("head:7000", ["a.txt"])
+    Path("draft").touch()
+    for missing in ("notes.txt:12", "notes:12", "a.b:7000", "c.conllu.gz:6379", "draft:6379"):
+        with pytest.raises(twinarc.InputError, match=f"{missing}: no such file.*tcp://"):
+            cluster.split_address([missing, "a.txt"])
 
 
 def test_skipping_gives_the_command_s_output_and_reports(capsys):

@@ -15,7 +15,8 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
-from twinarc.errors import TwinarcError, UsageError
+from twinarc.errors import TwinarcError
+from twinarc.integrations.ray.addresses import cluster_address
 from twinarc.integrations.ray.local import start_local
 from twinarc.runtime.collector import collect_rarely
 from twinarc.runtime.threads import available_cores
@@ -26,11 +27,10 @@ _ADDRESS = re.compile(r"auto|ray://.*|(?P<host>[\w.-]+|\[[\da-fA-F:]+\]):(?P<por
 
 def split_address(arguments: list[str]) -> tuple[str | None, list[str]]:
     """Take the cluster's address out of the files. Typer has no option with an optional value."""
-    found = [each for each in arguments if _ADDRESS.fullmatch(each) and not os.path.exists(each)]
-    address = found[0] if found else None
-    if address and address.startswith("ray://"):
-        raise UsageError("--ray does not work over ray://. Run on a node, with HOST:PORT.")
-    return address, [each for each in arguments if each != address]
+    for place, argument in enumerate(arguments):
+        if not os.path.exists(argument) and (address := cluster_address(argument)):
+            return address, arguments[:place] + arguments[place + 1 :]
+    return None, arguments
 
 
 class RayWorkers:

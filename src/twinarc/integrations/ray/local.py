@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import pkgutil
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+
+from twinarc.errors import TwinarcError
 
 _ENVIRONMENT = {
     # On every system this means loopback, and no UDP route to 8.8.8.8 to learn an address.
@@ -28,7 +29,7 @@ _PRIVATE_SETTINGS: list[tuple[str, str, object]] = [
 def start_local(**options: Any) -> None:
     """Call ``ray.init(**options)`` for a new Ray that listens on loopback and contacts no host.
 
-    With a version of Ray in which that cannot be ensured, it warns, and starts Ray all the same.
+    With a version of Ray in which that cannot be ensured, it raises an error and starts nothing.
     """
     os.environ.update(_ENVIRONMENT)
     os.environ.pop("RAY_ADDRESS", None)  # workers would inherit it
@@ -50,12 +51,10 @@ def _private_settings() -> Iterator[None]:
                 owner = pkgutil.resolve_name(place)
                 restore.callback(setattr, owner, name, getattr(owner, name))
             except (ImportError, AttributeError):
-                warnings.warn(
-                    f"this version of Ray has no {name}, so twinarc cannot keep it from "
-                    "contacting other hosts, such as a cloud's metadata server. Ray 2.61 has it.",
-                    RuntimeWarning,
-                    stacklevel=4,
-                )
-            else:
-                setattr(owner, name, value)
+                raise TwinarcError(
+                    f"this version of Ray has no {name}, so twinarc cannot keep it from contacting "
+                    "other hosts, and will not start it. Install Ray 2.61, or start Ray yourself "
+                    "and name its address."
+                ) from None
+            setattr(owner, name, value)
         yield
