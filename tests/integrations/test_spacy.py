@@ -7,6 +7,7 @@ import pytest
 
 import twinarc
 from twinarc.model.folder import ModelFolder
+from twinarc.model.packs import installed_packs
 
 spacy = pytest.importorskip("spacy")
 
@@ -42,9 +43,46 @@ def texts(spans):
     return [span.text for span in spans]
 
 
-def test_spacy_finds_it_with_no_import():
-    script = "import spacy; n = spacy.blank('en'); n.add_pipe('twinarc'); print(n('Go!')[0].dep_)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "ROOT\n"
+OTHER_PROGRAM = """
+import pickle, sys, spacy
+from spacy.tokens import Doc, DocBin, Span, Token
+
+nlp = spacy.blank("en")
+assert not Token.has_extension("deps")
+Span.set_extension("confidence", default=1)
+assert b"twinarc" not in pickle.dumps(nlp)
+own = Doc(nlp.vocab, ["Pet", "cats"], heads=[0, 0], deps=["ROOT", "dobj"], pos=["VERB", "NOUN"])
+(stored,) = DocBin().from_disk(sys.argv[1]).get_docs(nlp.vocab)
+print(*own.noun_chunks, *stored.noun_chunks, sep="|")
+nlp.add_pipe("twinarc")
+print(nlp("Go!")[0].dep_)
+"""
+
+
+def test_another_program_is_undisturbed_and_finds_the_component_and_stored_chunks(nlp, tmp_path):
+    spacy.tokens.DocBin(docs=[nlp("Ann gave me the book in Paris.")]).to_disk(tmp_path / "docs")
+    command = [sys.executable, "-c", OTHER_PROGRAM, tmp_path / "docs"]
+    assert subprocess.check_output(command, text=True) == "cats|Ann|me|the book|Paris\nROOT\n"
+
+
+def test_a_program_s_own_extensions_stay_its_own(monkeypatch):
+    from spacy.tokens.underscore import Underscore
+
+    monkeypatch.setattr(Underscore, "token_extensions", {})
+    monkeypatch.setattr(Underscore, "span_extensions", {})
+    for owner in (spacy.tokens.Token, spacy.tokens.Span):
+        owner.set_extension("confidence", default="mine")
+    with pytest.warns(UserWarning, match=r"_\.confidence is taken"):
+        nlp = pipeline(confidence=True)
+    spacy.tokens.Token.set_extension("deps", default="later", force=True)
+    doc = nlp.make_doc("She left.")
+    doc[1]._.confidence = "set"
+    with pytest.warns(UserWarning, match=r"token\._\.twinarc_deps"):
+        doc = nlp(doc)
+    assert [token._.confidence for token in doc] == ["mine", "set", "mine"]
+    assert (doc[:]._.confidence, doc[0]._.deps) == ("mine", "later")
+    assert min(doc[0]._.twinarc_confidence, doc[:]._.twinarc_confidence) > 0.5
+    assert doc[0]._.enhanced == [(doc[1], "nsubj")]
 
 
 def test_tokens_get_the_parsers_annotation(nlp, english):
@@ -99,8 +137,20 @@ def test_only_the_named_tasks_are_written():
     doc[1].tag_ = "mine"
     doc = nlp(doc)
     assert (doc[1].lemma_, doc[1].tag_, doc[1].dep_) == ("give", "mine", "")
-    assert len(list(doc.sents)) == 2
+    assert {token.is_sent_start for token in doc[1:]} == {None}
     assert len(nlp("")) == 0
+    assert len(list(pipeline(tasks=["tokens", "lemmas"])(TEXT).sents)) == 2
+
+
+@pytest.mark.parametrize("tokenizer", ["spacy.Tokenizer.v1", "twinarc.Tokenizer.v1"])
+def test_no_sentence_ends_inside_an_entity(tokenizer):
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": tokenizer}}})
+    nlp.add_pipe("twinarc")
+    title = "Stop! Or My Mom Will Shoot"
+    text = f"We watched {title} again. It was bad."
+    assert len(list(nlp(text).sents)) == 3
+    nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "FILM", "pattern": title}])
+    assert texts(nlp(text).sents) == [f"We watched {title} again.", "It was bad."]
 
 
 @pytest.mark.parametrize("processes", [1, 2])
@@ -152,6 +202,70 @@ def test_confidence_and_enhanced_heads_are_extensions(nlp, english):
     assert heads == [("sang", "nsubj"), ("danced", "nsubj")]
     assert doc[0]._.enhanced == [(doc[0], "root")]
     assert nlp(text)[0]._.confidence is None
+
+
+def edges(doc):
+    return {token.text: [(h.text, label) for h, label in token._.enhanced] for token in doc}
+
+
+def test_extensions_follow_merges_splits_joins_and_a_second_parse():
+    nlp = pipeline(confidence=True)
+    doc = nlp("The old man saw the big dog and smiled.")
+    man = doc[2]._.confidence
+    doc = spacy.pipeline.merge_noun_chunks(doc)
+    expected = {
+        "The old man": [("saw", "nsubj"), ("smiled", "nsubj")],
+        "saw": [("saw", "root")],
+        "the big dog": [("saw", "obj")],
+        "and": [("smiled", "cc")],
+        "smiled": [("saw", "conj:and")],
+        ".": [("saw", "punct")],
+    }
+    assert edges(doc) == expected
+    assert (doc[0]._.deps, doc[0]._.confidence) == ("2:nsubj|5:nsubj", man)
+    stored = spacy.tokens.DocBin(docs=[doc], store_user_data=True).to_bytes()
+    (copy,) = spacy.tokens.DocBin().from_bytes(stored).get_docs(nlp.vocab)
+    assert edges(spacy.tokens.Doc.from_docs([nlp("Go!"), copy])[2:]) == expected
+    assert edges(nlp(copy)) == edges(nlp(spacy.tokens.Doc(nlp.vocab, texts(copy))))
+
+    nlp.vocab.strings.add("goeswith")  # split would not
+    with doc.retokenize() as retokenizer:
+        smiled, attributes = doc[4], {"DEP": ["goeswith", "conj"]}
+        retokenizer.split(smiled, ["smi", "led"], [(smiled, 1), doc[1]], attributes)
+    assert [doc[i]._.deps for i in (0, 4, 5)] == ["2:nsubj|6:nsubj", "6:goeswith", "2:conj:and"]
+    assert doc[4]._.confidence is doc[5]._.confidence is None
+    assert {token._.deps for token in pipeline(tasks=["tree"])(doc)} == {None}
+
+
+@pytest.mark.parametrize("language", ["zh", "xx"])
+@pytest.mark.filterwarnings("ignore:the pipeline's language")
+def test_twinarcs_tokens_replace_those_that_spacy_has_no_rules_for(language):
+    nlp = spacy.blank(language)
+    nlp.add_pipe("twinarc", config={"model": "en"})
+    assert texts(nlp("I didn't  go.")) == ["I", "did", "n't", " ", "go", "."]
+    assert [doc.text for doc in nlp.pipe(ODD_TEXTS)] == ODD_TEXTS
+    assert [(len(doc), n) for doc, n in nlp.pipe([("We can't", 7)], as_tuples=True)] == [(3, 7)]
+    given = spacy.tokens.Doc(nlp.vocab, ["I", "didn't go"])
+    assert texts(nlp(given)) == ["I", "didn't go"]
+
+    doc = nlp.make_doc("Ann didn't see Bo. We left")
+    doc.ents = [doc.char_span(15, 17, "PER", kb_id="Q1")]
+    doc.spans["mine"], doc.cats = [doc.char_span(0, 3, "A")], {"news": 1}
+    doc.char_span(22, 26)[0].is_sent_start = True
+    doc = nlp(doc)
+    assert [(e.text, e.label_, e.kb_id_) for e in doc.ents] == [("Bo", "PER", "Q1")]
+    assert (texts(doc.spans["mine"]), doc.cats) == (["Ann"], {"news": 1})
+    assert texts(doc.sents)[-1] == "left"
+
+
+@pytest.mark.skipif("multi" not in installed_packs(), reason="multi is not installed")
+@pytest.mark.parametrize("language", ["zh", "xx"])
+def test_chinese_is_parsed_in_words(language):
+    nlp, text = spacy.blank(language), "我们昨天参观了博物馆。孩子们都很高兴。"
+    nlp.add_pipe("twinarc")
+    expected = twinarc.load("multi", threads=1)(text)
+    assert texts(nlp(text)) == [word.form for word in expected.words]
+    assert {"昨天", "参观"} < set(texts(nlp(text)))
 
 
 def test_a_bad_doc_goes_to_spacys_error_handler():

@@ -6,16 +6,25 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any, TypeAlias
 
-import numpy as np
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch, raise_error
 
-from twinarc.document import Document, Word
+from twinarc.document import Document, Sentence, Word
+from twinarc.errors import UsageError
 from twinarc.formats.files import StrPath
-from twinarc.integrations.spacy.attributes import add_extensions, chunk_ranges, word_tokens
-from twinarc.integrations.spacy.saving import ModelUser
+from twinarc.integrations.spacy.chunks import chunk_ranges, mark_as_parsed
+from twinarc.integrations.spacy.extensions import add_extensions, forget_parse, store_sentence
+from twinarc.integrations.spacy.recutting import (
+    cuts_characters,
+    has_default_tokens,
+    token_offsets,
+    with_tokens,
+)
+from twinarc.integrations.spacy.saving import NO_LANGUAGE, ModelUser
+from twinarc.integrations.spacy.tokenizer import Tokenizer, is_own_start, word_spans
+from twinarc.integrations.spacy.words import mark_sentences, set_columns, word_tokens
 from twinarc.model.spec import TOKENS
 
 ErrorHandler: TypeAlias = Callable[[str, Any, list[Doc], Exception], object]
@@ -24,23 +33,22 @@ _LONGEST_SENTENCE = 500
 _TASKS = {"tags", "lemmas", "tree", "enhanced"}  # a Doc has no place for semantic graphs
 _ROOT = "ROOT"  # what spaCy's own pipelines, UD ones too, call it
 
-add_extensions()
-
 
 class Component(ModelUser):
-    """Writes tags, lemmas, trees and sentences onto the tokens that a ``Doc`` already has."""
+    """Writes tags, lemmas, trees and sentences onto a ``Doc``'s tokens."""
 
     def __init__(
         self,
+        nlp: Language,
         model: StrPath | None,
         tasks: list[str] | None,
         threads: int,
         confidence: bool = False,
         name: str = "twinarc",
-        language: str = "",
     ) -> None:
-        super().__init__(model, tasks, threads, language)
-        self.name, self._confidence = name, confidence
+        super().__init__(model, tasks, threads, nlp.lang or "")
+        self.name, self._nlp, self._confidence = name, nlp, confidence
+        add_extensions(confidence=confidence)
         self._error_handler: ErrorHandler = raise_error
 
     def get_error_handler(self) -> ErrorHandler:
@@ -50,15 +58,14 @@ class Component(ModelUser):
         self._error_handler = error_handler
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
+        return self._annotate([doc])[0]
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         """Annotate in batches. A ``Doc`` that fails goes to the error handler, and is left out."""
         _ = self._parser  # a model that does not load is no document's fault
         for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             try:
-                self._annotate(batch)
+                batch = self._annotate(batch)
             except Exception:
                 batch = self._one_by_one(batch)
             yield from batch
@@ -66,32 +73,57 @@ class Component(ModelUser):
     def _one_by_one(self, docs: list[Doc]) -> Iterator[Doc]:
         for doc in docs:
             try:
-                self._annotate([doc])
+                annotated = self._annotate([doc])
             except Exception as error:
                 self._error_handler(self.name, self, [doc], error)
             else:
-                yield doc
+                yield from annotated
 
-    def _annotate(self, docs: list[Doc]) -> None:
+    def _annotate(self, docs: list[Doc]) -> list[Doc]:
+        add_extensions(confidence=self._confidence)  # again, for a copy in another process
         tasks = [name for name in self._parser.tasks if name in _TASKS]
-        split = list(map(_sentences, docs, self._sentence_offsets(docs)))
+        cuts = list(self._segment(docs))
+        docs = list(map(self._with_fitting_tokens, docs, cuts))
+        split = list(map(_sentences, docs, cuts))
         forms = map(_forms, split)
         parsed = list(self._parser.pipe(forms, tasks=tasks or None, confidence=self._confidence))
         for doc, sentences, document in zip(docs, split, parsed, strict=True):
             _annotate(doc, sentences, document, tasks)
-            _extend(sentences, document)
+            if "tree" in tasks or "enhanced" in tasks:
+                _store_parse(doc, sentences, document)
+            if not doc.has_annotation("DEP") and {TOKENS, "enhanced"} & set(self._parser.tasks):
+                mark_sentences(doc, {sentence.start for sentence in sentences})
+        return docs
 
-    def _sentence_offsets(self, docs: list[Doc]) -> Iterator[list[int]]:
+    def _segment(self, docs: list[Doc]) -> Iterator[Document]:
+        """Each text in twinarc's own tokens and sentences, or nothing where neither is of use."""
         if TOKENS not in self._parser.spec.task_names:
-            return ([] for _ in docs)
+            if cuts_characters(self._nlp) and any(has_default_tokens(d, self._nlp) for d in docs):
+                raise UsageError(
+                    "spaCy cuts this text into single characters, and the model cannot find its "
+                    "words. Give the pipeline a word segmenter, or name a model with tokens."
+                )
+            return (Document([]) for _ in docs)
+        is_own = isinstance(self._nlp.tokenizer, Tokenizer)
         texts = (
-            "" if doc.has_annotation("SENT_START", require_complete=True) else doc.text
+            "" if is_own and doc.has_annotation("SENT_START", require_complete=True) else doc.text
             for doc in docs
         )
-        return (
-            [span[0] for sentence in cut.sentences if (span := sentence.tokens[0].span)]
-            for cut in self._parser.pipe(texts, tasks=TOKENS)
-        )
+        return self._parser.pipe(texts, tasks=TOKENS)
+
+    def _with_fitting_tokens(self, doc: Doc, cut: Document) -> Doc:
+        """The ``Doc``, or a copy with twinarc's tokens if spaCy has no rules for its text."""
+        if not any(map(self._lacks_rules, cut.sentences)) or doc.has_annotation("DEP"):
+            return doc
+        if not has_default_tokens(doc, self._nlp):
+            return doc
+        words = [span for sentence in cut.sentences for span in word_spans(sentence)]
+        is_same = words == list(map(token_offsets, word_tokens(doc)))
+        return doc if is_same else with_tokens(doc, words)
+
+    def _lacks_rules(self, sentence: Sentence) -> bool:
+        """Whether the pipeline's tokenizer knows nothing of a sentence's language."""
+        return cuts_characters(self._nlp) or self._nlp.lang in NO_LANGUAGE
 
 
 @Language.factory(
@@ -113,13 +145,14 @@ def make_component(
     if tasks is None or "tree" in tasks:
         # On the vocabulary, since a Doc that comes back from another process is made anew.
         nlp.vocab.get_noun_chunks = chunk_ranges  # type: ignore[assignment]
-    component = Component(model, tasks, threads, confidence, name, nlp.lang or "")
+    component = Component(nlp, model, tasks, threads, confidence, name)
     component.set_error_handler(nlp.default_error_handler)
     return component
 
 
-def _sentences(doc: Doc, offsets: list[int]) -> list[Span]:
-    """Where ``is_sent_start`` is set it decides. Elsewhere the offsets do."""
+def _sentences(doc: Doc, cut: Document) -> list[Span]:
+    """Where ``is_sent_start`` is set it decides. Elsewhere ``cut`` does, outside entities."""
+    offsets = [span[0] for sentence in cut.sentences if (span := sentence.tokens[0].span)]
     words = word_tokens(doc)
     places = [word.idx for word in words]
     is_word = {word.i for word in words}
@@ -128,6 +161,8 @@ def _sentences(doc: Doc, offsets: list[int]) -> list[Span]:
     has_words = False
     for token in doc:
         given = token.is_sent_start
+        if token.ent_iob_ == "I" and (given is None or is_own_start(token)):
+            given = False
         # spaCy may cut into thousands of tokens what twinarc would keep as one.
         wanted = token.i in predicted or (starts and token.i - starts[-1] >= _LONGEST_SENTENCE)
         if given or not token.i or (given is None and has_words and wanted):
@@ -156,30 +191,16 @@ def _annotate(doc: Doc, sentences: list[Span], parsed: Document, tasks: list[str
     if "tree" in tasks and sentences:
         arcs = [arc for sentence in sentences for arc in _arcs(sentence, words)]
         heads = [head - i for i, (head, _) in enumerate(arcs)]
-        # Setting heads one by one takes square time. This also marks the sentences.
-        _set(doc, HEAD=heads, DEP=[doc.vocab.strings.add(label) for _, label in arcs])
-        doc.noun_chunks_iterator = chunk_ranges  # type: ignore[attr-defined]
-    elif not doc.has_annotation("DEP"):
-        starts = {sentence.start for sentence in sentences}
-        _set(doc, SENT_START=[1 if token.i in starts else -1 for token in doc])
+        # This also marks the sentences.
+        set_columns(doc, HEAD=heads, DEP=[doc.vocab.strings.add(label) for _, label in arcs])
+        mark_as_parsed(doc)
 
 
-def _extend(sentences: list[Span], parsed: Document) -> None:
-    """Fill the extension attributes that the model has values for."""
+def _store_parse(doc: Doc, sentences: list[Span], parsed: Document) -> None:
+    forget_parse(doc)
     worded = (span for span in sentences if word_tokens(span))
     for span, sentence in zip(worded, parsed.sentences, strict=True):
-        if sentence.confidence is not None:
-            span._.confidence = sentence.confidence
-        for token, word in zip(word_tokens(span), sentence.words, strict=True):
-            if word.deps:
-                token._.deps = word.deps
-            if sentence.confidence is not None:
-                token._.confidence = word.confidence
-
-
-def _set(doc: Doc, **columns: list[int]) -> None:
-    unsigned = [[value % 2**64 for value in column] for column in columns.values()]
-    doc.from_array([*columns], np.array(unsigned, np.uint64).T)  # type: ignore[arg-type]
+        store_sentence(span, sentence)
 
 
 def _arcs(sentence: Span, words: dict[int, Word]) -> Iterator[tuple[int, str]]:

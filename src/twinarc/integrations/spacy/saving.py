@@ -24,7 +24,7 @@ from twinarc.runtime.parser import Parser
 
 _NAME_FILE = "configured-as.txt"  # the ``model`` in the config that a copy stands for
 _BY_LANGUAGE = "(chosen by the language)"
-_NO_LANGUAGE = ("", "xx", "mul")
+NO_LANGUAGE = ("", "xx", "mul")
 
 
 class ModelUser:
@@ -39,7 +39,7 @@ class ModelUser:
     ) -> None:
         self._name = _BY_LANGUAGE if model is None else os.fspath(model)
         self._tasks, self._threads = tasks, threads
-        self._language = AUTO if language in _NO_LANGUAGE else language
+        self._language = AUTO if language in NO_LANGUAGE else language
         if model is None:
             model = model_of_language(self._language) or DEFAULT_MODEL
         self._model: StrPath | bytes = model  # bytes are a folder in a zip archive
