@@ -38,7 +38,7 @@ def test_info(toy_model):
     text = twinarc_output("info", toy_model)
     for expected in ("tokens, tags, lemmas, tree", "nmod:poss", "300 sentences", " MB", "LAS"):
         assert expected in text
-    described = json.loads(twinarc_output("info", "--model", toy_model, "--json"))
+    described = json.loads(twinarc_output("info", toy_model, "--json"))
     assert set(described["labels"]["upos"]) == set("ADP DET NOUN PART PROPN PUNCT VERB".split())
     assert (described["name"], described["licence"], described["weights"]) == ("toy", "", "int8")
 

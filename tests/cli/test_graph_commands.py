@@ -118,7 +118,7 @@ def test_convert_refuses_what_cannot_be_held_and_writes_nothing(graph_files, tmp
 
 
 @pytest.mark.parametrize("name", ["bad.sdp", "bad.mrp", "bad.xml"])
-@pytest.mark.parametrize("rest", [["convert", "--to", "mrp"], ["parse"], ["evaluate", "-"]])
+@pytest.mark.parametrize("rest", [["convert", "--output", "mrp"], ["parse"], ["evaluate", "-"]])
 def test_a_malformed_file_gets_its_line(tmp_path, name, rest):
     (tmp_path / name).write_text("\nnonsense\n")
     assert twinarc_error(rest[0], name, *rest[1:], cwd=tmp_path).startswith(f"{name}:2: ")

@@ -76,11 +76,11 @@ def test_graphs_are_compared_and_reported(tmp_path):
 def test_wrong_calls(files):
     assert "FILE.html" in twinarc_error("evaluate", *files, "-o", files[0], status=2)
     assert "standard input" in twinarc_error("compare", files[0], "-", "-", status=2)
-    assert "trees" in twinarc_error("convert", files[0], "--to", "mrp", status=2)
+    assert "trees" in twinarc_error("convert", files[0], "--output", "mrp", status=2)
 
 
 def test_convert_between_treebank_formats():
-    flags = ["--from", "conllu", "--to", "conllx"]
+    flags = ["--input", "conllu", "--output", "conllx"]
     result = command("twinarc", "convert", "-", *flags, stdin="# sent_id = 1\n" + GOLD)
     assert result.stdout.decode() == GOLD
     assert result.stderr == b"Lost in 1 of 1 sentences: comments.\n"

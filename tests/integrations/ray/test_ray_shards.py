@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import twinarc
-from twinarc.cli import app
+from twinarc.cli.main import application
 from twinarc.formats.graph_files import write_graphs
 from twinarc.integrations.ray import cluster, driver, locations
 from twinarc.model.folder import ModelFolder
@@ -49,7 +49,7 @@ def parsed(tmp_path, monkeypatch):
 
 
 def parse(line):
-    app(["parse", "--threads", "1", *line.split()], standalone_mode=False)
+    application(["parse"])(["parse", "--threads", "1", *line.split()], standalone_mode=False)
 
 
 def results():

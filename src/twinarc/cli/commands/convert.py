@@ -27,10 +27,10 @@ def convert(
         typer.Option("--out", "-o", metavar="OUT", help="[default: standard output]"),
     ] = None,
     input_kind: Annotated[
-        Source | None, typer.Option("--input", "--from", help="[default: by FILE's name]")
+        Source | None, typer.Option("--input", help="[default: by FILE's name]")
     ] = None,
-    to: Annotated[
-        Target | None, typer.Option("--output", "--to", help="[default: by OUT's name]")
+    output: Annotated[
+        Target | None, typer.Option("--output", help="[default: by OUT's name]")
     ] = None,
     framework: Framework = None,
     encoding: Encoding = "utf-8",
@@ -39,5 +39,5 @@ def convert(
     if target and out:
         raise UsageError("name one output, as OUT or with -o.")
     out = target or out or STANDARD_STREAM
-    for loss in convert_file(TextFile(file, encoding), out, input_kind, to, framework):
+    for loss in convert_file(TextFile(file, encoding), out, input_kind, output, framework):
         print(loss, file=sys.stderr)
