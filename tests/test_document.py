@@ -3,6 +3,7 @@ import pickle
 
 import pytest
 
+import twinarc
 from twinarc import Document, Sentence, Token, Tree, Word
 
 from support import rows, sentences_of
@@ -163,3 +164,9 @@ def test_phrases_and_triples_are_equal_if_their_words_are(english):
     first, second = english("The soup was hot. The soup was hot.")
     assert len({*first.triples, *first.triples, *second.triples}) == 2
     assert len({*first.noun_chunks, *first.noun_chunks, *second.noun_chunks}) == 2
+
+
+def test_a_format_takes_the_graphs_that_it_can_hold():
+    doc = twinarc.load("en-semantic", threads=1)(SOUP)
+    assert doc.to_mrp() == doc.to_mrp("dm") + doc.to_mrp("ucca")
+    assert (doc.to_sdp(), doc.to_ucca_xml()) == (doc.to_sdp("dm"), doc.to_ucca_xml("ucca"))

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any, overload
 
 from twinarc.errors import UsageError
-from twinarc.graph import Graph, Span
+from twinarc.graph import UCCA, Graph, Span
 from twinarc.phrases import Triple, noun_chunks, triples
 from twinarc.words import NO_SPACE as NO_SPACE
 from twinarc.words import Phrase, read_probability
@@ -285,13 +285,25 @@ class Document(Sequence[Sentence]):
         return [sentence.graph(framework) for sentence in self.sentences]
 
     def to_mrp(self, framework: str | None = None) -> str:
-        return "".join(WRITERS["mrp"](self.graphs(framework)))
+        """The graphs of that name or, with no name, those of every framework."""
+        kinds = self._frameworks()
+        several = framework is None and 1 < len(kinds) == len(set(kinds.values()))
+        graphs = [g for name in (kinds if several else [framework]) for g in self.graphs(name)]
+        return "".join(WRITERS["mrp"](graphs))
 
     def to_sdp(self, framework: str | None = None) -> str:
-        return "".join(WRITERS["sdp"](self.graphs(framework)))
+        """The name is needed only where several graphs fit the format."""
+        fitting = [name for name, kind in self._frameworks().items() if kind != UCCA]
+        return "".join(WRITERS["sdp"](self.graphs(framework or _only(fitting))))
 
     def to_ucca_xml(self, framework: str | None = None) -> str:
-        return "".join(WRITERS["ucca-xml"](self.graphs(framework)))
+        """The name is needed only where several graphs fit the format."""
+        fitting = [name for name, kind in self._frameworks().items() if kind == UCCA]
+        return "".join(WRITERS["ucca-xml"](self.graphs(framework or _only(fitting))))
+
+    def _frameworks(self) -> dict[str, str]:
+        """The framework of each of the first sentence's graphs, by the graph's name."""
+        return {name: graph.framework for name, graph in self[0].graphs.items()} if self else {}
 
     def _repr_html_(self) -> str:
         return "".join(WRITERS["html"](self.sentences))
@@ -302,26 +314,16 @@ def spell(tokens: Iterable[Token]) -> str:
     return "".join([t.form + " " if t.space_after else t.form for t in tokens]).removesuffix(" ")
 
 
-def in_documents(
-    sentences: Iterable[Sentence], document: str | None = None
-) -> Iterator[tuple[str | None, Sentence]]:
-    """Each sentence with its ``# newdoc id``. ``document`` is the id in force at the start."""
+def word_rows(sentences: Iterable[Sentence]) -> Iterator[tuple[str | int | None, ...]]:
+    """A row of ``RECORD_COLUMNS`` for each word, lazily."""
+    document_id = None
     for sentence in sentences:
         if any(map(opens_document, sentence.comments)):
-            document = sentence.comment("newdoc id")
-        yield document, sentence
-
-
-def word_rows(
-    sentences: Iterable[Sentence], document: str | None = None
-) -> Iterator[tuple[str | int | None, ...]]:
-    """A row of ``RECORD_COLUMNS`` for each word, lazily. ``document`` is as in ``in_documents``."""
-    for document_id, sentence in in_documents(sentences, document):
+            document_id = sentence.comment("newdoc id")
         place = document_id, sentence.id
         for token in sentence.tokens:
-            for w, span in zip(token.words, token.word_spans, strict=True):
-                cells = w.id, w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps
-                yield (*place, *(span or (None, None)), *cells, w.misc)
+            for word, span in zip(token.words, token.word_spans, strict=True):
+                yield (*place, *(span or (None, None)), *_WORD_CONTENT(word))
 
 
 def opens_document(comment: str) -> bool:
@@ -339,6 +341,10 @@ def comment_value(comments: Iterable[str], key: str) -> str | None:
 
 def _opens_paragraph(comment: str) -> bool:
     return comment[1:].split()[:1] in (["newpar"], ["newdoc"])
+
+
+def _only(names: list[str]) -> str | None:
+    return names[0] if len(names) == 1 else None
 
 
 def _excerpt(text: str) -> str:
