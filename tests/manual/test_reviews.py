@@ -1,4 +1,4 @@
-"""The example script, and the manual's pages whose code is run as it is printed."""
+"""The example script, and the worked example, whose files and output the manual shows."""
 
 import re
 import runpy
