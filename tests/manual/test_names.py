@@ -16,7 +16,7 @@ from support import ROOT
 from support.manual import Page, code_spans
 from support.pages import PAGES
 
-SPACY_NAMES = {"doc.sents", "doc.ents", "doc.noun_chunks", "token._", "sentence._"}
+SPACY_PAGE, SPACY_OWNERS = "integrations.md", {"doc", "token", "sentence"}
 FILE_EXTENSIONS = {"json", "onnx", "py", "toml", "md", "txt", "conllu"}
 ENTRY_POINT_GROUP = "twinarc.models"
 
@@ -72,13 +72,15 @@ def unknown_options(page, commands):
 def unknown_dotted_names(page, objects):
     """Settings such as ``tree.layers``, and attributes such as ``word.confidence``."""
     settings = flattened(Settings())
-    sections = {key.partition(".")[0] for key in settings}
+    owners = {*objects, *(key.partition(".")[0] for key in settings)}
+    if page.name.endswith(SPACY_PAGE):
+        owners -= SPACY_OWNERS
     for span in code_spans(page.prose()):
         for owner, name in re.findall(r"(?:^|--set )(\w+)\.(\w+)", span):
             dotted = f"{owner}.{name}"
-            if dotted in {*settings, *SPACY_NAMES, ENTRY_POINT_GROUP} or name in FILE_EXTENSIONS:
+            if dotted in {*settings, ENTRY_POINT_GROUP} or name in FILE_EXTENSIONS:
                 continue
-            if owner in {*sections, *objects} and not hasattr(objects.get(owner), name):
+            if owner in owners and not hasattr(objects.get(owner), name):
                 yield dotted
 
 
