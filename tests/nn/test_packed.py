@@ -4,7 +4,7 @@ import pytest
 import torch
 import transformers
 
-from twinarc.nn.dropout import dropped
+from twinarc.nn.dropout import apply_dropout
 from twinarc.nn.encoder import Encoder
 from twinarc.nn.packed import can_pack
 from twinarc.settings.network import EncoderSettings
@@ -76,7 +76,7 @@ def test_other_architectures_are_not_packed(architecture):
 @pytest.mark.parametrize("rate", [0, 0.1, 0.75, 1])
 def test_dropout_loses_its_share_of_each_of_a_draw_s_four_cells_and_keeps_the_mean(rate):
     torch.manual_seed(0)
-    result = dropped(torch.ones(201, 999), torch.nn.Dropout(rate))
+    result = apply_dropout(torch.ones(201, 999), torch.nn.Dropout(rate))
     lost = (result.flatten()[:200_000].view(-1, 4) == 0).float().mean(0)
     assert lost.tolist() == pytest.approx([rate] * 4, abs=0.01)
     assert result.mean().item() == pytest.approx(float(rate < 1), abs=0.02)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-from twinarc.cli.training_report import reporting
+from twinarc.cli.training_report import report_training
 from twinarc.extras import TRAINING_MODULES, require
 
 if TYPE_CHECKING:
@@ -75,6 +75,8 @@ class TrainingJob:
         settings = load_settings(self.preset, self.config, changes, base=base)
         quiet = self.quiet or not Processes.from_environment().first
         choice = {"resume": self.resume, "overwrite": self.overwrite, "export": True}
-        with reporting(quiet, "Add --resume to continue from the last checkpoint.") as reporter:
+        with report_training(
+            quiet, "Add --resume to continue from the last checkpoint."
+        ) as reporter:
             data = read_training_data(train_files, dev_files, self.encoding, reporter.message)
             train(data, self.out, settings, reporter, init=init, label=label, **choice)

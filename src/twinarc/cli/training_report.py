@@ -17,7 +17,7 @@ _MOST_IN_A_LINE = 2  # corpora
 
 
 @contextmanager
-def reporting(quiet: bool, how_to_resume: str) -> Iterator[TrainingReport]:
+def report_training(quiet: bool, how_to_resume: str) -> Iterator[TrainingReport]:
     reporter = TrainingReport(quiet)
     try:
         yield reporter
@@ -60,7 +60,7 @@ class TrainingReport:
         title = f"epoch {epoch.number}/{epochs}: loss {epoch.loss:.3f},"
         self.message(
             f"{stage} {title if epoch.number else 'before training:'} dev {scores}"
-            + "  (kept)" * kept
+            + ("  (kept)" if kept else "")
             + "".join(f"\n  {line}" for line in lines if many)
         )
 

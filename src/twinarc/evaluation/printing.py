@@ -77,12 +77,12 @@ def comparison_table(results: Mapping[str, Comparison]) -> str:
 
 def doubt_line(doubt: Doubt) -> str:
     return printable(
-        f"{doubt.source}:{doubt.line}: {doubt.form!r} is {_described(doubt.given)}, but the model "
-        f"says {_described(doubt.suggested)} [{doubt.strength:.1f}]"
+        f"{doubt.source}:{doubt.line}: {doubt.form!r} is {_cells_text(doubt.given)}, but the model "
+        f"says {_cells_text(doubt.suggested)} [{doubt.strength:.1f}]"
     )
 
 
-def _described(cells: Mapping[str, object]) -> str:
+def _cells_text(cells: Mapping[str, object]) -> str:
     if "head" not in cells:
         return " ".join(f"{column.upper()} {value}" for column, value in cells.items())
     head = f"{cells['head']} {cells['head_form']!r}" if cells["head"] else "0"

@@ -50,7 +50,7 @@ def summarise(
     data, variants = (list(dict.fromkeys(key[axis] for key in counts)) for axis in (0, 1))
     # All variants of a data set meet the same sentences, and each draws its own seeds.
     samples = {
-        key: _resampled(own, data.index(key[0]), variants.index(key[1]))
+        key: _resampled_means(own, data.index(key[0]), variants.index(key[1]))
         for key, own in counts.items()
     }
     if mean and len(data) > 1 and len(counts) == len(data) * len({key[1:] for key in counts}):
@@ -78,7 +78,7 @@ def _f1(totals: Floats) -> Floats:
     return np.asarray(200 * totals[..., 0] / np.maximum(totals[..., 1] + totals[..., 2], 1))
 
 
-def _resampled(counts: Floats, data: int, variant: int) -> Floats:
+def _resampled_means(counts: Floats, data: int, variant: int) -> Floats:
     """The mean F1 of ``[seed, sentence, count]`` with both resampled (Sellam et al. 2022)."""
     seeds, sentences, _ = counts.shape
     by_sentence = counts.swapaxes(0, 1).reshape(sentences, -1)

@@ -35,19 +35,20 @@ def write_results(grid: Grid, cells: Sequence[Cell], results: Sequence[Result], 
     figures = summarise(cells, results, grid.baseline, mean=grid.mean)
     for suffix, write in ((".md", markdown), (".tex", latex), (".svg", plot)):
         write_text([write(figures, grid.baseline)], stem.with_suffix(suffix))
-    write_text([comma_separated(figures)], stem.with_suffix(".csv"))
+    write_text([csv_table(figures)], stem.with_suffix(".csv"))
     return markdown(figures, grid.baseline)
 
 
 def _caption(figures: Sequence[Figure], baseline: str) -> str:
     seeds = len(figures[0].scores)
+    runs = "1 seed" if seeds == 1 else f"{seeds} seeds"
     return (
-        f"Mean ± standard deviation over {seeds} seed{'s' * (seeds > 1)}. Against {baseline}, by "
+        f"Mean ± standard deviation over {runs}. Against {baseline}, by "
         "bootstrap over sentences and seeds: † p<0.05, ‡ p<0.005."
     )
 
 
-def _rows(figures: Sequence[Figure], escaped: Callable[[str], str]) -> list[list[str]]:
+def _rows(figures: Sequence[Figure], escape: Callable[[str], str]) -> list[list[str]]:
     metrics = list(dict.fromkeys(figure.metric for figure in figures))
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for figure in figures:
@@ -57,24 +58,24 @@ def _rows(figures: Sequence[Figure], escaped: Callable[[str], str]) -> list[list
         cell = f"{figure.mean:.2f}{spread}{mark}"
         rows.setdefault((figure.data, figure.variant), {})[figure.metric] = cell
     body = ([*names, *(cells.get(m, "") for m in metrics)] for names, cells in rows.items())
-    return [list(map(escaped, row)) for row in (["Data", "Variant", *metrics], *body)]
+    return [list(map(escape, row)) for row in (["Data", "Variant", *metrics], *body)]
 
 
 def markdown(figures: Sequence[Figure], baseline: str) -> str:
-    def escaped(text: str) -> str:
+    def escape(text: str) -> str:
         return re.sub(r"[\\`*_\[\]<|&]", r"\\\g<0>", " ".join(text.split()))
 
-    header, *body = _rows(figures, escaped)
+    header, *body = _rows(figures, escape)
     rule = ["---"] * 2 + ["--:"] * (len(header) - 2)
     lines = [f"| {' | '.join(row)} |" for row in (header, rule, *body)]
-    return "\n".join([*lines, "", escaped(_caption(figures, baseline)), ""])
+    return "\n".join([*lines, "", escape(_caption(figures, baseline)), ""])
 
 
 def latex(figures: Sequence[Figure], baseline: str) -> str:
-    def escaped(text: str) -> str:
+    def escape(text: str) -> str:
         return text.translate(str.maketrans(_LATEX))
 
-    rows = _rows(figures, escaped)
+    rows = _rows(figures, escape)
     first, *lines = (" & ".join(row) + r" \\" for row in rows)
     return "\n".join(
         [
@@ -83,13 +84,13 @@ def latex(figures: Sequence[Figure], baseline: str) -> str:
             rf"\begin{{tabular}}{{ll{'r' * (len(rows[0]) - 2)}}}",
             *(r"\hline", first, r"\hline", *lines, r"\hline"),
             r"\end{tabular}",
-            rf"\caption{{{escaped(_caption(figures, baseline))}}}",
+            rf"\caption{{{escape(_caption(figures, baseline))}}}",
             "\\end{table}\n",
         ]
     )
 
 
-def comma_separated(figures: Sequence[Figure]) -> str:
+def csv_table(figures: Sequence[Figure]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     columns = ("data", "variant", "metric", "mean", "deviation", "difference", "p_value")

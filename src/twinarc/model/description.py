@@ -32,7 +32,7 @@ def as_data(folder: ModelFolder) -> dict[str, Any]:
 def as_text(folder: ModelFolder) -> str:
     card = folder.spec.card
     about = [("Model", card.name), *facts(folder).items(), *(("Credit", c) for c in card.credits)]
-    labels = [(name, _listed(labels)) for name, labels in folder.labels().items()]
+    labels = [(name, _label_list(labels)) for name, labels in folder.labels().items()]
     sections = ["\n".join(_entry(*entry) for entry in entries) for entries in (about, labels)]
     return "\n\n".join([*sections, *([table(score_rows(card))] if card.scores else [])])
 
@@ -53,7 +53,7 @@ def known_models() -> Iterator[dict[str, Any]]:
             yield {"name": name, "installed": False, "bundled": False, "install": command}
 
 
-def listing(model: dict[str, Any]) -> str:
+def model_line(model: dict[str, Any]) -> str:
     """A line for one of ``known_models``."""
     if "tasks" not in model:
         return _entry(model["name"], model.get("error") or f"not installed: {model['install']}")
@@ -62,7 +62,7 @@ def listing(model: dict[str, Any]) -> str:
     return _entry(model["name"], "; ".join(filter(None, about)))
 
 
-def _listed(labels: Sequence[str]) -> str:
+def _label_list(labels: Sequence[str]) -> str:
     if len(labels) > _LONGEST_LISTED:
         return f"{len(labels):,} (--json lists them)"
     return f"{len(labels)}: {' '.join(sorted(labels))}".removesuffix(": ")

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 _LEVELS = 1 << 16
 
 
-def dropped(x: Tensor, dropout: nn.Dropout) -> Tensor:
-    """As ``dropout(x)``, with its rate rounded to 16 bits so that one draw serves four cells."""
+def apply_dropout(x: Tensor, dropout: nn.Dropout) -> Tensor:
+    """Dropout with its rate rounded to 16 bits, so that one draw serves four cells."""
     lost = round(dropout.p * _LEVELS)
     if not (dropout.training and x.is_cpu and 0 < lost < _LEVELS):
         result: Tensor = dropout(x)

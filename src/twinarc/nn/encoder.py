@@ -43,7 +43,7 @@ class Encoder(nn.Module):
             if isinstance(module, nn.Dropout):
                 module.p *= settings.inner_dropout
             elif isinstance(module, nn.Linear) and settings.activation_limit:
-                module.register_forward_pre_hook(partial(_limited, settings.activation_limit))
+                module.register_forward_pre_hook(partial(_clamp_input, settings.activation_limit))
         embeddings = transformer.get_input_embeddings()
         embeddings.weight.requires_grad_(not settings.freeze_embeddings)
         self.shapes = nn.Embedding(SHAPES, embeddings.embedding_dim, padding_idx=Shape.SPECIAL)
@@ -64,7 +64,7 @@ class Encoder(nn.Module):
     def embed(self, pieces: Tensor, shapes: Tensor) -> Tensor:
         embedded: Tensor = self.transformer.get_input_embeddings()(pieces)
         if self.treebanks is not None:
-            shapes, treebank = self.treebanks.parted(shapes)
+            shapes, treebank = self.treebanks.split_numbers(shapes)
             embedded = embedded + treebank
         if not self.casing:
             shapes = shapes * (shapes == int(Shape.ROOT))
@@ -77,7 +77,7 @@ class Encoder(nn.Module):
         if mask is not None and can_pack(self.transformer):
             packing = Packing(mask)
             packed = packed_states(self.transformer, embedded, packing)
-            return packing.padded(self.mix(packed[-mixed_layers:]))
+            return packing.unpack(self.mix(packed[-mixed_layers:]))
         states = self.transformer(
             inputs_embeds=embedded,
             attention_mask=None if mask is None else mask.long(),
@@ -95,8 +95,8 @@ def _layers(transformer: Any) -> nn.ModuleList:
     return next(module for module in transformer.modules() if isinstance(module, nn.ModuleList))
 
 
-def _limited(limit: float, _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
-    """A layer whose input has a known range can be quantised with one fixed scale."""
+def _clamp_input(limit: float, _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    """Clamp a layer's input to a known range, so that one fixed scale can quantise it."""
     return nn.functional.hardtanh(inputs[0], -limit, limit)
 
 

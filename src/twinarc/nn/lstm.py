@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 
-def _reordered(x: Tensor, order: Tensor) -> Tensor:
+def _gather_positions(x: Tensor, order: Tensor) -> Tensor:
     return x.gather(1, order[:, :, None].expand_as(x))
 
 
@@ -14,20 +14,20 @@ def _positions(mask: Tensor) -> tuple[Tensor, Tensor]:
     return torch.arange(mask.shape[1], device=mask.device), mask.sum(dim=1, keepdim=True)
 
 
-def _reversed(x: Tensor, mask: Tensor | None) -> Tensor:
+def _reverse_rows(x: Tensor, mask: Tensor | None) -> Tensor:
     """Each row backwards within its own length, so that padding still comes last."""
     if mask is None:
         return x.flip(1)
     places, lengths = _positions(mask)
-    return _reordered(x, (lengths - 1 - places) % lengths)
+    return _gather_positions(x, (lengths - 1 - places) % lengths)
 
 
-def _rotated(x: Tensor, mask: Tensor | None, shift: int) -> Tensor:
+def _rotate_rows(x: Tensor, mask: Tensor | None, shift: int) -> Tensor:
     """Each row rotated to the left within its own length."""
     if mask is None:
         return torch.cat([x[:, shift:], x[:, :shift]], dim=1)
     places, lengths = _positions(mask)
-    return _reordered(x, (places + shift) % lengths)
+    return _gather_positions(x, (places + shift) % lengths)
 
 
 class BiLSTM(nn.Module):
@@ -42,7 +42,7 @@ class BiLSTM(nn.Module):
         # scaling small gradients would then vanish.
         with torch.autocast("cuda", enabled=False):
             x = x.float() if x.is_cuda else x
-            backwards = _reversed(self.backwards(_reversed(x, mask))[0], mask)
+            backwards = _reverse_rows(self.backwards(_reverse_rows(x, mask))[0], mask)
             return torch.cat([self.forwards(x)[0], backwards], dim=-1)
 
 
@@ -60,5 +60,7 @@ class StackedBiLSTM(nn.Module):
         """Every layer's output, lowest first."""
         levels: list[Tensor] = []
         for layer in self.layers:
-            levels.append(layer(self.dropout(levels[-1]) if levels else _rotated(x, mask, 1), mask))
-        return [_rotated(level, mask, -1) for level in levels]
+            levels.append(
+                layer(self.dropout(levels[-1]) if levels else _rotate_rows(x, mask, 1), mask)
+            )
+        return [_rotate_rows(level, mask, -1) for level in levels]

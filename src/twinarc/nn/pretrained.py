@@ -18,7 +18,7 @@ from twinarc.errors import ModelError
 from twinarc.model.folder import damaged, read_model_file
 from twinarc.model.hub import HUB_PREFIX
 from twinarc.model.pieces import PieceSpec
-from twinarc.nn.pruning import narrowed, pruned
+from twinarc.nn.pruning import narrow_attention, prune_transformer
 from twinarc.settings.network import EncoderSettings
 
 _NAMES_CODE = re.compile(r"^_|auto_map|_implementation")  # paths, and classes or kernels to fetch
@@ -31,7 +31,7 @@ _OPTIONS: dict[str, Any] = {
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[str]:
+def _explain_load_errors(name: str) -> Iterator[str]:
     """Yield an encoder's name as transformers takes it, and explain a failure to load it."""
     if os.path.isdir(name.partition("/")[0]) and not os.path.exists(name):
         raise ModelError(  # transformers would send the mistyped path to the Hub
@@ -52,9 +52,9 @@ def _loading(name: str) -> Iterator[str]:
 
 
 def load_transformer(settings: EncoderSettings) -> Any:
-    with _loading(settings.name) as name:
+    with _explain_load_errors(settings.name) as name:
         whole = _bare(transformers.AutoModel.from_pretrained(name, **_OPTIONS))
-    return pruned(whole, settings)
+    return prune_transformer(whole, settings)
 
 
 def architecture(transformer: Any) -> bytes:
@@ -70,7 +70,7 @@ def blank_transformer(path: Path) -> Any:
         described = {k: v for k, v in json.loads(data).items() if not _NAMES_CODE.search(k)}
         config = transformers.AutoConfig.for_model(**described)
         model = transformers.AutoModel.from_config(config, **_OPTIONS)  # type: ignore[no-untyped-call]
-        return narrowed(_bare(model))
+        return narrow_attention(_bare(model))
     except Exception as error:  # each architecture checks its settings in its own way
         raise damaged(path, error) from None
 
@@ -93,7 +93,7 @@ def _bare(model: Any) -> Any:
 
 def load_tokenizer(settings: EncoderSettings, transformer: Any) -> tuple[str, PieceSpec]:
     """The text of ``tokenizer.json``, and the special pieces that go around a sentence."""
-    with _loading(settings.name) as name:
+    with _explain_load_errors(settings.name) as name:
         wrapper: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if not hasattr(wrapper, "backend_tokenizer"):
         raise ModelError(f"the encoder {settings.name!r} has no tokenizer.json. Choose another.")

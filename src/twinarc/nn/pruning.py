@@ -37,11 +37,11 @@ def smaller_transformer(transformer: Any, settings: EncoderSettings) -> Any:
     lower("heads", _KEPT_HEADS, _heads(config))
     if settings.activation != "pretrained":
         config.hidden_act = settings.activation
-    return narrowed(type(transformer)(config, add_pooling_layer=False))
+    return narrow_attention(type(transformer)(config, add_pooling_layer=False))
 
 
-def narrowed(transformer: Any) -> Any:
-    """With the heads that its configuration keeps. BERT's own would always fill its width."""
+def narrow_attention(transformer: Any) -> Any:
+    """Cut attention to the heads that the configuration keeps. BERT's own fills its width."""
     config = transformer.config
     if hasattr(config, _KEPT_HEADS) and _heads(config) < config.num_attention_heads:
         width = config.hidden_size
@@ -58,8 +58,8 @@ def _heads(config: Any) -> int:
 
 
 @torch.no_grad()
-def pruned(transformer: Any, settings: EncoderSettings) -> Any:
-    """The first layers, and in each the heads and feed-forward units with the most weight."""
+def prune_transformer(transformer: Any, settings: EncoderSettings) -> Any:
+    """Keep the first layers, and in each the heads and feed-forward units with the most weight."""
     sizes = settings.layers, settings.width, settings.heads, settings.feed_forward
     if settings.activation == "pretrained" and not any(sizes):
         return transformer

@@ -44,7 +44,7 @@ class PiecePooler(nn.Module):
 
 
 class Reader(nn.Module):
-    """Its output is the last ``levels`` layers, side by side. ``width`` is that of one."""
+    """The graph parser's BiLSTM. It gives its last ``levels`` layers, each ``width`` wide."""
 
     def __init__(
         self,
@@ -74,7 +74,7 @@ class Reader(nn.Module):
             self.width = 2 * settings.lstm_width
 
     def read(self, inputs: Mapping[str, Tensor], mask: Tensor | None) -> Tensor:
-        """From whichever it has of ``vectors``, ``words``, ``pos`` to ``[batch, node, width]``."""
+        """Encode its inputs, of ``vectors``, ``words`` and ``pos``, as ``[batch, node, width]``."""
         embedded = [table(inputs[name]) for name, table in self.tables.items()]
         x: Tensor = torch.cat(([inputs["vectors"]] if self.vector_width else []) + embedded, dim=-1)
         if self.lstm is None:

@@ -72,7 +72,7 @@ class Convolutions(nn.Module):
         embedded = self.features(features).reshape(-1, self.projection.in_features)
         x = self.projection(embedded)
         if self.treebanks is not None and classes is not None:
-            classes, treebank = self.treebanks.parted(classes)
+            classes, treebank = self.treebanks.split_numbers(classes)
             x = x + _CLASS_GAIN * treebank
         if self.classes is not None:
             x = x + _CLASS_GAIN * self.classes(classes)

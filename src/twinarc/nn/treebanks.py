@@ -14,7 +14,7 @@ class TreebankVectors(nn.Embedding):
     def __init__(self, count: int, width: int) -> None:
         super().__init__(count, width, padding_idx=0, _weight=torch.zeros(count, width))
 
-    def parted(self, numbers: Tensor) -> tuple[Tensor, Tensor]:
+    def split_numbers(self, numbers: Tensor) -> tuple[Tensor, Tensor]:
         """The shapes or word classes themselves, and the vectors of the treebanks they carry."""
         treebanks = torch.div(numbers, TREEBANK_STRIDE, rounding_mode="trunc")
         return numbers - treebanks * TREEBANK_STRIDE, self(treebanks)

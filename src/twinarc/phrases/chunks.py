@@ -55,7 +55,7 @@ def chunk_run(tree: TreeIndex, head: Word) -> range:
             end = word.id
         elif not is_a(word, "punct", "cc"):
             break
-    return balanced(tree, range(start, end + 1))
+    return close_brackets(tree, range(start, end + 1))
 
 
 def _modifies(tree: TreeIndex, word: Word, head: Word) -> bool:
@@ -72,7 +72,7 @@ def _modifies(tree: TreeIndex, word: Word, head: Word) -> bool:
     return word.head != head.id and is_a(word, "advmod", "conj")
 
 
-def balanced(tree: TreeIndex, run: range) -> range:
+def close_brackets(tree: TreeIndex, run: range) -> range:
     """The run with the neighbouring bracket or quotation mark whose mate is inside it."""
     start, stop = run.start, run.stop
     forms = [tree.words[id - 1].form for id in run]

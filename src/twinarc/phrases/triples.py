@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise, product
 
-from twinarc.phrases.chunks import balanced, chunk_run
+from twinarc.phrases.chunks import chunk_run, close_brackets
 from twinarc.phrases.clauses import Clause, find_clauses
 from twinarc.phrases.negation import is_disjunction, is_negative_argument, is_negator
 from twinarc.phrases.tree import TreeIndex, is_a
@@ -100,7 +100,7 @@ def _with_inner_marks(tree: TreeIndex, ids: set[int]) -> set[int]:
             marks += range(before + 1, after)
     ids = ids.union(marks)
     whole = range(min(ids), max(ids) + 1)
-    return set(balanced(tree, whole)) if len(whole) == len(ids) else ids
+    return set(close_brackets(tree, whole)) if len(whole) == len(ids) else ids
 
 
 def _predicate(tree: TreeIndex, clause: Clause) -> Phrase:

@@ -15,7 +15,7 @@ from twinarc.errors import InputError
 _SPACE_SEPARATORS = re.compile("[ \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 
 
-class Placed(NamedTuple):
+class PlacedWord(NamedTuple):
     """A word and its token's span. ``offset`` is the number of words before its sentence."""
 
     word: Word
@@ -32,7 +32,7 @@ class Layout:
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         self.sentences: list[tuple[int, int]] = []
         self.tokens: list[tuple[int, int]] = []
-        self.words: list[Placed] = []
+        self.words: list[PlacedWord] = []
         forms = []
         end = 0
         for sentence in sentences:
@@ -45,7 +45,7 @@ class Layout:
                 multiword = len(token.words) > 1
                 for word in token.words:
                     spelling = (word.form if multiword else form).lower()
-                    self.words.append(Placed(word, spelling, start, end, multiword, offset))
+                    self.words.append(PlacedWord(word, spelling, start, end, multiword, offset))
             self.sentences.append((sentence_start, end))
         self.text = "".join(forms)
 
@@ -98,7 +98,7 @@ def _require_same_text(gold: Layout, system: Layout) -> None:
 
 
 def _multiword_region(
-    gold: list[Placed], system: list[Placed], g: int, s: int
+    gold: list[PlacedWord], system: list[PlacedWord], g: int, s: int
 ) -> tuple[range, range]:
     """The shortest runs of words that cover a multiword token and any that overlap it."""
     sides, next_words = (gold, system), [g, s]

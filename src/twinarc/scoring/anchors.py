@@ -25,8 +25,8 @@ class Anchors:
             mask |= (1 << self._ranks[end]) - (1 << self._ranks[start])
         return mask
 
-    def trimmed(self, spans: Iterable[Span]) -> int:
-        """Without the punctuation at each anchor's ends, on which tokenisers disagree."""
+    def without_marks(self, spans: Iterable[Span]) -> int:
+        """The anchors' characters, less the punctuation at their ends, where tokenisers differ."""
         return self.whole(map(self._trim, spans))
 
     def _trim(self, span: Span) -> Span:

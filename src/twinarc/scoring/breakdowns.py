@@ -20,7 +20,7 @@ _EXAMPLE_WORDS = 10  # enough for context, and few enough to read at a glance
 
 
 class Confusion(NamedTuple):
-    """``attached`` is how many of the ``total`` had the right head."""
+    """A gold label taken for another. Of the ``total``, ``attached`` had the right head."""
 
     gold: str
     system: str
@@ -40,8 +40,8 @@ class Breakdowns:
 
 
 def break_down(verdicts: Sequence[Verdict]) -> Breakdowns:
-    relations = _grouped(verdicts, lambda link: link.relation)
-    lengths = _grouped(verdicts, _length_name)
+    relations = _scores_by_group(verdicts, lambda link: link.relation)
+    lengths = _scores_by_group(verdicts, _length_name)
     sentences = defaultdict(list)
     for verdict in verdicts:
         sentences[_bin(verdict.sentence_length, _SENTENCE_LENGTHS)].append(verdict)
@@ -59,8 +59,8 @@ def break_down(verdicts: Sequence[Verdict]) -> Breakdowns:
     )
 
 
-def _grouped(verdicts: Iterable[Verdict], name: Callable[[Link], str]) -> dict[str, Score]:
-    """Recall is over gold's arcs in a group, and precision over the system's."""
+def _scores_by_group(verdicts: Iterable[Verdict], name: Callable[[Link], str]) -> dict[str, Score]:
+    """A score for each group: recall over gold's arcs in it, and precision over the system's."""
     scores: dict[str, Score] = defaultdict(Score)
     for verdict in verdicts:
         # Where tokens differ, a right arc can have another length than gold's.

@@ -62,7 +62,7 @@ def right_edges(gold: Graph, system: Graph) -> list[bool]:
 
 
 def paired_graphs(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[tuple[Graph, Graph]]:
-    """A graph that one side lacks is empty there. Frameworks that gold lacks are passed over."""
+    """Pair the graphs of gold's frameworks by id. One that a side lacks is empty there."""
     expected, found = _by_key(gold), _by_key(system)
     if expected and found and not expected.keys() & found.keys():
         (framework, id), first = next(iter(expected)), next(iter(found.values()))

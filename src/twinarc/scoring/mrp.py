@@ -40,7 +40,7 @@ class _Side:
             facts: Facts = {("properties", *_lower(*item)) for item in node.properties.items()}
             facts |= {("tops",)} if node.id in graph.tops else set()
             facts |= set() if node.label is None else {("labels", *_lower(node.label))}
-            facts |= {("anchors", anchors.trimmed(node.anchors))} if node.anchors else set()
+            facts |= {("anchors", anchors.without_marks(node.anchors))} if node.anchors else set()
             self.facts.append(facts)
         self.edges: dict[tuple[int, int], Facts] = defaultdict(set)
         for edge in graph.edges:
@@ -67,7 +67,7 @@ class _Search:
         self.best = [_UNPAIRED] * len(gold.facts)
         self._best_total = 0
 
-    def shared(self, node: int, pairing: list[int]) -> Iterator[tuple[object, ...]]:
+    def shared_facts(self, node: int, pairing: list[int]) -> Iterator[tuple[object, ...]]:
         if pairing[node] != _UNPAIRED:
             yield from self._gold.facts[node] & self._system.facts[pairing[node]]
             for source, target in self._closing[node]:
@@ -125,7 +125,7 @@ class _Search:
             pairing[node] = other
             ours, theirs = self._system.text[other], self._gold.text[node]
             likeness = (ours & theirs).bit_count() / ((ours | theirs).bit_count() or 1)
-            choices.append((sum(1 for _ in self.shared(node, pairing)), likeness, other))
+            choices.append((sum(1 for _ in self.shared_facts(node, pairing)), likeness, other))
         return sorted(choices, key=lambda choice: (*choice[:2], -choice[2]))
 
 
@@ -153,7 +153,7 @@ def mrp_scores(gold: Graph, system: Graph) -> dict[str, Score]:
         search.run(candidates)
 
     nodes = range(len(search.best))
-    shared = Counter(fact[0] for node in nodes for fact in search.shared(node, search.best))
+    shared = Counter(fact[0] for node in nodes for fact in search.shared_facts(node, search.best))
     gold_totals, system_totals = expected.totals(), found.totals()
     parts = {f"MRP-{p}": Score(shared[p], gold_totals[p], system_totals[p]) for p in PARTS}
     return {"MRP": sum(parts.values(), Score()), **parts}

@@ -16,7 +16,7 @@ def sdp_scores(gold: Graph, system: Graph) -> dict[str, Score]:
 def node_masks(graph: Graph) -> dict[int, int]:
     anchors = Anchors(graph)
     # A comma can be a node, as in PSD's coordinations, and must not be taken for another.
-    return {n.id: anchors.trimmed(n.anchors) or anchors.whole(n.anchors) for n in graph.nodes}
+    return {n.id: anchors.without_marks(n.anchors) or anchors.whole(n.anchors) for n in graph.nodes}
 
 
 def _items(graph: Graph) -> dict[str, set[object]]:

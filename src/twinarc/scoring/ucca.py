@@ -12,7 +12,7 @@ _KINDS = {"primary": False, "remote": True}
 
 
 def semeval_scores(gold: Graph, system: Graph) -> dict[str, Score]:
-    """A yield is correct if both have it and, when labelled, they share one of its categories."""
+    """SemEval's scores. A yield is right if both have it and, when labelled, share a category."""
     labelled, unlabelled, punctuation = {}, {}, punctuation_mask(gold)
     for kind, remote in _KINDS.items():
         expected, found = (categories(g, remote, punctuation) for g in (gold, system))
@@ -45,7 +45,7 @@ def categories(graph: Graph, remote: bool, punctuation: int) -> dict[int, set[st
 
 
 def mtool_scores(gold: Graph, system: Graph) -> dict[str, Score]:
-    """An edge is its parent's yield, its child's and its label. Punctuation's edges count."""
+    """mtool's scores, over each edge's two yields and label. Punctuation's edges count."""
     scores = {}
     for kind, remote in _KINDS.items():
         expected, found = _edges(gold, remote), _edges(system, remote)
@@ -57,6 +57,6 @@ def mtool_scores(gold: Graph, system: Graph) -> dict[str, Score]:
 
 def _edges(graph: Graph, remote: bool) -> set[tuple[int, int, str]]:
     anchors = Anchors(graph)
-    under = yields(graph, {node.id: anchors.trimmed(node.anchors) for node in graph.nodes})
+    under = yields(graph, {node.id: anchors.without_marks(node.anchors) for node in graph.nodes})
     edges = (edge for edge in graph.edges if edge.remote == remote)
     return {(under[edge.source], under[edge.target], edge.label.lower()) for edge in edges}

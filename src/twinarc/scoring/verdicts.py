@@ -11,7 +11,7 @@ from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import tokens_of
 from twinarc.graph import Graph
 from twinarc.relations import universal
-from twinarc.scoring.alignment import Layout, Placed, align
+from twinarc.scoring.alignment import Layout, PlacedWord, align
 from twinarc.scoring.anchors import Anchors
 from twinarc.scoring.graphs import paired_graphs
 from twinarc.scoring.score import Score
@@ -20,7 +20,7 @@ from twinarc.scoring.ucca import categories, punctuation_mask
 
 
 class Link(NamedTuple):
-    """``length`` is in words: 0 from the root, and ``None`` without a head."""
+    """An arc's relation, and its length in words: 0 from the root, ``None`` without a head."""
 
     relation: str
     length: int | None
@@ -73,7 +73,7 @@ def _score(verdicts: Sequence[Verdict], correct: int) -> Score:
 def tree_verdicts(
     gold: Sequence[Sentence], system: Iterable[Sentence], *, no_punct: bool = False
 ) -> list[Verdict]:
-    """As for UAS and LAS or, with ``no_punct``, without punctuation and with whole labels."""
+    """A verdict on each arc, as for LAS. ``no_punct`` skips punctuation and keeps subtypes."""
     expected, found = Layout(gold), Layout(system)
     pairs = align(expected, found)
     counterparts = {g: found.words[s] for s, g in pairs.items()}
@@ -82,7 +82,7 @@ def tree_verdicts(
     if no_punct:
         ignored = "punct" if any(p.word.deprel == "punct" for p in expected.words) else "P"
 
-    def sentence_of(placed: Placed) -> tuple[int, int]:
+    def sentence_of(placed: PlacedWord) -> tuple[int, int]:
         index = min(bisect_right(ends, placed.start), len(ends) - 1)
         return index, len(gold[index].words)
 
@@ -117,14 +117,14 @@ def _link(word: Word, whole_label: bool) -> Link:
     return Link(relation if whole_label else universal(relation), length)
 
 
-def _same_head(gold: Placed, system: Placed, pairs: dict[int, int]) -> bool:
+def _same_head(gold: PlacedWord, system: PlacedWord, pairs: dict[int, int]) -> bool:
     if gold.word.head and system.word.head:
         return pairs.get(system.offset + system.word.head - 1) == gold.offset + gold.word.head - 1
     return gold.word.head == system.word.head == 0
 
 
 def graph_verdicts(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[Verdict]:
-    """As for ``LF`` or ``UCCA``, where an arc's length is that of the unit that it leads to."""
+    """A verdict on each edge, as for ``LF`` or ``UCCA``. A UCCA edge is as long as its child."""
     for index, (expected, found) in enumerate(paired_graphs(gold, system)):
         anchors = Anchors(expected)
         spans = [token.span for token in tokens_of(expected)]
@@ -162,7 +162,7 @@ def _word_links(graph: Graph, words: Sequence[int]) -> _Links:
 def _unit_links(graph: Graph, words: Sequence[int], punctuation: int) -> _Links:
     return {
         (remote, mask): {
-            Link(label + "*" * remote, max(sum(bool(word & mask) for word in words), 1))
+            Link(f"{label}*" if remote else label, max(sum(bool(word & mask) for word in words), 1))
             for label in labels
         }
         for remote in (False, True)

@@ -9,7 +9,7 @@ import typer
 from msgspec.structs import replace
 
 from twinarc.cli.options import Encoding, Overrides, Quiet
-from twinarc.cli.training_report import reporting
+from twinarc.cli.training_report import report_training
 from twinarc.extras import TRAINING_MODULES, require
 from twinarc.formats.files import write_text
 
@@ -49,7 +49,7 @@ def experiment(
     grid = replace(grid, seeds=tuple(dict.fromkeys(seeds or grid.seeds)))
     wanted = list(cells(grid, list(dict.fromkeys(only or grid.data)), overrides or ()))
     out = out or Path("runs", place.stem)
-    with reporting(quiet, "Run the same command to continue.") as reporter:
+    with report_training(quiet, "Run the same command to continue.") as reporter:
         runs = Experiment(grid, data or place.parent, out, encoding, keep_models, reporter)
         if dry_run:
             runs.check(wanted)
