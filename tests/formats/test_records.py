@@ -1,5 +1,3 @@
-import datetime
-import decimal
 import gzip
 
 import pyarrow
@@ -55,6 +53,7 @@ SAVED = {
     "packed.csv.gz": gzip.compress(CSV.encode()),
     "clean.jsonl": JSONL,
     "windows.ndjson": "\ufeff" + JSONL.replace("}\n", "}\r\n\r\n"),
+    "capitals.jsonl": JSONL.replace('"id"', '"ID"').replace('"text"', '"Text"', 2),
     "from pandas.jsonl": JSONL.replace("null", "NaN"),
     "clean.parquet": {"id": ["a1", "a2", "a3"], "text": [EXPECTED[0][1], EXPECTED[1][1], None]},
 }
@@ -143,10 +142,41 @@ def test_columns_with_no_name_or_a_repeated_one_are_kept(read):
     assert record.fields == {"column 1": "0", "text": "Go.", "note": "a", "note column 4": "b"}
 
 
-def test_parquet_s_other_types_become_json_data(read):
-    table = {"text": ["Go."], "day": [datetime.date(2024, 3, 1)], "score": [float("nan")]}
-    (record,) = read("a.parquet", table | {"price": [decimal.Decimal("1.50")]}, others=True)
-    assert record.fields == {"text": "Go.", "day": "2024-03-01", "score": None, "price": "1.50"}
+def test_a_record_may_equal_the_header_of_a_single_column(read):
+    assert [r.text for r in read("a.csv", "text\nA\ntext\n\ufefftext\nB\n")] == ["A", "text", "B"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", "id,text\n ,A\n1,B\n"),
+        ("a.jsonl", '{"text": "A"}\n{"id": 1, "text": "B"}'),
+        ("a.jsonl", '{"id": NaN, "text": "A"}\n{"id": 1.0, "text": "B"}'),
+        ("a.parquet", {"id": [None, 1.0], "text": ["A", "B"]}),
+    ],
+)
+def test_a_missing_id_never_becomes_another_record_s(read, tmp_path, name, data):
+    assert pairs(read(name, data)) == [(f"{tmp_path / name}:1", "A"), ("1", "B")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["id,text", '1,"Best ever', "2,Fine, thanks.", '3,It is 6"'],
+        ["id;text;day", 'A-1;"Best;1.2.2024', "B-2;Fine;2.2.2024", 'C-3;It is 6";3.2.2024'],
+        ["text,stars", '"Best ever,5', "Fine,4", 'It is 6",3'],
+    ],
+)
+def test_stray_quotes_do_not_join_rows(read, rows):
+    with pytest.raises(InputError, match=r"a\.csv:2: a quote opens here and closes on line 4"):
+        read("a.csv", "\r\n".join(rows))
+
+
+@pytest.mark.parametrize(
+    "text", ["Steps:\n1, open\n2, shut", "It cost\n2,000 euros", "Hi\nok,thanks", 'A ""b""\n2,c']
+)
+def test_a_text_whose_lines_have_commas_is_one_cell(read, text):
+    assert pairs(read("a.csv", f'id,text\n1,"{text}"\n')) == [("1", text.replace('""', '"'))]
 
 
 @pytest.mark.parametrize(

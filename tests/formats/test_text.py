@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from twinarc import InputError
@@ -43,3 +45,41 @@ def test_running_text_keeps_spacing_and_paragraphs():
     tight = "_ _ _ _ _ _ _ SpaceAfter=No"
     conllu = rows(f"1 Hi {tight}", f"2 ! {tight}", "", "1 Go", "", "1 On", "", "# newpar", "1 End")
     assert running_text(sentences_of(conllu)) == "Hi!Go On\n\nEnd "
+
+
+REVIEWS = ["great phone", "the battery died after two days", "not again", "fast shipping", "fine"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        REVIEWS,
+        [*REVIEWS, "ok!", *REVIEWS, "the end."],
+        ["It works well", "We love it too", "They ship fast"],
+        ["很好", "电池用了两天就没电了", "不会再买", "发货很快"],
+        REVIEWS * 400,
+    ],
+    ids=lambda lines: f"{len(lines)} lines",
+)
+def test_unpunctuated_lines_that_are_plainly_sentences_are_split(lines):
+    text = "\r\n".join(["First.", "", *lines, "", "Last."])
+    found = list(read_paragraphs(string_blocks(text)))
+    assert [p.text.strip() for p in found[1:-1]] == lines
+    assert [p.line for p in found[1:-1]] == list(range(3, len(lines) + 3))
+    assert [p.starts_paragraph for p in found] == [True, True, *[False] * (len(lines) - 1), True]
+    assert all(text.startswith(p.text, p.offset) and not p.unfinished for p in found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        textwrap.fill(" ".join(REVIEWS * 4), 30),
+        "I went\nto the shop on the corner of our street\nand then\ncame\nhome.",
+        "- one item that is long enough to be\n  wrapped\n- two\n- three\n- four",
+        "Thanks For The Prompt Service\nAnd The Great Job That You\nHave Done Here",
+        "The\ndog\nbarked\nunceasingly",
+        "We left early and drove. It\nrained\nall the way to the coast and back\nand\nso on",
+    ],
+)
+def test_wrapped_lines_stay_together(text):
+    assert [passage.text for passage in read_paragraphs(string_blocks(text))] == [text]

@@ -23,6 +23,11 @@ from support.readers import SAMPLES
         ('<?xml version="1.0"?>\n' + SAMPLES["ucca-xml"], "ucca-xml"),
         ('{"id": 1, "text": "Go."}\n', "jsonl"),
         ("<!DOCTYPE html>\n<p>Go.", "html"),
+        ("1\n00:00:01,000 --> 00:00:03,000\nGo.\n", "subtitles"),
+        ("WEBVTT\n", "subtitles"),
+        ("From: a@example.com\nTo: b,\n c\nMIME-Version: 1.0\n\nGo.", "mail"),
+        ("Text\tstars\r\nGo.\t1\r\n", "tsv"),
+        ('"review id";"text"\n1;Go.', "csv"),
     ],
 )
 def test_annotation_under_a_text_s_name_is_refused(english, tmp_path, text, kind):
@@ -54,6 +59,9 @@ def tarred(mode):
         ("a.zip", zipped(), "ZIP.*Unpack"),
         ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99), "Word"),
         ("a.rtf", b"{\\rtf1\\ansi Go home.}", "RTF"),
+        ("a.mbox", b"From a@example.com Mon Jan  1 10:00:00 2024\n", "mailbox"),
+        ("a.ass", b"[Script Info]\n", "subtitles.*ffmpeg"),
+        ("a.tex", b"\\documentclass{article}\n", "LaTeX"),
         ("a.tar.gz", tarred("w:gz"), "tar archive.*unpack"),
         ("a.tar.xz", tarred("w:xz"), "tar archive.*unpack"),
         ("a", tarred("w"), "tar archive"),
@@ -76,7 +84,17 @@ def test_other_formats_are_named(english, tmp_path, name, data, message, options
 
 @pytest.mark.parametrize(
     "text",
-    ["BMW rose.", "MZ said\0 so.", "The free way.", "[Laughter] Go.", "{Name} left.", "<3 you"],
+    [
+        "BMW rose.",
+        "MZ said\0 so.",
+        "The free way.",
+        "[Laughter] Go.",
+        "{Name} left.",
+        "<3 you",
+        "From: Kim\nTo: Lee\n\nGo.",
+        "Kim: Hi.\n<p> is a tag.",
+        "Hi, text\n",
+    ],
 )
 def test_text_that_opens_like_a_signature_is_text(english, tmp_path, text):
     (tmp_path / "a.txt").write_text(text)

@@ -27,6 +27,9 @@ SAMPLES = {
     "parquet": _parquet(),
     "html": b"<h1>It</h1><p hidden>No<p>A&amp;B<br><sup><a href='#n'>1</a></sup><pre>x</pre>",
     "markdown": b"---\na: b\n---\n# It\n- [x] *is*[^1] `so`\n\n| a |\n|---|\n| b |\n\n[^1]: Go\n",
+    "mail": b"Subject: =?utf-8?q?A?=\nContent-Type: multipart/mixed; boundary=b\n\n--b\n"
+    b"Content-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: base64\n\nR28=\n--b--\n",
+    "subtitles": b"1\n00:00:01,000 --> 00:00:02,000\n- <i>Go</i>\n\n2\n0:0:3,0 --> 0:0:4,0\non\n",
     None: b"It is.\n",
 }
 

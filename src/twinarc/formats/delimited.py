@@ -11,6 +11,7 @@ from itertools import chain, islice
 from twinarc.errors import InputError, RecordError
 from twinarc.formats.files import TextFile, undecoded
 from twinarc.formats.limits import LINE_CHARACTERS
+from twinarc.formats.stray_quotes import joined_rows
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # for a single column, in which a comma is only a comma
@@ -19,12 +20,19 @@ _STRAY_QUOTE = (
     "a quoted cell does not end with a quote just before the next cell. Close it, and write each "
     'quote inside it twice ("").'
 )
+_JOINED_ROWS = (
+    "a quote opens here and closes on line {last}, but each of these lines looks like a row. Put "
+    'quotes around both cells, and write each quote inside them twice (""). If the lines are one '
+    "text, put a space after each {delimiter!r} in it."
+)
 
 
 def find_column(name: str, columns: Collection[str]) -> str | None:
     """The column of this name or, failing that, the only one that differs just in case."""
+    if name in columns:
+        return name
     alike = [column for column in columns if column.casefold() == name.casefold()]
-    return name if name in columns else alike[0] if len(alike) == 1 else None
+    return alike[0] if len(alike) == 1 else None
 
 
 def no_such_field(name: str, fields: Iterable[str], option: str) -> str:
@@ -54,6 +62,7 @@ def read_rows(
         found if len(cells) > 1 else _NO_DELIMITER,
         start,
         width=len(cells),
+        text_column=columns.index(find_column(text_field, columns) or ""),
         spaced=f"{found} " in opening[start - 1],
         may_be_unquoted=delimiter == "\t" and (found == "\t" or len(cells) == 1),
     )
@@ -62,8 +71,10 @@ def read_rows(
             yield line, RecordError(row, file.name, line)
             continue
         filled = _filled(row)
-        # A header comes again where files were joined. `""` alone is an empty text.
-        if filled == header or not (filled or (row == [""] and len(cells) == 1)):
+        if not (filled or (row == [""] and len(cells) == 1)):  # `""` alone is an empty text
+            continue
+        # A header comes again where files were joined, but a lone "text" may well be a record.
+        if filled == header and (len(header) > 1 or row[0].startswith("\ufeff")):
             continue
         if len(filled) > len(cells) or len(row) < len(header):
             count = max(len(filled), min(len(row), len(cells)))
@@ -166,6 +177,7 @@ class _Rows:
     delimiter: str
     line: int
     width: int
+    text_column: int
     spaced: bool
     may_be_unquoted: bool
     _taken: list[str] = field(default_factory=list)
@@ -190,6 +202,8 @@ class _Rows:
                 row = _STRAY_QUOTE
             if row is None:
                 return
+            if len(self._taken) > 1 and isinstance(row, list) and not self.may_be_unquoted:
+                row = self._joined_rows_problem() or row
             if isinstance(row, str) or self._are_unquoted_rows():
                 self._put_back.extendleft(reversed(self._taken[1:]))
                 del self._taken[1:]
@@ -197,6 +211,14 @@ class _Rows:
                     row = self._taken[0].rstrip("\r\n").split("\t")
             yield self.line + 1, row
             self.line += len(self._taken)
+
+    def _joined_rows_problem(self) -> str | None:
+        answer = joined_rows(
+            self._taken, self.delimiter, self.width, self.text_column, spaced=self.spaced
+        )
+        if answer == "yes":
+            return _JOINED_ROWS.format(last=self.line + len(self._taken), delimiter=self.delimiter)
+        return None
 
     def _are_unquoted_rows(self) -> bool:
         """Whether lines of TSV that seemed to be one row are each a whole row."""

@@ -22,6 +22,7 @@ StrPath: TypeAlias = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 LINE_BREAKS = ("\n", "\r")
+PARQUET_EXTENSIONS = (".parquet", ".parq", ".pq")
 _BLOCK = 1 << 16
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "Zstandard"}
 _TAR_ENDINGS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
@@ -52,6 +53,11 @@ def compression(path: StrPath) -> str:
 
 def is_gzipped(path: StrPath) -> bool:
     return compression(path) == ".gz"
+
+
+def document_name(file_name: str) -> str:
+    """A file's name as text, which it need not be on disk."""
+    return os.fsencode(file_name).decode(errors="replace")
 
 
 def is_address(path: StrPath) -> bool:
@@ -119,13 +125,14 @@ class TextFile:
 
     Where ``lenient``, bytes that do not decode come through, for ``undecoded`` to find.
     ``in_folder`` marks a file that the user did not name, and ``has_content`` one in which more
-    than whitespace has been read.
+    than whitespace has been read. ``partition`` has the columns that a dataset's folders give it.
     """
 
     path: StrPath
     encoding: str = "utf-8"
     lenient: bool = False
     in_folder: bool = False
+    partition: dict[str, object] = field(default_factory=dict)
     bytes_read: int = field(default=0, init=False)
     has_content: bool = field(default=False, init=False)
     has_byte_order_mark: bool = field(default=False, init=False)
@@ -181,8 +188,12 @@ class TextFile:
         """All the bytes, unpacked but not decoded."""
         with self.open() as (_, stream):
             data = stream.read()
-        self.has_content = bool(data)
+        self.has_content = bool(data.removeprefix(codecs.BOM_UTF8).strip())
         return data
+
+    def decode(self, data: bytes) -> str:
+        """The text of these bytes, with the errors that reading them from this file would give."""
+        return "".join(_FileInMemory(self.name, self.encoding, contents=data).chunks())
 
     def open_stored(self) -> BinaryIO:
         """Open the bytes as they are stored. A subclass may find them elsewhere."""
@@ -220,6 +231,16 @@ class TextFile:
             raise InputError(message, self.name, 1)
 
 
+@dataclass(kw_only=True)
+class _FileInMemory(TextFile):
+    contents: bytes
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+        with io.BufferedReader(io.BytesIO(self.contents)) as stream:
+            yield stream, stream
+
+
 def undecoded(text: str, encoding: str) -> str | None:
     """An error message if some of the text's bytes did not decode, or else ``None``."""
     if text.isascii() or not (found := _UNDECODED.search(text)):
@@ -248,7 +269,7 @@ class OpenedFile(TextFile):
         return self.opened
 
     def data(self) -> bytes:
-        return "".join(self.opened).encode(self.encoding)
+        return "".join(self.opened).encode(self.encoding, "surrogateescape")
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,23 +12,31 @@ from twinarc.document import Sentence
 from twinarc.errors import FileError, InputError, OnError, UsageError, skip_or_raise
 from twinarc.formats.conllu import read_conllu
 from twinarc.formats.conllx import read_conllx
-from twinarc.formats.files import OpenedFile, TextFile, extension, string_blocks, whole_lines
+from twinarc.formats.files import (
+    PARQUET_EXTENSIONS,
+    OpenedFile,
+    TextFile,
+    document_name,
+    extension,
+    string_blocks,
+    whole_lines,
+)
 from twinarc.formats.graph_files import graph_kind, stream_graphs
 from twinarc.formats.graph_words import graph_inputs
-from twinarc.formats.markup import MARKUP_KINDS, visible_text
+from twinarc.formats.markup import MARKUP_KINDS, read_visible_text
 from twinarc.formats.mrp import read_mrp
 from twinarc.formats.paths import expand_folders
 from twinarc.formats.records import RECORD_KINDS, Fields, Record, read_records
 from twinarc.formats.sdp import read_sdp
-from twinarc.formats.signatures import FORMATS
+from twinarc.formats.signatures import text_format
 from twinarc.formats.text import Passage, read_lines, read_paragraphs, read_tokens
 from twinarc.formats.treebanks import treebank_kind
 from twinarc.formats.ucca_xml import read_ucca_xml
 from twinarc.graph import Graph
 
 InputKind: TypeAlias = Literal[
-    "text", "paragraphs", "lines", "tokens", "html", "markdown", "jsonl", "csv", "tsv", "parquet",
-    "conllu", "conllx", "mrp", "sdp", "ucca-xml",
+    "text", "paragraphs", "lines", "tokens", "html", "markdown", "mail", "subtitles",
+    "jsonl", "csv", "tsv", "parquet", "conllu", "conllx", "mrp", "sdp", "ucca-xml",
 ]  # fmt: skip
 
 PLAIN_KINDS = ("text", "paragraphs", "lines", "tokens")
@@ -37,11 +44,15 @@ RAW_KINDS = (*PLAIN_KINDS, *MARKUP_KINDS, *RECORD_KINDS)  # the others bring the
 _BY_EXTENSION: dict[str, InputKind] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".eml", ".mht", ".mhtml"), "mail"),
+    **dict.fromkeys((".srt", ".vtt", ".sbv"), "subtitles"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     ".csv": "csv",
     ".tsv": "tsv",
-    ".parquet": "parquet",
+    **dict.fromkeys(PARQUET_EXTENSIONS, "parquet"),
 }
+_COLUMN = r'(?:"?\w[\w .]*"?)?'
+_HEADER = rf'(?!.{{999}})(?=.*,)({_COLUMN},)*"?text"?(,{_COLUMN})*[\r\n]'
 _OPENINGS: dict[InputKind, re.Pattern[str]] = {
     "sdp": re.compile(r"#SDP 201|1(\t[^\t]+){3}\t[+-]\t[+-](\t|\s*$)"),
     "conllu": re.compile(
@@ -53,9 +64,22 @@ _OPENINGS: dict[InputKind, re.Pattern[str]] = {
     "jsonl": re.compile(r'\s*\{\s*"(?!sentences": \[)[^"]*"\s*:.*(\}\s*|[^\r\n])\Z'),
     "html": re.compile(r"\s*<(!doctype html|(html|head|body|div|p|h[1-6])[\s>])", re.IGNORECASE),
     "ucca-xml": re.compile(r"<root [^>]*passageID=|<passages>"),
+    "subtitles": re.compile(
+        r"WEBVTT(\s|$)|\d+:\d+:\d+[,.]\d+( *--> *|,)\d+:\d+:\d+[,.]\d+\s*($|X1)"
+    ),
+    "tsv": re.compile(_HEADER.replace(",", "\t"), re.IGNORECASE),
+    "csv": re.compile(f"{_HEADER}|{_HEADER.replace(',', ';')}", re.IGNORECASE),
 }
 _JSON = re.compile(r'\s*(\[\s*(\{\s*("|$)|$)|\{\s*("[^"]*"\s*:|$))')
-_PREAMBLE = re.compile(r"\s*$|#|<\?xml")
+# What may stand before the line that tells: comments, and a subtitle's number.
+_PREAMBLE = re.compile(r"\s*$|#|<\?xml|\d+\s*$")
+_MAIL_HEADER = re.compile(r"[\w-]+:|[ \t]+\S")
+# Only the headers that a program writes, since a memo also opens with "From:" and "To:".
+_MAILER_HEADER = re.compile(
+    r"MIME-Version: 1|Content-Transfer-Encoding:|Content-Type: (text|multipart)/"
+    r"|(Message-ID|Return-Path): *<|Received: (from|by) \S+\.|Delivered-To: \S+@",
+    re.IGNORECASE,
+)
 _MOST_PREAMBLE_LINES = 100
 
 
@@ -136,13 +160,18 @@ def recognised(file: TextFile, given: InputKind | None) -> tuple[TextFile, Input
             raise InputError(problem, file.name, 1)
         if found or not _PREAMBLE.match(block):
             break
+    while not found and read and read[0][:1].isalpha() and _MAIL_HEADER.match(read[-1]):
+        found = "mail" if _MAILER_HEADER.match(read[-1]) else None
+        if len(read) == _MOST_PREAMBLE_LINES or not (block := next(blocks, "")):
+            break
+        read.append(block)
     return OpenedFile(file.path, file.encoding, opened=chain(read, blocks)), found or kind
 
 
 def _unreadable(line: str, extension: str) -> str | None:
     """Say why a file that opens with this line is not prose, though it is text."""
-    if line.startswith("{\\rtf"):
-        return FORMATS[".rtf"]
+    if name := text_format(line):
+        return name
     if line.startswith('{"sentences": ['):
         return "twinarc's own JSON, not text. To parse sentences again, keep them as CoNLL-U."
     if _JSON.match(line) or (extension == ".json" and line.strip()):
@@ -209,9 +238,9 @@ def _documents(
         raise InputError(message, file.name, 1)
     name = document_name(file.name)
     if kind in RECORD_KINDS:
-        yield from record_items(read_records(file, kind, fields, on_error), name if named else None)
+        yield from record_items(read_records(file, kind, fields, on_error, among_others=named))
     elif kind in MARKUP_KINDS:
-        text = visible_text(_whole_text(file), kind)
+        text = read_visible_text(file, kind)
         yield DocumentStart(name, {"text": text}, whole_file=True, newdoc=named)
         yield from read_paragraphs(string_blocks(text), file.name)
     else:
@@ -223,25 +252,13 @@ def _documents(
             yield from read_blocks(opened.blocks(), kind, file.name, on_error)
 
 
-def record_items(records: Iterable[Record], file_name: str | None = None) -> Iterator[Item]:
-    """Each record's start and passages. ``file_name`` goes before an id that is only a number."""
+def record_items(records: Iterable[Record]) -> Iterator[Item]:
+    """Each record's start and passages."""
     for record in records:
-        id = f"{file_name}:{record.id}" if file_name and not record.has_own_id else record.id
-        yield DocumentStart(id, record.fields)
+        yield DocumentStart(record.id, record.fields)
         yield from read_paragraphs(string_blocks(without_mark(record.text)), record.source)
 
 
 def without_mark(text: str) -> str:
     """Blank out a byte-order mark, which is not a word but still counts in offsets."""
     return " " + text[1:] if text[:1] == "\ufeff" else text
-
-
-def document_name(file_name: str) -> str:
-    """A file's name as text, which it need not be on disk."""
-    return os.fsencode(file_name).decode(errors="replace")
-
-
-def _whole_text(file: TextFile) -> str:
-    """Markup cannot be skipped a sentence at a time, so any byte that does not decode stops it."""
-    file.lenient = False
-    return "".join(file.blocks())

@@ -5,7 +5,8 @@ from typing import cast
 
 LINE_CHARACTERS = 50_000_000  # where lines mean something; running text has no limit
 SENTENCE_LINES = 100_000  # a parser's own limit is lower, but scoring and converting have none
-NESTING = 100  # of JSON and XML
+NESTING = 100  # of JSON, XML and Markdown
+OPEN_ELEMENTS = 20_000  # in HTML, whose parser looks through them all at each tag
 
 
 def is_too_deep(value: object) -> bool:

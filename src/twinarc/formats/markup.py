@@ -1,81 +1,68 @@
-"""The text that a reader sees in HTML or Markdown, with a blank line after each block."""
+"""The prose in a file that also holds markup: HTML, Markdown, mail or subtitles.
+
+Each reader is imported when it is needed, since its library takes time to load.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cache
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from selectolax.lexbor import LexborNode
+from twinarc.errors import InputError
+from twinarc.formats.files import OpenedFile, TextFile
 
-MARKUP_KINDS = ("html", "markdown")
-_BLOCKS = frozenset(
-    "address article aside blockquote button caption center dd details dialog dir div dl dt "
-    "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main "
-    "menu nav ol p pre search section summary table td th tr ul".split()
-)
-_NOT_PROSE = frozenset(
-    "audio canvas datalist iframe listing math noembed noframes noscript object pre rp rt script "
-    "select style svg template textarea title video xmp".split()
-)
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_LINK_MARKS = ("¶", "#", "§", "↩", "↩\ufe0e", "↑", "^")  # permalinks, and returns from footnotes
-_SPACES = re.compile(r"[ \t\r\n\f]+")
-_BLANK_LINE = re.compile(r"\n\s*\n")
+MARKUP_KINDS = ("html", "markdown", "mail", "subtitles")
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
+# To a browser, ISO-8859-1 means Windows-1252, whose curly quotes are control characters in it.
+_WINDOWS_1252 = {n: bytes([n]).decode("cp1252", "ignore") for n in range(0x80, 0xA0)}
 
 
 def visible_text(source: str, kind: str) -> str:
-    """Extract the prose of a page whose ``kind`` is "html" or "markdown"."""
+    """Extract the prose, with a blank line after each block. ``kind`` is of ``MARKUP_KINDS``."""
+    source = source.removeprefix("\ufeff").replace("\0", "")  # Markdown would show NUL as U+FFFD
+    if kind == "mail":
+        from twinarc.formats.mail import mail_text
+
+        return mail_text(source.encode(errors="replace"), "utf-8", is_decoded=True)
+    if kind == "subtitles":
+        from twinarc.formats.subtitles import subtitle_text
+
+        return subtitle_text(source)
+    from twinarc.formats.html_text import html_text
+
+    if kind == "markdown":
+        from twinarc.formats.markdown import markdown_html
+
+        source = markdown_html(source)
+    return html_text(source)
+
+
+def read_visible_text(file: TextFile, kind: str) -> str:
+    """``visible_text`` of a file. Any byte that does not decode stops it."""
+    data = file.data()
+    is_stored = not isinstance(file, OpenedFile)  # otherwise its declared encoding is outdated
+    try:
+        if is_stored and kind == "mail" and b"\0" not in data:  # with NUL: binary, or UTF-16
+            from twinarc.formats.mail import mail_text
+
+            return mail_text(data, file.encoding)
+        if is_stored and kind == "html" and file.encoding == "utf-8":
+            data = _as_declared(data)
+        return visible_text(file.decode(data), kind)
+    except InputError as error:
+        raise InputError(error.message, file.name, error.line or 1) from None
+
+
+def _as_declared(data: bytes) -> bytes:
+    """A page in UTF-8, from the encoding that it declares. If that does not fit, it stays."""
     from selectolax.lexbor import LexborHTMLParser
 
-    source = source.removeprefix("\ufeff").replace("\0", "")  # Markdown would show NUL as U+FFFD
-    body = LexborHTMLParser(_markdown().render(source) if kind == "markdown" else source).body
-    blocks = _BLANK_LINE.split("".join(_pieces(body))) if body else []
-    lines = ([_SPACES.sub(" ", line).strip() for line in block.split("\n")] for block in blocks)
-    return "\n\n".join(filter(None, ("\n".join(block).strip() for block in lines)))
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    """CommonMark with GitHub's extensions, whose marks would otherwise become words."""
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.footnote import footnote_plugin
-    from mdit_py_plugins.front_matter import front_matter_plugin
-
-    options = {"linkify": False, "strikethrough_single_tilde": False, "maxNesting": 100}
-    return MarkdownIt("gfm-like2", options).use(front_matter_plugin).use(footnote_plugin)
-
-
-def _pieces(body: LexborNode) -> Iterator[str]:
-    """Walk the tree without recursion, since a page may be nested to any depth."""
-    waiting: list[LexborNode | str] = [body]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, str):
-            yield node
-        elif node.is_text_node:
-            yield _SPACES.sub(" ", node.text_content or "")
-        elif node.tag == "br":
-            yield "\n"
-        elif node.tag in ("img", "input"):
-            yield " "
-        elif node.is_element_node:
-            edge = "\n\n" if node.tag in _BLOCKS else ""
-            children = [] if _is_left_out(node) else list(node.iter(include_text=True))
-            waiting += [edge, *reversed(children), edge]
-
-
-def _is_left_out(element: LexborNode) -> bool:
-    """Code, what is not shown, and the links to and from footnotes."""
-    attributes = element.attributes
-    if element.tag in _NOT_PROSE or _HIDING_STYLE.search(attributes.get("style") or ""):
-        return True
-    if "hidden" in attributes and attributes["hidden"] != "until-found":
-        return True
-    if element.tag == "a" and "#" in (attributes.get("href") or ""):
-        raised = any(node and node.tag == "sup" for node in (element.parent, element.first_child))
-        return raised or element.text().strip() in _LINK_MARKS
-    return False
+    with suppress(UnicodeDecodeError):
+        if not data.decode().isascii():  # a scraper's copy is UTF-8, whatever it still declares
+            return data
+    declared = _XML_ENCODING.match(data)
+    marked = b'<meta charset="%b">%b' % (declared[1], data) if declared else data
+    # As the content of <plaintext>, it is only decoded, and no tree is built yet.
+    parser = LexborHTMLParser(marked, is_fragment=True, fragment_tag="plaintext", encoding=True)
+    text = parser.raw_html.decode(errors="replace")
+    return data if "\ufffd" in text else text.translate(_WINDOWS_1252).encode()

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from twinarc.errors import InputError, UsageError
+from twinarc.formats.datasets import choose_data_files
 from twinarc.formats.files import STANDARD_STREAM, TextFile, refuse_address
 from twinarc.formats.graph_files import holds_passages
 
@@ -23,7 +24,10 @@ def expand_folders(files: Iterable[TextFile], kind: str | None = None) -> list[T
         if not is_folder or kind == "ucca-xml" or (kind is None and holds_passages(file.path)):
             found.append(file)
         elif paths := list(_visible_files(Path(file.path))):
-            found += [TextFile(path, file.encoding, file.lenient, in_folder=True) for path in paths]
+            names = [path.relative_to(file.path).as_posix() for path in paths]
+            for name, partition in choose_data_files(names, kind, file.name).items():
+                path = Path(file.path, name)
+                found.append(TextFile(path, file.encoding, file.lenient, True, partition))
         else:
             raise InputError("a folder with no files in it.", file.name)
     return found

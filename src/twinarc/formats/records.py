@@ -6,22 +6,21 @@ import io
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
-
-import msgspec
 
 from twinarc.errors import InputError, OnError, RecordError, skip_or_raise
 from twinarc.extras import require
 from twinarc.formats.delimited import find_column, no_such_field, read_rows
-from twinarc.formats.files import TextFile, undecoded
+from twinarc.formats.files import TextFile, document_name, undecoded
 from twinarc.formats.limits import NESTING, is_too_deep
 
 RECORD_KINDS = ("jsonl", "csv", "tsv", "parquet")
 SENTENCES_FIELD = "sentences"  # where JSONL output puts the parse
 _DEFAULT_ID = "id"
-_PARQUET_BATCH = 256
+_LOOK_AHEAD = 30_000  # characters, about as many as the parser reads ahead anyway
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_DEEP = f"JSON nested more than {NESTING} deep."
 
@@ -45,7 +44,7 @@ class Fields:
 class Record:
     """One document. ``fields`` is the whole record as JSON data, if it was asked for.
 
-    A record with no id has its number in the file, from 1. In Parquet, ``line`` is that number.
+    In Parquet, ``line`` is the record's number.
     """
 
     id: str
@@ -53,46 +52,80 @@ class Record:
     fields: dict[str, Any]
     source: str
     line: int
-    has_own_id: bool = True
 
 
 def read_records(
-    file: TextFile, kind: str, fields: Fields, on_error: OnError = None
+    file: TextFile,
+    kind: str,
+    fields: Fields,
+    on_error: OnError = None,
+    *,
+    among_others: bool = False,
 ) -> Iterator[Record]:
-    """Read records lazily. A fault of the whole file raises, whatever ``on_error`` is."""
-    rows: Iterable[_Row]
+    """Read records lazily. A fault of the whole file raises, whatever ``on_error`` is.
+
+    A record with no id gets its number, from 1. Where that could be another record's id, because
+    the file has ids or is ``among_others``, it gets ``FILE:NUMBER``.
+    """
+    rows: Iterator[_Row]
     if kind == "jsonl":
-        rows = _jsonl_rows(file)
+        has_ids, rows = _looking_for_ids(_jsonl_rows(file))
     elif kind == "parquet":
-        rows = _parquet_rows(file, fields)
+        has_ids, rows = False, _parquet_rows(file, fields)
     else:
-        rows = read_rows(file, fields.text, "\t" if kind == "tsv" else ",")
-    names = fields if kind == "jsonl" else None  # a table's columns are looked up once
+        has_ids, rows = False, read_rows(file, fields.text, "\t" if kind == "tsv" else ",")
+    names, prefix = None, f"{document_name(file.name)}:"
     for number, (line, row) in enumerate(rows, 1):
         try:
             if isinstance(row, RecordError):
                 raise row
-            names = names or _as_named(fields, row, file.name)
-            yield _record(row, names, number, file.name, line)
+            if kind == "jsonl":  # whose records need not have the same fields
+                names = _as_named(fields, row, partial(RecordError, source=file.name, line=line))
+            names = names or _as_named(fields, row, partial(InputError, source=file.name))
+            has_ids = has_ids or names.id is not None
+            default_id = f"{prefix}{number}" if has_ids or among_others else str(number)
+            yield _record(row, names, default_id, file.name, line)
         except RecordError as error:
             skip_or_raise(error, on_error)
 
 
-def _as_named(fields: Fields, columns: Collection[str], source: str) -> Fields:
-    """The fields as a table spells them."""
+def _looking_for_ids(rows: Iterator[_Row]) -> tuple[bool, Iterator[_Row]]:
+    """Whether any of the first records has an id, and all the records."""
+    opening: list[_Row] = []
+
+    def all_rows(error: InputError | None = None) -> Iterator[_Row]:
+        yield from opening
+        if error:
+            raise error
+        yield from rows
+
+    characters = 0
+    try:
+        for line, row in rows:
+            opening.append((line, row))
+            if isinstance(row, dict) and find_column(_DEFAULT_ID, row):
+                return True, all_rows()
+            if (characters := characters + len(str(row))) > _LOOK_AHEAD:
+                break
+    except InputError as error:
+        return False, all_rows(error)
+    return False, all_rows()
+
+
+def _as_named(
+    fields: Fields, columns: Collection[str], error: Callable[[str], Exception]
+) -> Fields:
+    """The fields as a table or a record spells them."""
     text, id = find_column(fields.text, columns), find_column(fields.id or _DEFAULT_ID, columns)
     if text is None:
-        raise InputError(no_such_field(fields.text, columns, "--text-field"), source)
+        raise error(no_such_field(fields.text, columns, "--text-field"))
     if fields.id and id is None:
-        raise InputError(no_such_field(fields.id, columns, "--id-field"), source)
+        raise error(no_such_field(fields.id, columns, "--id-field"))
     return Fields(text, id, fields.others)
 
 
-def _record(row: dict[str, Any], fields: Fields, number: int, source: str, line: int) -> Record:
-    for name, option in ((fields.text, "--text-field"), (fields.id, "--id-field")):
-        if name is not None and name not in row:
-            raise RecordError(no_such_field(name, row, option), source, line)
-    text, id = row[fields.text], row.get(fields.id or _DEFAULT_ID)
+def _record(row: dict[str, Any], fields: Fields, default_id: str, source: str, line: int) -> Record:
+    text, id = row.get(fields.text), row.get(fields.id) if fields.id else None
     problem = None
     if not isinstance(text, str | None):
         problem = f"the field {fields.text!r} holds {text!r:.40}, not text. See --text-field."
@@ -104,9 +137,13 @@ def _record(row: dict[str, Any], fields: Fields, number: int, source: str, line:
         problem = f"the parse would overwrite the record's field {SENTENCES_FIELD!r}. Rename it."
     if problem:
         raise RecordError(problem, source, line)
-    own_id = "" if id is None else str(id).strip()
-    kept = row if fields.others else {}
-    return Record(own_id or str(number), text or "", kept, source, line, bool(own_id))
+    own_id = "" if id is None else str(_as_whole_number(id)).strip()
+    return Record(own_id or default_id, text or "", row if fields.others else {}, source, line)
+
+
+def _as_whole_number(id: object) -> object:
+    """Undo what pandas does to a column of integers in which one is missing."""
+    return int(id) if isinstance(id, float) and id.is_integer() else id
 
 
 def _is_parse(value: object) -> bool:
@@ -152,34 +189,30 @@ def _json_object(line: str) -> dict[str, Any] | str:
 def _parquet_rows(file: TextFile, fields: Fields) -> Iterator[_Row]:
     require("parquet", "pyarrow", purpose="reading Parquet")
     import pyarrow  # type: ignore[import-untyped, unused-ignore]
-    import pyarrow.parquet  # type: ignore[import-untyped, unused-ignore]
+
+    from twinarc.formats.parquet import ParquetTable
 
     with file.open() as (raw, data):
         # Parquet is read from its end, which a pipe or a compressed stream cannot do.
         stored = raw if data is raw and raw.seekable() else io.BytesIO(data.read())
         number = 0
         try:
-            table = pyarrow.parquet.ParquetFile(stored, buffer_size=1 << 20, pre_buffer=False)
-            columns, total = table.schema_arrow.names, table.metadata.num_rows
-            named = _as_named(fields, columns, file.name)
+            table = ParquetTable(stored)
+            partition = {k: v for k, v in file.partition.items() if k not in table.columns}
+            columns = [*table.columns, *partition]
+            named = _as_named(fields, columns, partial(InputError, source=file.name))
+            if table.holds_bytes(named.text):
+                message = f"the column {named.text!r} holds bytes, not text. Cast it to strings."
+                raise InputError(message, file.name)
             wanted = [name for name in columns if fields.others or name in (named.text, named.id)]
             file.has_content, size = True, raw.seek(0, io.SEEK_END) if raw.seekable() else 0
-            for batch in table.iter_batches(_PARQUET_BATCH, columns=wanted, use_threads=False):
-                for row in _json_rows(batch, named.text, file.name):
-                    number += 1
-                    yield number, row
-                file.bytes_read = size * number // total
+            for number, row in enumerate(table.rows(wanted), 1):
+                if named.id in row:
+                    row[named.id] = _as_whole_number(row[named.id])
+                file.bytes_read = size * number // table.length
+                yield number, row | partition
         except InputError:
             raise
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             message = f"not a whole Parquet file ({str(error).strip()})"
             raise InputError(message, file.name, number + 1) from None
-
-
-def _json_rows(batch: Any, text_column: str, source: str) -> list[dict[str, Any]]:
-    """Arrow's rows as JSON data, in which dates and decimals are strings and bytes are base64."""
-    rows = batch.to_pylist()
-    if any(isinstance(row[text_column], bytes) for row in rows):
-        message = f"the column {text_column!r} holds bytes, not text. Cast it to strings."
-        raise InputError(message, source)
-    return msgspec.json.decode(msgspec.json.encode(rows, enc_hook=str), type=list[dict[str, Any]])

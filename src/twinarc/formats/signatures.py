@@ -27,7 +27,26 @@ FORMATS = {
     ".7z": f"a 7-Zip archive. {_UNPACK}",
     ".rar": f"a RAR archive. {_UNPACK}",
     ".lz4": "LZ4-compressed data. Unpack it first.",
+    ".msg": "an Outlook message (MSG). Save it as an .eml file.",
 }
+_OR_AS_TEXT = "To parse it as it stands, say --input text."
+_AS_SRT = f"Convert them: ffmpeg -i FILE FILE.srt. {_OR_AS_TEXT}"
+_TEXT_FORMATS = {
+    r"\{\\rtf": FORMATS[".rtf"],
+    r"From \S+ +\w{3} \w{3} +\d+ \d+:\d\d": (
+        f"a mailbox (mbox). Save its messages as .eml files, and name their folder. {_OR_AS_TEXT}"
+    ),
+    r"\[Script Info\]": f"SubStation Alpha subtitles. {_AS_SRT}",
+    r"\{\d+\}\{\d+\}": f"MicroDVD subtitles. {_AS_SRT}",
+    r"(<\?xml[^>]*>\s*)?<(tt[ :]|SAMI>)": f"subtitles in XML. Save them as SRT. {_OR_AS_TEXT}",
+    r"BEGIN:V(CALENDAR|CARD)": f"a calendar or an address card, not prose. {_OR_AS_TEXT}",
+    r"\\documentclass[\[{]": f"a LaTeX document. {_PANDOC}. {_OR_AS_TEXT}",
+}
+
+
+def text_format(line: str) -> str | None:
+    """Say what format a file that opens with this line has, if it is one that is not read."""
+    return next((name for sign, name in _TEXT_FORMATS.items() if re.match(sign, line)), None)
 
 
 def binary_format(head: bytes, extension: str) -> str | None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 from twinarc.document import Sentence, Token, Word, spell
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import LINE_BREAKS, whole_lines
 from twinarc.formats.invisible import SEPARATORS, is_blank
+from twinarc.formats.line_lists import ends_sentence, is_line_list
 
 NEW_PARAGRAPH = "# newpar"
 _PASSAGE_CHARACTERS = 20_000
@@ -40,21 +41,25 @@ class Passage:
 def read_paragraphs(
     blocks: Iterable[str], source: str | None = None, *, one_a_line: bool = False
 ) -> Iterator[Passage]:
-    """Paragraphs, which end at blank lines or at each line. A long one is several passages."""
+    """Paragraphs, which end at blank lines or at each line.
+
+    A long one is several passages, and so is one that plainly has a sentence on each line.
+    """
     parts: list[str] = []
     start = offset = 0
     first_line = line = 1
     starts_paragraph, line_is_blank = True, True
 
-    def passage(*, unfinished: bool) -> Passage:
+    def passages(*, unfinished: bool) -> Iterator[Passage]:
         text = "".join(parts)
+        whole = Passage(text, start, first_line, source, starts_paragraph, unfinished=unfinished)
+        yield from _split_line_list(whole, parts)
         parts.clear()
-        return Passage(text, start, first_line, source, starts_paragraph, unfinished=unfinished)
 
     for block in blocks:
         has_text = not is_blank(block)
         if has_text and parts and offset - start >= _PASSAGE_CHARACTERS:
-            yield passage(unfinished=True)
+            yield from passages(unfinished=True)
             starts_paragraph = False
         if has_text and not parts:
             start, first_line = offset, line
@@ -64,11 +69,34 @@ def read_paragraphs(
         line_is_blank &= not has_text
         if block.endswith(LINE_BREAKS):
             if (line_is_blank or one_a_line) and parts:
-                yield passage(unfinished=False)
+                yield from passages(unfinished=False)
                 starts_paragraph = True
             line, line_is_blank = line + 1, True
     if parts:
-        yield passage(unfinished=False)
+        yield from passages(unfinished=False)
+
+
+def _split_line_list(passage: Passage, parts: list[str]) -> Iterator[Passage]:
+    """The passage or, if it has a sentence on each line, a passage for each."""
+    lines = parts[:-1] if is_blank(parts[-1]) else parts
+    are_whole = all(line.endswith(LINE_BREAKS) for line in lines[:-1])
+    if not are_whole or is_line_list(lines) != "yes":
+        yield passage
+        return
+    cuts = [i for i in range(1, len(lines)) if ends_sentence(lines[i - 1], lines[i])]
+    offset = passage.offset
+    for first, end in pairwise([0, *cuts, len(parts)]):
+        text = "".join(parts[first:end])
+        is_open = end == len(parts) and passage.unfinished
+        yield replace(
+            passage,
+            text=text,
+            offset=offset,
+            line=passage.line + first,
+            starts_paragraph=passage.starts_paragraph and not first,
+            unfinished=is_open and not (text.endswith(LINE_BREAKS) and ends_sentence(text, "")),
+        )
+        offset += len(text)
 
 
 def read_lines(

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from twinarc.errors import FileError, InputError, OnError, UsageError
 from twinarc.extras import require
-from twinarc.formats.files import STANDARD_STREAM
-from twinarc.formats.inputs import InputKind, document_name, file_kind, read_documents
+from twinarc.formats.files import STANDARD_STREAM, document_name
+from twinarc.formats.inputs import InputKind, file_kind, read_documents
 from twinarc.formats.records import Fields
 from twinarc.formats.sentence_writers import Piece
 from twinarc.integrations.ray.cluster import RayWorkers, split_address

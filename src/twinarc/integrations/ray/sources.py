@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import posixpath
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from twinarc.errors import InputError, UsageError
+from twinarc.formats.datasets import choose_data_files
 from twinarc.formats.files import STANDARD_STREAM, TextFile, compression, extension
 from twinarc.formats.inputs import InputKind, file_kind
 from twinarc.formats.paths import check_paths, expand_folders
@@ -32,15 +34,25 @@ def find_sources(
         if Path(folder.identity()).is_relative_to(place.identity()):
             raise UsageError(f"{folder} is in the input {place}. Choose another -o.")
         if isinstance(place, StorePath):
-            found = place.files()
-            sources += [Source(StoredFile(str(f), encoding, location=f), f) for f in found]
+            sources += _stored_sources(place, kind, encoding)
             continue
         named = TextFile(name.removeprefix("file://"), encoding)
         check_paths([named], STANDARD_STREAM)
         if not (place.path.is_file() or place.path.is_dir()):
             raise InputError("--ray cannot read a pipe or a device. Save it to a file.", name)
-        paths = (file.path for file in expand_folders([named], kind))
-        sources += [Source(TextFile(path, encoding), LocalPath(Path(path))) for path in paths]
+        for file in expand_folders([named], kind):
+            sources.append(Source(replace(file, in_folder=False), LocalPath(Path(file.path))))
+    return sources
+
+
+def _stored_sources(place: StorePath, kind: InputKind | None, encoding: str) -> list[Source]:
+    """A store's file, or the files below its folder or pattern, with their partitions' columns."""
+    folder = posixpath.dirname(f"{place.key}/".partition("*")[0])
+    found = {posixpath.relpath(f"/{file.key}", f"/{folder}"): file for file in place.files()}
+    sources = []
+    for name, partition in choose_data_files(list(found), kind, str(place)).items():
+        file = StoredFile(str(found[name]), encoding, partition=partition, location=found[name])
+        sources.append(Source(file, found[name]))
     return sources
 
 
