@@ -11,7 +11,7 @@ from twinarc.api import load, read
 from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
 from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
-from twinarc.phrases import Triple
+from twinarc.phrases import Modifier, Triple
 from twinarc.query import Match, Query, search
 from twinarc.runtime.parser import Parser
 from twinarc.version import __version__ as __version__
@@ -28,6 +28,7 @@ __all__ = [
     "InputError",
     "Match",
     "ModelError",
+    "Modifier",
     "Node",
     "Parser",
     "Phrase",

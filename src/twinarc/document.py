@@ -172,8 +172,8 @@ class Sentence(Sequence[Word]):
 
     @property
     def triples(self) -> list[Triple]:
-        """Who did what to whom: a subject, a verb and an object for each clause."""
-        return triples(self.words)
+        """Who did what to whom: a subject, a verb, an object and the rest, for each clause."""
+        return triples(self.words, self.language)
 
     def copy(self) -> Sentence:
         """A sentence that shares nothing changeable with this one."""

@@ -14,6 +14,7 @@ from twinarc.graph import Span
 NO_SPACE = "SpaceAfter=No"
 _ENHANCED_EDGE = re.compile(r"([0-9]{1,9})(\.[0-9]+)?:(.+)")
 _PROBABILITY = re.compile(r"0(\.[0-9]+)?|1(\.0+)?")
+_BRACKETS = tuple(zip("([“‘«„「『《（\"'", ")]”’»“」』》）\"'", strict=True))
 _CONFIDENCE = "Confidence="
 
 
@@ -124,6 +125,15 @@ class Word:
             waiting += fresh
         return [found[number] for number in sorted(found)]
 
+    @property
+    def phrase(self) -> Phrase:
+        """The phrase that this word heads: its subtree, less outer punctuation and an "and"."""
+        words = self.subtree
+        inner = [w.id for w in words if w is self or w.deprel not in ("punct", "cc")]
+        run = range(inner[0], inner[-1] + 1)
+        run = close_brackets(self.sentence.words, run) if self.sentence else run
+        return Phrase([word for word in words if word.id in run], self)
+
 
 @dataclass(slots=True, eq=False)
 class Token:
@@ -218,6 +228,24 @@ def _spelling(words: list[Word]) -> Iterator[str]:
             yield ("" if token and token.is_concatenation else " ").join(w.form for w in own)
         if not token or token.space_after or own[-1].id + 1 not in ids:
             yield " "
+
+
+def close_brackets(words: list[Word], run: range) -> range:
+    """The run of ids, with the neighbouring bracket or quotation mark whose mate is inside."""
+    start, stop = run.start, run.stop
+    forms = [words[id - 1].form for id in run]
+    for opening, closing in _BRACKETS if len(forms) > 1 else ():
+        unclosed = forms.count(opening) - forms.count(closing)
+        odd = opening == closing and forms.count(opening) % 2
+        if (unclosed > 0 or odd) and _is_mark(words, stop, closing):
+            stop += 1
+        elif (unclosed < 0 or odd) and _is_mark(words, start - 1, opening):
+            start -= 1
+    return range(start, stop)
+
+
+def _is_mark(words: list[Word], id: int, form: str) -> bool:
+    return 0 < id <= len(words) and words[id - 1].form == form
 
 
 def read_probability(text: str | None) -> float | None:

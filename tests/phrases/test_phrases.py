@@ -188,6 +188,47 @@ CLAUSES = {
         "Soup/NOUN/2/nsubj tasted/VERB/0/root awful/ADJ/2/xcomp",
         ["Soup, tasted, awful"],
     ),
+    "a negative circumstance": (
+        "By/ADP/3/case no/DET/3/det means/NOUN/5/obl Bob/PROPN/5/nsubj won/VERB/0/root",
+        ["Bob, NOT won, -"],
+    ),
+    "a negative noun that denies nothing": (
+        "Bob/PROPN/2/nsubj left/VERB/0/root for/ADP/5/case no/DET/5/det reason/NOUN/2/obl",
+        ["Bob, left, -"],
+    ),
+    "perception under negation": (
+        "I/PRON/3/nsubj never/ADV/3/advmod hear/VERB/0/root Bob/PROPN/3/obj sing/VERB/3/xcomp",
+        ["I, NOT hear, Bob", "Bob, sing, -"],
+    ),
+    "failing": (
+        "We/PRON/2/nsubj fail/VERB/0/root to/PART/4/mark pay/VERB/2/xcomp",
+        ["We, fail, -", "We, NOT pay, -"],
+    ),
+    "not failing": (
+        "We/PRON/3/nsubj never/ADV/3/advmod fail/VERB/0/root to/PART/5/mark pay/VERB/3/xcomp",
+        ["We, NOT fail, -", "We, pay, -"],
+    ),
+    "preventing": (
+        "We/PRON/2/nsubj stop/VERB/0/root Bob/PROPN/2/obj from/SCONJ/5/mark going/VERB/2/advcl",
+        ["We, stop, Bob", "Bob, NOT going, -"],
+    ),
+    "a relative clause on a negative subject": (
+        f"Nobody/PRON/4/nsubj who/PRON/3/nsubj/{REL} cheats/VERB/1/acl:relcl wins/VERB/0/root",
+        ["Nobody, cheats, -", "Nobody, NOT wins, -"],
+    ),
+    "an infinitive whose object is the subject": (
+        "It/PRON/3/nsubj is/AUX/3/cop easy/ADJ/0/root to/PART/5/mark use/VERB/3/advcl",
+        ["It, is, easy to use", "-, use, It"],
+    ),
+    "a name among conjuncts": (
+        "Acme/PROPN/6/nsubj and/CCONJ/3/cc Hill/PROPN/1/conj &/CCONJ/5/cc Dale/PROPN/1/conj "
+        "sued/VERB/0/root",
+        ["Acme, sued, -", "Hill & Dale, sued, -"],
+    ),
+    "a name by its singular verb": (
+        "Hill/PROPN/4/nsubj and/CCONJ/3/cc Dale/PROPN/1/conj sues/VERB/0/root/Tense=Pres",
+        ["Hill and Dale, sues, -"],
+    ),
     "a noun's modifiers": (
         "kings/NOUN/4/nsubj of/ADP/3/case France/PROPN/1/nmod ruled/VERB/0/root",
         ["kings of France, ruled, -"],
@@ -209,6 +250,7 @@ def test_triples(name):
             "war/NOUN/4/nmod and/CCONJ/8/cc cat/NOUN/4/conj",
             ["John 's old dog", "war", "cat"],
         ),
+        ("Hill/PROPN/0/root &/CCONJ/3/cc Dale/PROPN/1/conj", ["Hill & Dale"]),
         ("Barack/PROPN/0/root Obama/PROPN/1/flat", ["Barack Obama"]),
         (
             "une/DET/2/det auto/NOUN/0/root très/ADV/4/advmod rouge/ADJ/2/amod",
@@ -259,6 +301,38 @@ def test_phrases_of_parsed_text_point_into_it(english):
     assert len({*sentence.triples, *sentence.triples}) == 1
 
 
+def test_a_triple_has_the_rest_of_its_clause():
+    (triple,) = tree(
+        "Ann/PROPN/3/nsubj must/AUX/3/aux send/VERB/0/root it/PRON/3/obj to/ADP/6/case "
+        "Bob/PROPN/3/obl in/ADP/8/case Rome/PROPN/3/obl in/ADP/10/case 1990/NUM/8/nmod"
+    ).triples
+    assert (triple.modal, triple.recipient.text, triple.complement) == ("must", "Bob", None)
+    found = [(each.role, each.preposition, each.phrase.text) for each in triple.modifiers]
+    assert found == [("place", "in", "Rome"), ("time", "in", "1990")]
+    assert dict(triple)["modifiers"] == "place: in Rome; time: in 1990"
+
+
+def test_english_prepositions_give_no_roles_in_another_language():
+    sentence = tree("Er/PRON/2/nsubj kam/VERB/0/root in/ADP/4/case Eile/NOUN/2/obl")
+    sentence.set_comment("lang", "de")
+    assert [str(each) for each in sentence.triples[0].modifiers] == ["other: in Eile"]
+
+
+def test_a_word_heads_a_phrase():
+    sentence = tree(
+        "kings/NOUN/0/root of/ADP/3/case Rome/PROPN/1/nmod ,/PUNCT/7/punct and/CCONJ/7/cc "
+        "old/ADJ/7/amod ones/NOUN/1/conj (/PUNCT/9/punct two/NUM/7/appos )/PUNCT/9/punct "
+        "./PUNCT/1/punct"
+    )
+    assert [sentence[place].phrase.text for place in (0, 2, 6, 10)] == [
+        "kings of Rome , and old ones ( two )",
+        "of Rome",
+        "old ones ( two )",
+        ".",
+    ]
+    assert sentence[6].phrase.root is sentence[6]
+
+
 def test_phrases_need_a_tree():
     (sentence,) = sentences_of(rows("1 Go"))
     with pytest.raises(twinarc.UsageError, match="tree"):
@@ -267,11 +341,11 @@ def test_phrases_need_a_tree():
 
 RELATIONS = (
     "nsubj nsubj:pass nsubj:outer csubj obj iobj obl obl:agent nmod nmod:poss det amod compound "
-    "conj cc cop aux advmod xcomp ccomp advcl acl acl:relcl case punct"
+    "conj cc cop aux advmod xcomp ccomp advcl acl acl:relcl case mark punct"
 ).split()
 ANY_WORD = st.tuples(
-    st.sampled_from(["a", "not", "or", '"', "(", "that"]),
-    st.sampled_from(["NOUN", "PRON", "VERB", "ADJ", "ADP"]),
+    st.sampled_from(["A", "not", "or", "&", "to", '"', "(", "that"]),
+    st.sampled_from(["NOUN", "PROPN", "PRON", "VERB", "ADJ", "ADP"]),
     st.integers(0, 8),
     st.sampled_from(RELATIONS),
     st.sampled_from([FIN, PASS, REL, NEG]),
@@ -289,6 +363,7 @@ def test_any_heads_give_chunks_that_do_not_overlap(cells):
     flat = [id for run in ids for id in run]
     assert flat == sorted(set(flat))
     phrases = [p for t in sentence.triples for p in (t.subject, t.verb, t.object) if p]
+    phrases += [word.phrase for word in sentence]
     assert all(phrase.root in phrase.words for phrase in [*phrases, *sentence.noun_chunks])
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from twinarc.phrases.names import index_with_whole_names
 from twinarc.phrases.tree import TreeIndex, is_a
-from twinarc.words import Phrase, Word
+from twinarc.words import Phrase, Word, close_brackets
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
 _STAND_INS = (None, "ADJ", "DET", "NUM", "PART", "SYM", "X")  # "the rich", "$5", Chinese "法国人"
@@ -11,16 +12,15 @@ _NOMINAL_RELATIONS = ("nsubj", "obj", "iobj", "obl", "nmod")
 _FUNCTION_RELATIONS = ("expl", "fixed", "goeswith", "case", "mark", "cc", "aux", "cop", "punct")
 _MODIFIERS = ("det", "amod", "nummod", "compound", "flat", "fixed", "goeswith", "clf")
 _CLAUSE_RELATIONS = ("nsubj", "csubj", "cop", "aux", "expl")
-_BRACKETS = tuple(zip("([“‘«„「『《（\"'", ")]”’»“」』》）\"'", strict=True))
 
 
 def noun_chunks(words: list[Word]) -> list[Phrase]:
     """A sentence's chunks, in order. Each is a run of adjacent words, and none overlap."""
-    tree = TreeIndex(words)
+    tree = index_with_whole_names(words)
     chunks: list[Phrase] = []
     taken: set[int] = set()
     # A possessor's chunk lies inside that of its noun, and the longer one wins.
-    runs = [(word, chunk_run(tree, word)) for word in words if _heads_chunk(tree, word)]
+    runs = [(word, chunk_run(tree, word)) for word in tree.words if _heads_chunk(tree, word)]
     for head, run in sorted(runs, key=lambda pair: -len(pair[1])):
         if head.id not in taken:
             start = max((id + 1 for id in run if id < head.id and id in taken), default=run.start)
@@ -55,7 +55,7 @@ def chunk_run(tree: TreeIndex, head: Word) -> range:
             end = word.id
         elif not is_a(word, "punct", "cc"):
             break
-    return close_brackets(tree, range(start, end + 1))
+    return close_brackets(tree.words, range(start, end + 1))
 
 
 def _modifies(tree: TreeIndex, word: Word, head: Word) -> bool:
@@ -70,21 +70,3 @@ def _modifies(tree: TreeIndex, word: Word, head: Word) -> bool:
             return False
         return word.deprel == "nmod:poss" or not has_adposition
     return word.head != head.id and is_a(word, "advmod", "conj")
-
-
-def close_brackets(tree: TreeIndex, run: range) -> range:
-    """The run with the neighbouring bracket or quotation mark whose mate is inside it."""
-    start, stop = run.start, run.stop
-    forms = [tree.words[id - 1].form for id in run]
-    for opening, closing in _BRACKETS if len(forms) > 1 else ():
-        unclosed = forms.count(opening) - forms.count(closing)
-        odd = opening == closing and forms.count(opening) % 2
-        if (unclosed > 0 or odd) and _is_mark(tree, stop, closing):
-            stop += 1
-        elif (unclosed < 0 or odd) and _is_mark(tree, start - 1, opening):
-            start -= 1
-    return range(start, stop)
-
-
-def _is_mark(tree: TreeIndex, id: int, form: str) -> bool:
-    return 0 < id <= len(tree.words) and tree.words[id - 1].form == form

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from twinarc.phrases.negation import is_disjunction, is_negated
+from twinarc.phrases.modals import modal
+from twinarc.phrases.negation import is_denied, is_denied_from_above, is_disjunction
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
 from twinarc.words import Word
 
@@ -16,6 +17,7 @@ _PROMISE = frozenset(
 )
 # In "the day we met" the noun is no argument of the verb, and nothing in the tree says so.
 _CIRCUMSTANCES = frozenset("time day night week month year moment minute place way reason".split())
+_TOUGH = frozenset("easy hard difficult tough impossible simple fun pleasant".split())
 
 
 @dataclass(slots=True)
@@ -34,6 +36,7 @@ class Clause:
     agents: list[Word]
     passive: bool
     negated: bool
+    modal: str | None = None
     gap: list[Word] = field(default_factory=list)
     outer: bool = False
 
@@ -97,7 +100,8 @@ def _own_clause(tree: TreeIndex, word: Word) -> Clause:
         [_antecedent(tree, each) for each in objects],
         [_antecedent(tree, each) for each in agents],
         passive,
-        is_negated(tree, word),
+        is_denied(tree, word),
+        modal(tree, word),
     )
 
 
@@ -191,6 +195,7 @@ def _share(tree: TreeIndex, clause: Clause, first: Clause) -> None:
     if not has(word, "Mood", "Imp"):
         clause.subjects = first.subjects
     if is_bare:
+        clause.modal = first.modal
         clause.passive |= first.passive and word.upos == "VERB"
         clause.negated |= first.negated and is_disjunction(tree, first.predicate)
     # What follows both verbs belongs to both, as in "bought and ate the cake".
@@ -205,14 +210,19 @@ def _share(tree: TreeIndex, clause: Clause, first: Clause) -> None:
 def _control(tree: TreeIndex, clause: Clause, above: Clause) -> None:
     """Give an infinitive or participle the subject that it takes from the clause above."""
     word, verb = clause.predicate, above.predicate
-    if is_a(word, "advcl"):
+    clause.negated |= is_denied_from_above(tree, word, verb, negated=above.negated)
+    is_stranded = above.copula and any(w.upos == "ADP" for w in tree.children(word, "obl"))
+    if (key(verb) in _TOUGH or is_stranded) and not (clause.subjects or clause.objects):
+        _place_gap(tree, clause, above.subjects)  # "easy to use", "too small to sleep in"
+        return
+    objects = above.objects or tree.children(verb, "iobj", "obl:arg")
+    is_prevented = any(key(mark) == "from" for mark in tree.children(word, "mark"))
+    if is_a(word, "advcl") and not is_prevented:
         if not (clause.subjects or above.passive or _is_finite(tree, word)):
             clause.subjects = above.subjects
         return
     if not clause.subjects:
-        objects = above.objects or tree.children(verb, "iobj", "obl:arg")
         objects = [_antecedent(tree, each) for each in objects]
         clause.subjects = objects if objects and key(verb) not in _PROMISE else above.subjects
-    clause.negated |= above.negated
     if above.gap:
         _place_gap(tree, clause, above.gap)

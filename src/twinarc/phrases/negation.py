@@ -9,7 +9,7 @@ from twinarc.words import Word
 # Norwegian, Dutch, German, Korean.
 _NEGATORS = frozenset(
     "not n't n’t never no neither nor nobody nothing none ikke aldrig aldri ingen intet ingenting "
-    "niet nooit geen niemand niets nie niemals weder 안 못".split()
+    "nowhere niet nooit geen niemand niets nie niemals weder 안 못".split()
 )
 # "not only" denies nothing.
 _ONLY = frozenset(
@@ -23,6 +23,18 @@ _CARRIERS = frozenset(
 )
 # The negation of "did not eat or drink" reaches both verbs, unlike that of "did not eat but left".
 _OR = frozenset("or nor oder noch ou ni o u né nem sau of eller или ни nebo ili tai atau".split())
+# "By no means" denies its clause, unlike "for no reason" and "at no cost".
+_OCCASIONS = frozenset(
+    "circumstance event case way means point stage account condition sense occasion".split()
+)
+# To fail to pay is not to pay, and not to fail to pay is to pay.
+_DENYING = frozenset("fail refuse decline neglect forget omit unable".split())
+_PREVENTING = frozenset("prevent stop keep bar ban prohibit block refrain".split())
+# Not to hear someone sing, or not to enjoy singing, leaves the singing as it is.
+_NOT_REACHING = frozenset(
+    "see hear watch feel notice observe catch like love enjoy hate mind regret remember recall "
+    "stop cease quit finish hesitate".split()
+)
 
 
 def is_negator(word: Word) -> bool:
@@ -59,6 +71,42 @@ def is_negative_argument(tree: TreeIndex, word: Word) -> bool:
     if tree.children(word, "cop"):
         return is_negator(word) or any(map(is_negator, tree.children(word, "det")))
     return is_negated(tree, word)
+
+
+def is_negative_circumstance(tree: TreeIndex, word: Word) -> bool:
+    """Whether a modifier denies its whole clause: "under no circumstances", "at no time"."""
+    if not is_a(word, "obl") or not any(map(is_negator, tree.children(word, "det"))):
+        return False
+    prepositions = [key(case) for case in tree.children(word, "case")]
+    return key(word) in _OCCASIONS or (key(word), prepositions) == ("time", ["at"])
+
+
+def is_denied(tree: TreeIndex, predicate: Word) -> bool:
+    """Whether the predicate is negated, by a negator or by one of its modifiers."""
+    return (
+        is_negated(tree, predicate)
+        or any(key(mark) == "without" for mark in tree.children(predicate, "mark"))
+        or any(
+            is_negative_circumstance(tree, word) or _is_no_one(tree, word)
+            for word in tree.children(predicate, "obl")
+        )
+    )
+
+
+def _is_no_one(tree: TreeIndex, oblique: Word) -> bool:
+    """As in "spoke to nobody". In "got it for nothing", the getting stands."""
+    is_for = any(key(case) == "for" for case in tree.children(oblique, "case"))
+    return oblique.upos == "PRON" and is_negated(tree, oblique) and not is_for
+
+
+def is_denied_from_above(tree: TreeIndex, word: Word, above: Word, *, negated: bool) -> bool:
+    """Whether the predicate ``above``, which may be ``negated``, denies the verb below it."""
+    marks = [key(mark) for mark in tree.children(word, "mark")]
+    if key(above) in _DENYING and marks == ["to"]:
+        return not negated
+    if key(above) in _PREVENTING and marks == ["from"]:
+        return not negated
+    return negated and not is_a(word, "advcl") and key(above) not in _NOT_REACHING
 
 
 def is_disjunction(tree: TreeIndex, first: Word) -> bool:

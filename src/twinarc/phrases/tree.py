@@ -10,12 +10,15 @@ from twinarc.words import Phrase, Word
 
 
 class TreeIndex:
-    """A sentence's words, with the children of each listed once."""
+    """A sentence's words, with the children of each listed once.
 
-    def __init__(self, words: list[Word]) -> None:
+    Where some ``words`` are copies that hang elsewhere, phrases are made of the ``originals``.
+    """
+
+    def __init__(self, words: list[Word], originals: list[Word] | None = None) -> None:
         if words and all(word.head is None for word in words):
             raise UsageError("phrases are read off a tree. Parse with the tasks tags and tree.")
-        self.words = words
+        self.words, self._originals = words, originals or words
         self._children: list[list[Word]] = [[] for _ in range(len(words) + 1)]
         for word in words:
             if word.head is not None:
@@ -43,7 +46,8 @@ class TreeIndex:
             yield from self.below(root)
 
     def phrase(self, root: Word, ids: Iterable[int]) -> Phrase:
-        return Phrase([self.words[id - 1] for id in sorted(set(ids))], root)
+        words = [self._originals[id - 1] for id in sorted(set(ids))]
+        return Phrase(words, self._originals[root.id - 1])
 
 
 def is_a(word: Word, *relations: str) -> bool:

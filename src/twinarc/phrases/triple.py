@@ -2,18 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple, TypeAlias
 
 from twinarc.words import Phrase
 
-_COLUMNS = ("subject", "verb", "object", "negated", "passive")
+Role: TypeAlias = Literal[
+    "time", "place", "manner", "cause", "purpose", "condition", "concession", "other"
+]
+
+
+class Modifier(NamedTuple):
+    """A circumstance of a clause. ``preposition`` may be a conjunction, and is in lower case."""
+
+    role: Role
+    preposition: str | None
+    phrase: Phrase
+
+    def __str__(self) -> str:
+        opening = f"{self.preposition} " if self.preposition else ""
+        return f"{self.role}: {opening}{self.phrase}"
 
 
 class Triple(Mapping[str, str | bool | None]):
     """Who did what to whom. A part that the sentence does not express is ``None``.
 
     In a ``passive`` clause the agent is the ``subject``. With a copula, ``verb`` is the copula
-    and ``object`` the predicate. ``negated`` also counts "nobody" and "no cake".
+    and ``object`` the predicate. ``negated`` also counts "nobody" and "no cake". ``modal`` is a
+    lemma, such as ``must``.
 
     As a mapping, it is its row in a data frame, with each phrase as its text. It is no dataclass,
     since pandas would then put a dict in each cell.
@@ -26,25 +42,33 @@ class Triple(Mapping[str, str | bool | None]):
         object: Phrase | None,
         negated: bool = False,
         passive: bool = False,
+        modal: str | None = None,
+        recipient: Phrase | None = None,
+        complement: Phrase | None = None,
+        modifiers: Iterable[Modifier] = (),
     ) -> None:
         self.subject, self.verb, self.object = subject, verb, object
-        self.negated, self.passive = negated, passive
+        self.negated, self.passive, self.modal = negated, passive, modal
+        self.recipient, self.complement, self.modifiers = recipient, complement, list(modifiers)
 
     def __getitem__(self, column: str) -> str | bool | None:
-        value: Phrase | bool | None = vars(self)[column]
+        if column == "modifiers":
+            return "; ".join(map(str, self.modifiers)) or None
+        value: Phrase | str | bool | None = vars(self)[column]
         return value.text if isinstance(value, Phrase) else value
 
     def __iter__(self) -> Iterator[str]:
-        return iter(_COLUMNS)
+        return iter(vars(self))
 
     def __len__(self) -> int:
-        return len(_COLUMNS)
+        return len(vars(self))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Triple) and vars(self) == vars(other)
 
     def __hash__(self) -> int:
-        return hash(tuple(vars(self).values()))
+        return hash((self.subject, self.verb, self.object))
 
     def __repr__(self) -> str:
-        return f"Triple({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+        parts = (f"{name}={value!r}" for name, value in vars(self).items() if value)
+        return f"Triple({', '.join(parts)})"

@@ -1,42 +1,77 @@
-"""Subject-verb-object triples: the clauses of a sentence, spelled out as phrases."""
+"""Triples: the clauses of a sentence, spelled out as phrases."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise, product
+from itertools import product
+from typing import TypeAlias
 
-from twinarc.phrases.chunks import chunk_run, close_brackets
+from twinarc.phrases import dependents, extents
 from twinarc.phrases.clauses import Clause, find_clauses
-from twinarc.phrases.negation import is_disjunction, is_negative_argument, is_negator
+from twinarc.phrases.names import index_with_whole_names
+from twinarc.phrases.negation import is_disjunction, is_negative_argument
 from twinarc.phrases.tree import TreeIndex, is_a
 from twinarc.phrases.triple import Triple
 from twinarc.words import Phrase, Word
 
 _VERB_PARTS = ("compound", "expl:pv", "goeswith")
+_Argument: TypeAlias = tuple[Phrase | None, bool]  # and whether it is negated
+_ABSENT: list[_Argument] = [(None, False)]
 
 
-def triples(words: list[Word]) -> list[Triple]:
-    """A triple for each predicate, and for each of its coordinated subjects and objects."""
-    tree = TreeIndex(words)
-    return [triple for clause in find_clauses(tree) for triple in _triples(tree, clause)]
+def triples(words: list[Word], language: str | None = None) -> list[Triple]:
+    """A triple for each predicate, and for each of its coordinated arguments.
+
+    The roles of modifiers follow English words, unless ``language`` is the code of another.
+    """
+    tree = index_with_whole_names(words)
+    english = language is None or language.replace("_", "-").partition("-")[0] == "en"
+    return [each for clause in find_clauses(tree) for each in _triples(tree, clause, english)]
 
 
-def _triples(tree: TreeIndex, clause: Clause) -> Iterator[Triple]:
+def _triples(tree: TreeIndex, clause: Clause, english: bool) -> Iterator[Triple]:
     word = clause.predicate
     passive = clause.is_verbal and clause.passive
     subjects = _arguments(tree, clause.agents if passive else clause.subjects, word)
-    verb: Phrase | None
+    recipients = dependents.recipients(tree, clause)
+    taken = {each.id for each in (*clause.agents, *clause.objects, *recipients)}
+    verb = complement = None
     if clause.is_verbal:
         verb = tree.phrase(word, (each.id for each in [word, *tree.children(word, *_VERB_PARTS)]))
         objects = _arguments(tree, _undergoers(tree, clause), word)
+        if head := dependents.complement(tree, clause):
+            complement = extents.subtree(tree, head, without=_as_marks(tree, head))
+            taken.add(head.id)
     else:
         verb = tree.phrase(clause.copula, [clause.copula.id]) if clause.copula else None
-        objects = [(_predicate(tree, clause), False)]
-    if subjects or objects:
-        absent = [(None, False)]
-        for (subject, no_one), (thing, nothing) in product(subjects or absent, objects or absent):
-            negated = clause.negated or no_one or nothing
-            yield Triple(subject, verb, thing, negated, passive)
+        predicate = extents.predicate(tree, clause)
+        objects = [(predicate, False)]
+        taken.update(each.id for each in predicate.words)
+    if not (subjects or objects):
+        return
+    modifiers = list(dependents.modifiers(tree, clause, taken, english=english))
+    receivers = [] if clause.outer else _arguments(tree, recipients, word)
+    if any(each in recipients for each in _undergoers(tree, clause)):
+        pairs = [(each, each) for each in objects]  # "told Bob and Ann"
+    else:
+        pairs = list(product(objects or _ABSENT, receivers or _ABSENT))
+    for subject, (thing, recipient) in product(subjects or _ABSENT, pairs):
+        yield Triple(
+            subject[0],
+            verb,
+            thing[0],
+            negated=clause.negated or subject[1] or thing[1] or recipient[1],
+            passive=passive,
+            modal=clause.modal,
+            recipient=recipient[0],
+            complement=complement,
+            modifiers=modifiers,
+        )
+
+
+def _as_marks(tree: TreeIndex, complement: Word) -> list[Word]:
+    """The "as" of "see it as a threat"."""
+    return tree.children(complement, "case") if is_a(complement, "obl") else []
 
 
 def _undergoers(tree: TreeIndex, clause: Clause) -> list[Word]:
@@ -51,67 +86,22 @@ def _undergoers(tree: TreeIndex, clause: Clause) -> list[Word]:
     return clause.objects or patients or tree.children(verb, "iobj") or states
 
 
-def _arguments(tree: TreeIndex, heads: list[Word], predicate: Word) -> list[tuple[Phrase, bool]]:
+def _arguments(tree: TreeIndex, heads: list[Word], predicate: Word) -> list[_Argument]:
     """A phrase for each conjunct of each head, and whether it is negated."""
-    found = []
+    found: list[_Argument] = []
     for head in heads:
         if is_a(head, "csubj"):
-            found.append((_whole_clause(tree, head), False))
+            found.append((extents.subtree(tree, head), False))
             continue
-        conjuncts = tree.below(head, lambda word: _is_conjunct(tree, word))
+        conjuncts = extents.conjuncts(tree, head)
         if head.id < predicate.id:  # in "the man who left and the woman", she stayed
             conjuncts = [word for word in conjuncts if word.id < predicate.id]
+        if is_a(head, "nsubj") and predicate.head == head.id:
+            # "No one who cheated passed" denies the passing alone.
+            found += [(extents.nominal(tree, word), False) for word in conjuncts]
+            continue
         negated = is_negative_argument(tree, head)
         for word in conjuncts:
             shared = negated and word is not head and is_disjunction(tree, head)
-            found.append((_nominal(tree, word), shared or is_negative_argument(tree, word)))
+            found.append((extents.nominal(tree, word), shared or is_negative_argument(tree, word)))
     return found
-
-
-def _is_conjunct(tree: TreeIndex, word: Word) -> bool:
-    is_clause = word.upos == "VERB" or tree.children(word, "nsubj", "cop")
-    return is_a(word, "conj") and not is_clause
-
-
-def _nominal(tree: TreeIndex, head: Word) -> Phrase:
-    return tree.phrase(head, _nominal_ids(tree, head))
-
-
-def _nominal_ids(tree: TreeIndex, head: Word) -> set[int]:
-    """A noun's chunk with the nouns that modify it: "the president of France"."""
-    ids = set(chunk_run(tree, head))
-    is_quantity = head.upos == "ADV" and is_a(head, "nsubj", "obj")  # French "beaucoup de gens"
-    for modifier in tree.children(head, "nmod", *["obl"] * is_quantity):
-        below = tree.below(modifier, lambda word: not is_a(word, "acl", "advcl", "parataxis"))
-        ids.update(word.id for word in below if not is_a(word, "punct"))
-    if head.upos in ("ADJ", "ADV"):  # "very good", but the "not" of "not good" is in ``negated``
-        for word in reversed(tree.words[: head.id - 1]):
-            if word.head != head.id or not is_a(word, "advmod") or is_negator(word):
-                break
-            ids.add(word.id)
-    return _with_inner_marks(tree, ids)
-
-
-def _with_inner_marks(tree: TreeIndex, ids: set[int]) -> set[int]:
-    """The ids with the punctuation that stands between two of them."""
-    marks: list[int] = []
-    for before, after in pairwise(sorted(ids)):
-        if all(is_a(word, "punct") for word in tree.words[before : after - 1]):
-            marks += range(before + 1, after)
-    ids = ids.union(marks)
-    whole = range(min(ids), max(ids) + 1)
-    return set(close_brackets(tree, whole)) if len(whole) == len(ids) else ids
-
-
-def _predicate(tree: TreeIndex, clause: Clause) -> Phrase:
-    """What a copula says of its subject: "a doctor", "on the table", "that he left"."""
-    head = clause.predicate
-    if clause.outer and clause.copula and clause.copula.id < head.id:
-        return _whole_clause(tree, head, after=clause.copula.id)
-    adpositions = (part for case in tree.children(head, "case") for part in tree.below(case))
-    return tree.phrase(head, _nominal_ids(tree, head).union(word.id for word in adpositions))
-
-
-def _whole_clause(tree: TreeIndex, head: Word, after: int = 0) -> Phrase:
-    words = (word for word in tree.below(head) if word.id > after and not is_a(word, "punct"))
-    return tree.phrase(head, _with_inner_marks(tree, {head.id, *(word.id for word in words)}))
