@@ -19,9 +19,9 @@ from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import read_files
 from twinarc.formats.records import Fields
 from twinarc.model.folder import ModelFolder
-from twinarc.runtime.collector import collect_rarely
-from twinarc.runtime.loading import load_parser
-from twinarc.runtime.onnx_backend import OnnxBackend, onnxruntime, session_options
+from twinarc.jobs.collector import collect_rarely
+from twinarc.engine.loading import load_parser
+from twinarc.backends.onnx import OnnxBackend, onnxruntime, session_options
 
 PRODUCT = "MatMulIntegerToFloat"
 

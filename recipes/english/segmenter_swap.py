@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from twinarc.engine.loading import load_engine
 from twinarc.model.card import model_card
 from twinarc.model.folder import CARD_FILE, SPEC_FILE, ModelFolder
 from twinarc.nn.recovery import recovered_weights
-from twinarc.runtime.loading import load_parser
+from twinarc.parser import Parser
 from twinarc.training.data.corpus import read_named
 from twinarc.training.export.onnx_models import card_scores
 
@@ -56,7 +57,7 @@ def swap(model: ModelFolder, donor: ModelFolder, out: Path, dev: str, test: str)
         shutil.copyfile(donor.network_file(name), swapped.network_file(name))
     spec.checksums.update(swapped.checksums())
     scored_on = {"dev": [*read_named([dev]).values()], "test": [*read_named([test]).values()]}
-    card.scores.update(card_scores(load_parser(swapped, threads=1), scored_on))
+    card.scores.update(card_scores(Parser(load_engine(swapped), threads=1), scored_on))
     (out / SPEC_FILE).write_bytes(msgspec.json.encode(spec))
     (out / CARD_FILE).write_text(model_card(swapped), "utf-8")
 

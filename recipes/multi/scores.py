@@ -15,8 +15,8 @@ from statistics import fmean
 import twinarc
 from twinarc.evaluation.assessment import predicted_trees
 from twinarc.formats.text import Passage, running_text
+from twinarc.language.runs import in_language_runs
 from twinarc.model.folder import ModelFolder
-from twinarc.runtime.language_runs import in_language_runs
 from twinarc.training.data.treebank_folders import treebank_files
 
 RAW = ("Words", "Sentences", "UPOS", "Lemmas", "LAS")

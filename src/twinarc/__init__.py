@@ -11,9 +11,9 @@ from twinarc.api import load, read
 from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
 from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
+from twinarc.parser import Parser
 from twinarc.phrases import Modifier, Triple
 from twinarc.query import Match, Query, search
-from twinarc.runtime.parser import Parser
 from twinarc.version import __version__ as __version__
 from twinarc.words import Phrase
 from twinarc.writers import register_writers

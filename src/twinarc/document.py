@@ -158,7 +158,7 @@ class Sentence(Sequence[Word]):
 
     @property
     def starts_paragraph(self) -> bool:
-        return any(map(_opens_paragraph, self.comments))
+        return any(map(opens_paragraph, self.comments))
 
     @property
     def root(self) -> Word | None:
@@ -205,7 +205,7 @@ class Sentence(Sequence[Word]):
             copy.trees = ()
             if tree.rank > 1:
                 # A file may open a document or paragraph, or use an id, only once.
-                copy.comments = [c for c in copy.comments if not _opens_paragraph(c)]
+                copy.comments = [c for c in copy.comments if not opens_paragraph(c)]
                 copy.set_comment("sent_id", self.id and f"{self.id}-rank{tree.rank}")
                 copy.adopt(tree)
             copy.set_comment("rank", str(tree.rank))
@@ -339,7 +339,7 @@ def comment_value(comments: Iterable[str], key: str) -> str | None:
     return None
 
 
-def _opens_paragraph(comment: str) -> bool:
+def opens_paragraph(comment: str) -> bool:
     return comment[1:].split()[:1] in (["newpar"], ["newdoc"])
 
 

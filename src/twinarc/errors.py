@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeAlias
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias, TypeVar
+
+Item = TypeVar("Item")
 
 
 class TwinarcError(Exception):
@@ -24,6 +27,15 @@ class InputError(TwinarcError, ValueError):
         self.message = message
         self.source = source
         self.line = line
+
+    def as_data(self) -> tuple[str, bytes | None, int | None]:
+        """The arguments, with the file's name as bytes, since it need not be Unicode."""
+        return self.message, None if self.source is None else os.fsencode(self.source), self.line
+
+    @classmethod
+    def from_data(cls, data: tuple[str, bytes | None, int | None]) -> InputError:
+        message, source, line = data
+        return cls(message, None if source is None else os.fsdecode(source), line)
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.source, self.line) if part is not None)
@@ -53,6 +65,15 @@ class UsageError(TwinarcError, ValueError):
     """A wrong call: an unknown task, a bad setting, options that contradict each other."""
 
 
+class Notice(UserWarning):
+    """What a user should know of a result that is no error, such as that its text is foreign.
+
+    One that ``is_repeat`` goes on its document, but is not given as a warning again.
+    """
+
+    is_repeat = False
+
+
 OnError: TypeAlias = Callable[[InputError], None] | None
 
 
@@ -61,3 +82,19 @@ def skip_or_raise(error: InputError, on_error: OnError) -> None:
     if on_error is None:
         raise error from None
     on_error(error)
+
+
+def errors_in_place(
+    read: Callable[[OnError], Iterable[Item]], *, skips: bool
+) -> Iterator[Item | InputError]:
+    """A reader's items, with the errors that it skips among them, each where it was met."""
+    skipped: list[InputError] = []
+    try:
+        for item in read(skipped.append if skips else None):
+            while skipped:
+                yield skipped.pop(0)
+            yield item
+    except Exception:
+        yield from skipped
+        raise
+    yield from skipped

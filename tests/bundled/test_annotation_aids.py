@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import twinarc
+from twinarc.batch import Batch
 from twinarc.decode import is_projective
+from twinarc.engine.request import MAX_K
 from twinarc.evaluation.review import review
-from twinarc.runtime.parser import MAX_K
 
 from support import (
     EWT,
@@ -145,7 +146,7 @@ def test_what_is_given_is_certain(english):
 def test_crossing_heads_are_kept_by_a_projective_decoder():
     parser = twinarc.load("en", decoder="eisner", threads=1)
     text = "A hearing is scheduled on the issue today which nobody expected ."
-    assert is_projective(np.array([[word.head for word in parser(text).words]]))
+    assert is_projective((batch := Batch.of(parser(text))).heads(), batch.packing).all()
     crossing = rows("1 a _ _ _ _ 3", "2 b _ _ _ _ 4", "3 c", "4 d")
     (sentence,) = parser(crossing, input="conllu", keep=True).sentences
     assert [word.head for word in sentence.words[:2]] == [3, 4]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import twinarc
+from twinarc.batch import Batch
+from twinarc.engine.loading import load_engine
 from twinarc.evaluation.assessment import assess
 from twinarc.model.folder import ModelFolder
-from twinarc.runtime.annotator import Annotator
-from twinarc.runtime.onnx_backend import OnnxBackend
 from twinarc.training.data.corpus import read_named
 
 from support import EWT, assert_valid_ud, needs_shared, sentences_of, twinarc_output, udeval
@@ -117,10 +117,9 @@ def test_results_are_the_same_at_any_batch_size_and_thread_count(name, folder, e
     alone = [english(paragraph) for paragraph in paragraphs]
     assert list(english.pipe(paragraphs)) == alone
 
-    annotator = Annotator(folder.splitter(), OnnxBackend(folder))
-    some = expected.sentences[:200]
-    singly = np.concatenate([annotator.vectors([sentence], 1) for sentence in some])
-    np.testing.assert_array_equal(annotator.vectors(some, 256), singly)
+    engine, some = load_engine(folder), expected.sentences[:200]
+    singly = np.concatenate([engine.encode(Batch.of([sentence])).vectors for sentence in some])
+    np.testing.assert_array_equal(engine.encode(Batch.of(some)).vectors, singly)
 
 
 @needs_shared

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from twinarc.decode import best_trees, chu_liu_edmonds, eisner, is_projective, is_tree
+from twinarc.packing import Packing
 
 from support.trees import all_trees, crosses, reaches_root, total
 
@@ -75,9 +76,9 @@ def test_eisner_equals_networkx_where_the_best_tree_is_projective(seed):
 
 def test_the_tree_checks_agree_with_enumeration():
     candidates = list(itertools.product(range(5), repeat=4))
-    heads = np.array(candidates)
-    assert is_tree(heads).tolist() == [each in all_trees(4, True, False) for each in candidates]
-    both = is_tree(heads) & is_projective(heads)
+    trees = np.ravel(candidates), Packing([4] * len(candidates))
+    assert is_tree(*trees).tolist() == [each in all_trees(4, True, False) for each in candidates]
+    both = is_tree(*trees) & is_projective(*trees)
     assert both.tolist() == [each in all_trees(4, True, True) for each in candidates]
 
 
@@ -85,9 +86,12 @@ def test_the_tree_checks_agree_with_enumeration():
     ("name", "decoder"), [("chu-liu-edmonds", chu_liu_edmonds), ("eisner", eisner)]
 )
 def test_the_greedy_shortcut_changes_nothing(name, decoder):
-    scores = np.random.default_rng(0).normal(size=(300, 5, 5))
-    expected = [decoder(each, single_root=True) for each in scores]
-    np.testing.assert_array_equal(best_trees(scores, name), expected)
+    random = np.random.default_rng(0)
+    packing = Packing(random.integers(0, 6, 300))
+    scores = random.normal(size=packing.row_offsets[-1])
+    matrices = (packing.matrix(scores, index) for index in np.flatnonzero(packing.sizes))
+    expected = np.concatenate([decoder(each, single_root=True) for each in matrices])
+    np.testing.assert_array_equal(best_trees(scores, packing, name), expected)
 
 
 @pytest.mark.parametrize("decoder", [chu_liu_edmonds, eisner])

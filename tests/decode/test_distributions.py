@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from twinarc.decode import best_trees, ranked_trees, tree_marginals
 from twinarc.decode.constraints import constrained, first_cycle
+from twinarc.packing import Packing
 
 from support.trees import all_trees, reaches_root, total
 
@@ -72,13 +73,17 @@ def test_k_best_equals_brute_force(case, decoder, k):
     if trees:
         expected = np.sort(total(scores, trees))[::-1][:k]
         np.testing.assert_allclose(total(scores, found), expected, atol=1e-9)
-        assert found[0] == tuple(best_trees(narrowed[None], decoder)[0])
+        assert found[0] == tuple(
+            best_trees(narrowed.ravel(), Packing([len(narrowed) - 1]), decoder)
+        )
 
 
 @given(score_matrices())
 def test_constrained_decoding_equals_brute_force(case):
     scores, heads = case
-    found = tuple(best_trees(constrained(scores, heads)[None], "chu-liu-edmonds")[0])
+    found = tuple(
+        best_trees(constrained(scores, heads).ravel(), Packing([len(heads)]), "chu-liu-edmonds")
+    )
     trees = agreeing_trees(heads)
     assert found in trees
     assert total(scores, found) == pytest.approx(total(scores, trees).max())

@@ -6,10 +6,10 @@ import twinarc
 from twinarc import InputError
 from twinarc.formats.conllx import conllx_losses, format_conllx, read_conllx
 from twinarc.formats.files import TextFile
-from twinarc.formats.inputs import read_file
 from twinarc.formats.treebanks import read_treebank
 
 from support import rows, sentences_of
+from support.readers import read_file
 
 PENN = rows(
     "1 # _ SYM # _ 2 dep 2 dep", "2 fell fall VB VBD past|pl 0 ROOT 0 ROOT", "3 . _ . . _ 2 P"

@@ -9,7 +9,7 @@ import typer
 import twinarc
 import twinarc.views
 from twinarc.cli.main import application
-from twinarc.runtime.request import ParseOptions
+from twinarc.engine.request import ParseOptions
 from twinarc.settings.training import Settings, flattened
 
 from support import ROOT

@@ -2,16 +2,18 @@ import pytest
 import torch
 
 import twinarc
+from twinarc.engine.loading import load_engine
 from twinarc.model.folder import ModelFolder
 from twinarc.nn.torch_backend import torch_backend
-from twinarc.runtime.loading import load_parser
 
 TEXT = "She gave me Zuckerberg's book. I didn't read it."
 
 
 def test_the_recovered_networks_parse_as_the_exported_ones(english):
     folder, state = ModelFolder.open("en"), torch.get_rng_state()
-    parser = load_parser(folder, backend=torch_backend(folder, torch.device("cpu")), threads=1)
+    parser = twinarc.Parser(
+        load_engine(folder, lambda own: torch_backend(own, torch.device("cpu"))), threads=1
+    )
     assert parser(TEXT) == english(TEXT)
     assert torch.get_rng_state().equal(state)
 

@@ -9,6 +9,7 @@ from safetensors.torch import load_file
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import twinarc
+from twinarc.engine.engine import Engine
 from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import FORMAT_VERSION
 from twinarc.nn.torch_backend import torch_backend
@@ -45,7 +46,7 @@ def test_the_model_parses_as_it_did(fixtures):
 def test_the_model_s_weights_go_back_into_torch(fixtures):
     folder = ModelFolder.open(fixtures / "model")
     backend = torch_backend(folder, torch.device("cpu"))
-    parser = twinarc.Parser(folder.spec, folder.splitter(), backend, threads=1)
+    parser = twinarc.Parser(Engine(folder.spec, folder.splitter(), backend), threads=1)
     assert parser(TEXT).to_conllu() == (fixtures / "expected.conllu").read_text()
 
 

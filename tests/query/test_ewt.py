@@ -5,8 +5,9 @@ from collections import namedtuple
 
 import pytest
 
+from twinarc.formats.conllu import read_batches
 from twinarc.query import Query
-from twinarc.query.scanning import scan_conllu
+from twinarc.query.table import tables_in
 
 from support import EWT, needs_shared
 
@@ -21,7 +22,7 @@ def text():
 
 @pytest.fixture(scope="module")
 def tables(text):
-    return list(scan_conllu([text], "dev"))
+    return [table for batch in read_batches(text.split("\n"), "dev") for table in tables_in(batch)]
 
 
 @pytest.fixture(scope="module")

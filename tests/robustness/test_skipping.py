@@ -1,7 +1,7 @@
 import pytest
 
 import twinarc
-from twinarc.runtime.parser import MAX_SENTENCE_WORDS
+from twinarc.engine.request import MAX_SENTENCE_WORDS
 
 from support import ROOT, assert_nothing_lost, rows, run_twinarc, sentences_of, twinarc_error
 from support.readers import SAMPLES

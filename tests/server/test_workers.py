@@ -1,16 +1,14 @@
 """While one request holds the server's own parser, others are answered by a worker process."""
 
-import multiprocessing
-import shutil
-import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 from fastapi.testclient import TestClient
 
 import twinarc
 from twinarc.model.folder import ModelFolder
-from twinarc.server import workers
+from twinarc.server import batching as workers
 from twinarc.server.app import create_app
 
 
@@ -26,17 +24,17 @@ def replies(client):
 def test_a_worker_gives_the_same_replies_and_is_replaced_if_it_dies(monkeypatch):
     parser = twinarc.load("en-fast", threads=2)
     holding, release, answers = threading.Event(), threading.Event(), workers.answers
-    others = set(multiprocessing.active_children())
+    others = set(psutil.Process().children())
 
     def children():
-        return set(multiprocessing.active_children()) - others
+        return set(psutil.Process().children()) - others
 
     def held(batch):
         holding.set()
         assert release.wait(600)
         return answers(batch)
 
-    with workers.Workers([parser]) as own, ThreadPoolExecutor(1) as caller:
+    with workers.Workers(1) as own, ThreadPoolExecutor(1) as caller:
         app = create_app({"en-fast": parser}, own.answers)
         client = TestClient(app, base_url="http://127.0.0.1")
         expected = replies(client)
@@ -48,28 +46,22 @@ def test_a_worker_gives_the_same_replies_and_is_replaced_if_it_dies(monkeypatch)
         try:
             assert holding.wait(600)
             assert replies(client) == expected
-            (child,) = children()
-            child.kill()
-            assert replies(client) == expected
+            for _ in range(2):
+                (child,) = children()
+                child.kill()
+                assert replies(client) == expected
         finally:
             release.set()
         assert first.result().status_code == 200
     assert not children()
 
 
-def test_replies_outlast_a_cleared_temporary_folder_and_a_replaced_model(monkeypatch, tmp_path):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def test_replies_outlast_a_replaced_model(tmp_path):
     ModelFolder.open("en-fast").copy_to(model := tmp_path / "model")
     parser = twinarc.load(model, threads=2)
-    with workers.Workers([parser]) as own:
+    with workers.Workers(1) as own:
         client = TestClient(create_app({"m": parser}, own.answers), base_url="http://127.0.0.1")
         expected = replies(client)
         with own._parsing_here:
-            assert replies(client) == expected
-            (first,) = tmp_path.glob("twinarc-*")
-            shutil.rmtree(first)
-            assert replies(client) == expected
-            (second,) = tmp_path.glob("twinarc-*")
-            shutil.rmtree(second)
             ModelFolder.open("en").copy_to(model)
             assert replies(client) == expected

@@ -10,7 +10,7 @@ from twinarc.errors import InputError
 from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import DocumentStart, read_documents
 from twinarc.formats.records import Fields
-from twinarc.formats.sentence_writers import encode, join
+from twinarc.formats.sentence_writers import join
 from twinarc.formats.text import Passage
 
 
@@ -74,7 +74,7 @@ def _refuse(word):
 def _write_and_read_back(documents, path):
     starts = [DocumentStart(id, fields) for id, fields, _ in documents]
     with path.open("wb") as stream:
-        join((encode(start, "jsonl") for start in starts), "jsonl", stream)
+        join(starts, "jsonl", stream)
     written = [json.loads(x, parse_constant=_refuse) for x in path.read_text("utf-8").splitlines()]
     assert written == [{"id": s.id, **s.fields, "sentences": []} for s in starts]
     if all("text" in start.fields for start in starts):  # a table may spell it "Text"

@@ -1,11 +1,12 @@
 """What must hold for any bytes in any format. Hypothesis and the fuzzer both call ``check``."""
 
+from twinarc.batch import Batch
 from twinarc.document import Sentence
 from twinarc.errors import InputError
 from twinarc.formats.conllx import format_conllx
 from twinarc.formats.files import TextFile
 from twinarc.formats.graph_files import format_graphs, stream_graphs
-from twinarc.formats.inputs import read_file
+from twinarc.formats.inputs import DocumentStart, read_documents
 from twinarc.formats.json import write_json
 from twinarc.formats.treebanks import read_treebank
 
@@ -31,6 +32,15 @@ SAMPLES = {
     "lines": "It is.\n\nGo!\n",
     "tokens": "It is .\n\nGo !\n",
 }
+
+
+def read_file(file, kind, on_error=None):
+    """A file's passages and sentences."""
+    for item in read_documents(file, kind, on_error):
+        if isinstance(item, Batch):
+            yield from item.sentences()
+        elif not isinstance(item, DocumentStart):
+            yield item
 
 
 def check(kind, data, path):

@@ -5,7 +5,7 @@ import numpy as np
 
 from twinarc.formats.files import string_blocks
 from twinarc.formats.text import read_paragraphs
-from twinarc.runtime.segmenter import Segmenter
+from twinarc.jobs.shards import segmented_sentences
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
 
 from support import sentences_of, toy
@@ -35,7 +35,7 @@ def naive(task=TASK, **changes):
 
 
 def segmented(text, task=None, read=read_paragraphs):
-    return list(Segmenter(task or naive(), None).sentences(read(string_blocks(text))))
+    return list(segmented_sentences(read(string_blocks(text)), task or naive(), None))
 
 
 def forms(text, task=None):

@@ -1,7 +1,8 @@
 import numpy as np
 
+from twinarc.batch import Batch
 from twinarc.tasks.base import Encoded, Options, TaskData
-from twinarc.tasks.tags import TagTask
+from twinarc.tasks.tags import RETAGGED, TagTask
 
 from support import rows, sentences_of
 
@@ -17,11 +18,14 @@ class Torn:
 
 
 def tagged(line, **options):
-    (sentence,) = sentences_of(rows(line))
-    encoded = Encoded([sentence], np.zeros((2, 1), np.float32), 1, Options(**options))
-    TagTask.learn(TaskData("tags", TREEBANK, None, {})).annotate(encoded, Torn())
-    (word,) = sentence.words
-    return word.upos, word.xpos, word.feats, id(word) in encoded.corrections.retagged
+    task, batch = (
+        TagTask.learn(TaskData("tags", TREEBANK, None, {})),
+        Batch.of(sentences_of(rows(line))),
+    )
+    scores = task.scores(Encoded(batch, np.zeros((2, 1), np.float32), None), Torn())
+    found = task.decode(scores, batch, Options(**options))
+    (word,) = found.sentences()[0].words
+    return word.upos, word.xpos, word.feats, found[RETAGGED].values() == [True]
 
 
 def test_a_word_s_tags_are_a_combination_that_the_treebank_has():

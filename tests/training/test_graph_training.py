@@ -5,9 +5,10 @@ import pytest
 import torch
 
 import twinarc
+from twinarc.engine.engine import Engine
+from twinarc.engine.loading import load_supplier
 from twinarc.formats.graph_words import word_spans
 from twinarc.nn.parts import TorchBackend
-from twinarc.runtime.loading import load_supplier
 from twinarc.settings.training import load_settings
 from twinarc.training.data.corpus import read_splits
 from twinarc.training.data.training_data import TrainingData
@@ -67,7 +68,7 @@ def test_jbnu_variants_export_to_what_torch_computes(data, toy_encoder, tmp_path
     folder = export(run, tmp_path / "float32", {}, int8=False)
     backend, supplier = Comparing(folder, run), load_supplier("en")
     parsed, by_torch = (
-        twinarc.Parser(folder.spec, folder.splitter(), each, supplier=supplier)(text)
+        twinarc.Parser(Engine(folder.spec, folder.splitter(), each, supplier))(text)
         for each in (backend, backend.torch)
     )
     assert parsed == by_torch
@@ -90,7 +91,7 @@ def test_export_calibrates_the_graphs_and_the_card_does_not_deny_it(graph_model,
 def test_onnx_and_torch_give_the_same_trained_graphs(graph_model, graph_parser, graph_files):
     run = Run.open(graph_model)
     parts = run.trained_parts()
-    in_torch = twinarc.Parser(run.model_spec(parts), run.splitter(), TorchBackend(parts))
+    in_torch = twinarc.Parser(Engine(run.model_spec(parts), run.splitter(), TorchBackend(parts)))
     given = twinarc.read(graph_files["dev.sdp"])
     assert graph_parser(given) == in_torch(given)
 

@@ -10,12 +10,12 @@ import pytest
 import torch
 
 import twinarc
+from twinarc.engine.loading import load_engine
 from twinarc.errors import UsageError
 from twinarc.evaluation.assessment import assess
 from twinarc.model.folder import ModelFolder
 from twinarc.nn.heads import TagHead
 from twinarc.nn.torch_backend import torch_backend
-from twinarc.runtime.loading import load_parser
 from twinarc.settings.training import load_settings, updated
 from twinarc.tasks.tags import TagTask
 from twinarc.training.data.corpus import Corpus, Split
@@ -122,7 +122,9 @@ def test_folding_the_single_features_changes_no_score():
 
 def test_torch_parses_as_the_exported_networks_do(bilingual_model, bilingual):
     folder = ModelFolder.open(bilingual_model)
-    parser = load_parser(folder, backend=torch_backend(folder, torch.device("cpu")), threads=1)
+    parser = twinarc.Parser(
+        load_engine(folder, lambda own: torch_backend(own, torch.device("cpu"))), threads=1
+    )
     assert parser(GERMAN).to_conllu() == bilingual(GERMAN).to_conllu()
 
 

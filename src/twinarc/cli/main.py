@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import twinarc
 from twinarc.cli import commands
+from twinarc.cli.progress import report
 from twinarc.cli.windows import expand_paths_on_windows, is_closed_pipe
-from twinarc.errors import TwinarcError, UsageError
-from twinarc.runtime.collector import collect_rarely
+from twinarc.errors import Notice, TwinarcError, UsageError
+from twinarc.jobs.collector import collect_rarely
 
 # Each module of commands/ has a function of its own name. The help lists parse first.
 _COMMANDS = sorted(
@@ -64,7 +65,10 @@ def run(arguments: Sequence[str] | None = None) -> int:
         app = application([name for name in first if name in _COMMANDS] or _COMMANDS)
         group = typer.main.get_command(app)
         expand_paths_on_windows(group)
-        group(arguments, prog_name="twinarc", windows_expand_args=False)
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", Notice)
+            warnings.showwarning = _show_warning
+            group(arguments, prog_name="twinarc", windows_expand_args=False)
     except SystemExit as stop:
         return _fail(stop.code, 1) if isinstance(stop.code, str) else stop.code or 0
     except KeyboardInterrupt:  # typer catches it only once the command is running
@@ -82,14 +86,11 @@ def main() -> None:
     """The entry point: set the process up for a command, run it, and exit."""
     collect_rarely()
     # As exceptions, so that unfinished files are removed on the way out.
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda received, _: sys.exit(128 + received))
-    if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:  # as twinarc.startup leaves it
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+            signal.signal(number, _stop)
     status = run()
     if status > 128:
-        gc.collect()  # a process pool's semaphores are released only with their objects
         os._exit(status)  # Python would wait for each thread to finish its sentences
     try:
         print(end="", flush=True)  # unlike sys.stdout.flush, this allows for there being none
@@ -103,6 +104,16 @@ def _fail_on_system_error(error: OSError) -> int:
     if is_closed_pipe(error):
         return 1
     return _fail(f"{error.filename or 'twinarc'}: {error.strerror or error}", 1)
+
+
+def _stop(received: int, _: object) -> None:
+    """A second signal ends the process at once, so that it cannot break into the tidying up."""
+    signal.signal(received, lambda *_: os._exit(128 + received))
+    sys.exit(128 + received)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    report(f"warning: {message}")
 
 
 def _fail(message: str, status: int) -> int:

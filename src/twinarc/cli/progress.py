@@ -6,15 +6,14 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from twinarc.columns import word_count
 from twinarc.document import Sentence
 from twinarc.errors import InputError
 from twinarc.formats.files import TextFile
+from twinarc.formats.sentence_writers import Piece
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -24,7 +23,6 @@ Item = TypeVar("Item")
 _QUIET_SECONDS = 2  # short jobs show nothing, and never load rich
 _REDRAW_SECONDS = 0.2
 _LOG_SECONDS = 30
-_MOST_HELD = 100
 _NOTICES_SHOWN = 3
 
 
@@ -94,20 +92,32 @@ class ProgressBar:
             self._bar = None
 
 
-def counted(
-    title: str, items: Iterable[Item], inputs: Sequence[TextFile], *, hidden: bool
-) -> Generator[Item, None, None]:
-    """Pass the items on, under a bar that follows how much of the files has been read."""
+def share_read(inputs: Sequence[TextFile]) -> Callable[[], float | None]:
+    """A function that says how much of the files has been read, if their size is known."""
     sizes = [os.path.getsize(file.path) for file in inputs if os.path.isfile(file.path)]
     total = sum(sizes) if len(sizes) == len(inputs) else 0
-    words = 0
-    with ProgressBar(title, hidden=hidden) as bar:
+    return lambda: sum(file.bytes_read for file in inputs) / total if total else None
+
+
+class WordCounter(ProgressBar):
+    """A bar that counts the words that pass it. ``done`` gives the finished share of the job."""
+
+    def __init__(self, title: str, done: Callable[[], float | None], *, hidden: bool) -> None:
+        super().__init__(title, hidden=hidden)
+        self._done, self._words = done, 0
+
+    def watch(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
             yield item
-            words += word_count(item) if isinstance(item, Sentence) else 0
-            if bar.due:
-                done = sum(file.bytes_read for file in inputs) / total if total else None
-                bar.update(done, words, f"{words:,} words")
+            if isinstance(item, Sentence | Piece):
+                self._words += item.words if isinstance(item, Piece) else len(item.words)
+            if self.due:
+                self.count(self._done(), self._words)
+
+
+def report(message: object) -> None:
+    """Print a line on standard error, over any bar."""
+    print(f"\r\x1b[K{message}" if sys.stderr.isatty() else message, file=sys.stderr, flush=True)
 
 
 class Skipped:
@@ -115,42 +125,20 @@ class Skipped:
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
-        self._held: list[InputError] = []
-        self._most_held = 0
 
     def __call__(self, error: InputError) -> None:
         self._counts[error.unit] += 1
-        self._held.append(error)
-        if len(self._held) > self._most_held:
-            self.flush()
-
-    @contextmanager
-    def in_order(self) -> Iterator[None]:
-        """Hold reports until ``flush``, since the reader finds its errors ahead of the workers."""
-        self._most_held = _MOST_HELD
-        try:
-            yield
-        finally:
-            self._most_held = 0
-            self.flush()
-
-    def flush(self) -> None:
-        sources = list(dict.fromkeys(error.source for error in self._held))
-        over_bar = "\r\x1b[K" * sys.stderr.isatty()
-        for error in sorted(self._held, key=lambda e: (sources.index(e.source), e.line or 0)):
-            print(f"{over_bar}{error}", file=sys.stderr, flush=True)
-        self._held.clear()
+        report(error)
 
     def __str__(self) -> str:
         counts = self._counts.items() or [(InputError.unit, 0)]
         return " and ".join(f"{n:,} bad {unit}{'s' * (n != 1)}" for unit, n in counts)
 
-    @property
     def count(self) -> int:
         return self._counts.total()
 
     def report_count(self) -> None:
-        print(f"Skipped {self}.", file=sys.stderr)
+        report(f"Skipped {self}.")
 
 
 class Notices:
@@ -160,9 +148,12 @@ class Notices:
         self._first: list[str] = []
         self._count = 0
 
-    def add(self, notices: Sequence[str]) -> None:
-        self._first += notices[: _NOTICES_SHOWN - len(self._first)]
-        self._count += len(notices)
+    def collect(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if isinstance(item, Piece) and item.notices:
+                self._first += item.notices[: _NOTICES_SHOWN - len(self._first)]
+                self._count += len(item.notices)
+            yield item
 
     def report(self) -> None:
         for notice in self._first:

@@ -7,15 +7,21 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from twinarc.arrays import Bools, Ints
+from twinarc.packing import Packing
 
 
-def crossed_words(heads: Ints) -> Bools:
-    """For heads ``[batch, word]``: whether each word's arc crosses another."""
-    words = np.arange(1, heads.shape[1] + 1)
-    start, end = np.minimum(heads, words)[:, :, None], np.maximum(heads, words)[:, :, None]
-    other_start, other_end = start.swapaxes(1, 2), end.swapaxes(1, 2)
-    crossing = (start < other_start) & (other_start < end) & (end < other_end)
-    return np.asarray(crossing.any(axis=1) | crossing.any(axis=2))
+def crossed_words(heads: Ints, packing: Packing) -> Bools:
+    """Whether each word's arc crosses another: one that leads out of the stretch under it."""
+    words, governors = packing.word_rows, packing.root_rows + heads
+    start, end = np.minimum(words, governors), np.maximum(words, governors)
+    leftmost = np.arange(packing.words + len(packing) + 1)
+    rightmost = leftmost.copy()
+    np.minimum.at(leftmost, end, start)
+    np.maximum.at(rightmost, start, end)
+    under = np.stack([start + 1, end], axis=1).ravel()
+    left = np.minimum.reduceat(leftmost, under)[::2]
+    right = np.maximum.reduceat(rightmost, under)[::2]
+    return np.asarray((end > start + 1) & ((left < start) | (right > end)))
 
 
 def projective_heads(heads: Ints, leaf: int, candidates: Iterable[int]) -> Iterator[int]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinarc.arrays import Floats, Ints
-from twinarc.decode.trees import Decoder, best_trees, tree_scores
+from twinarc.decode.trees import Decoder, best_trees
+from twinarc.packing import Packing
 
 
 class _Part(NamedTuple):
@@ -32,7 +33,7 @@ def ranked_trees(scores: Floats, decoder: Decoder) -> Iterator[Ints]:
     """The heads of every tree without a forbidden arc, best first, found as they are asked for."""
     work = np.where(np.eye(len(scores), dtype=bool), -np.inf, scores)
     ages = count(0, -1)  # among equals, what was solved last goes first
-    nothing = np.zeros(0, dtype=np.int64)
+    nothing, sentence = np.zeros(0, dtype=np.int64), Packing([len(scores) - 1])
     parts = [_Part(0.0, next(ages), False, nothing, nothing, ())]
     while parts:
         part = heapq.heappop(parts)
@@ -43,9 +44,9 @@ def ranked_trees(scores: Floats, decoder: Decoder) -> Iterator[Ints]:
                 cost, banned = max(part.cost, -bound), (*part.banned, (word, part.heads[word]))
                 heapq.heappush(parts, _Part(cost, next(ages), False, part.heads, fixed, banned))
             continue
-        heads = best_trees(narrowed[None], decoder)
-        if np.isfinite(total := float(tree_scores(narrowed[None], heads)[0])):
-            solved = part._replace(cost=-total, age=next(ages), solved=True, heads=heads[0])
+        heads = best_trees(narrowed.ravel(), sentence, decoder)
+        if np.isfinite(total := float(narrowed[sentence.ids, heads].sum(dtype=np.float64))):
+            solved = part._replace(cost=-total, age=next(ages), solved=True, heads=heads)
             heapq.heappush(parts, solved)
 
 

@@ -10,41 +10,43 @@ from twinarc.arrays import Bools, Floats, Ints
 from twinarc.decode.chu_liu_edmonds import chu_liu_edmonds
 from twinarc.decode.crossing import crossed_words
 from twinarc.decode.eisner import eisner
+from twinarc.packing import Packing
 
 Decoder: TypeAlias = Literal["chu-liu-edmonds", "eisner"]
 
 
-def is_tree(heads: Ints) -> Bools:
-    """For heads ``[batch, word]``: one word has the root, and every word leads to it."""
-    batch, words = heads.shape
-    ancestors = np.concatenate([np.zeros((batch, 1), heads.dtype), heads], axis=1)
-    rows = np.arange(batch)[:, None]
-    for _ in range(words.bit_length()):
-        ancestors = ancestors[rows, ancestors]
-    valid: Bools = ~ancestors.any(axis=1) & ((heads == 0).sum(axis=1) == 1)
-    return valid
+def is_tree(heads: Ints, packing: Packing) -> Bools:
+    """For each sentence: one word has the root, and every word leads to it."""
+    ancestors = np.arange(packing.words + len(packing))
+    ancestors[packing.word_rows] = packing.root_rows + heads
+    for _ in range(int(packing.sizes.max(initial=0)).bit_length()):
+        ancestors = ancestors[ancestors]
+    astray = packing.any_word(ancestors[packing.word_rows] != packing.root_rows)
+    roots = np.bincount(packing.owners[heads == 0], minlength=len(packing))
+    return np.asarray(~astray & (roots == 1))
 
 
-def is_projective(heads: Ints) -> Bools:
-    """For heads ``[batch, word]``: no two arcs cross, the root's included."""
-    return np.asarray(~crossed_words(heads).any(axis=1))
+def is_projective(heads: Ints, packing: Packing) -> Bools:
+    """For each sentence: no two arcs cross, the root's included."""
+    return ~packing.any_word(crossed_words(heads, packing))
 
 
-def tree_scores(scores: Floats, heads: Ints) -> Floats:
-    """The total of each sentence's tree, which is ``-inf`` if it has a forbidden arc."""
-    arcs = np.take_along_axis(scores[:, 1:], heads[:, :, None], axis=2)
-    return np.asarray(arcs.sum(axis=(1, 2), dtype=np.float64))
-
-
-def best_trees(scores: Floats, decoder: Decoder) -> Ints:
-    """Single-rooted trees ``[batch, word]`` for scores ``[batch, dependent, head]``."""
-    loops = np.eye(scores.shape[1], dtype=bool)
-    heads: Ints = np.where(loops, -np.inf, scores)[:, 1:].argmax(axis=2)
+def best_trees(scores: Floats, packing: Packing, decoder: Decoder) -> Ints:
+    """Each word's head in its sentence's best single-rooted tree, from a score for each pair."""
+    heads = _greedy_heads(scores, packing)
     # Greedy heads that already form a tree of the right kind are the best such tree.
-    valid = is_tree(heads)
+    valid = is_tree(heads, packing)
     if decoder == "eisner":
-        valid &= is_projective(heads)
+        valid &= is_projective(heads, packing)
     search = eisner if decoder == "eisner" else chu_liu_edmonds
-    for index in np.flatnonzero(~valid):
-        heads[index] = search(scores[index], single_root=True)
+    for index in np.flatnonzero(~valid & (packing.sizes > 0)).tolist():
+        heads[packing.slices[index]] = search(packing.matrix(scores, index), single_root=True)
     return heads
+
+
+def _greedy_heads(scores: Floats, packing: Packing) -> Ints:
+    scores = scores.copy()
+    scores[packing.word_pairs + packing.ids] = -np.inf
+    best = np.maximum.reduceat(scores, packing.row_offsets[:-1]).repeat(packing.row_sizes)
+    winners = (~(scores < best)).nonzero()[0]  # so that a row with NaN has one too
+    return winners[winners.searchsorted(packing.word_pairs)] - packing.word_pairs

@@ -9,7 +9,7 @@ from twinarc.document import PREDICTED_CELLS, Document, Sentence
 from twinarc.formats.graph_words import without_answer
 from twinarc.formats.text import running_text
 from twinarc.graph import Graph
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.scoring import Score, evaluate, evaluate_graphs
 from twinarc.scoring.published import label_accuracy
 

@@ -11,7 +11,7 @@ from twinarc.errors import UsageError
 from twinarc.evaluation.assessment import possible_heads, treebank_tasks
 from twinarc.evaluation.validation import is_well_formed
 from twinarc.model.spec import TREE
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.tasks.tags import TagTask
 
 Cell: TypeAlias = Literal["lemma", "upos", "xpos", "feats", "head", "deprel"]

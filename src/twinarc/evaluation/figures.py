@@ -17,7 +17,7 @@ from twinarc.formats.inputs import RAW_KINDS, InputKind, recognised
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.defaults import default_model
 from twinarc.model.spec import TREE, UD
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views.analyses import chosen_analysis
 from twinarc.views.diagram import UNNAMED, Figure, Names

@@ -16,7 +16,7 @@ from twinarc.evaluation.assessment import (
 from twinarc.evaluation.scored_files import graphs_for, hold_graphs, read_graph_files, read_trees
 from twinarc.formats.files import TextFile
 from twinarc.model.spec import TREE
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.scoring import ENHANCED_METRICS, Score, evaluate, evaluate_graphs
 from twinarc.scoring.bootstrap import Comparison, graph_counts, paired_bootstrap, tree_counts
 from twinarc.scoring.published import evaluate_no_punct, label_accuracy

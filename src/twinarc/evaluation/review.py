@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from twinarc.arrays import Backend, Floats
+from twinarc.batch import Batch, batches_of
 from twinarc.document import Sentence, Word
 from twinarc.errors import UsageError
-from twinarc.model.spec import ModelSpec
+from twinarc.model.spec import TREE, ModelSpec
+from twinarc.parser import Parser
 from twinarc.relations import universal
-from twinarc.runtime.parser import Parser
-from twinarc.runtime.request import Request
-from twinarc.tasks.base import Encoded, Options, log_softmax
+from twinarc.tasks.base import Encoded, log_softmax
+from twinarc.tasks.graphs.edges import EdgeScores
 from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree.scores import TreeScores
 from twinarc.tasks.tree.task import TreeTask
 
 _IMPOSSIBLE = -40.0  # the log-probability of a label that the model has never seen, or forbids
@@ -43,11 +43,18 @@ class Doubt:
 
 def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
     """Every disagreement on the parser's tasks, the strongest first."""
-    request = Request(parser.spec, parser.tasks, {})
+    request = parser.job(None, {}).request
     tasks = [task for name, task in parser.spec.tasks.items() if name in parser.tasks]
     if not tasks or not all(isinstance(task, TreeTask | TagTask) for task in tasks):
         raise UsageError("review checks the tasks tree and tags.")
-    chunks = parser.inspect(map(request.check, sentences), partial(_doubts, parser.tasks))
+
+    def accepted() -> Iterator[Sentence]:
+        for batch in batches_of(sentences):
+            if problems := request.problems(batch):
+                raise problems[min(problems)]
+            yield from batch.sentences()
+
+    chunks = parser.inspect(accepted(), partial(_doubts, parser.tasks))
     found = [doubt for chunk in chunks for doubt in chunk]
     return sorted(found, key=lambda doubt: (-doubt.strength, doubt.source or "", doubt.line or 0))
 
@@ -55,23 +62,16 @@ def review(parser: Parser, sentences: Iterable[Sentence]) -> list[Doubt]:
 def _doubts(
     names: Sequence[str], spec: ModelSpec, encoded: Encoded, backend: Backend
 ) -> list[Doubt]:
-    doubts: list[Doubt] = []
-    for task in map(spec.tasks.get, names):
-        if isinstance(task, TreeTask):
-            retagged = _with_own_tags(spec, encoded, backend)
-            for scores in task.scores(encoded, backend):
-                doubts += _arc_doubts(task, scores, [retagged[id(s)] for s in scores.sentences])
-        elif isinstance(task, TagTask):
-            doubts += _tag_doubts(task, encoded, backend)
+    batch, tags, doubts = encoded.batch, spec.tasks.get("tags"), list[Doubt]()
+    words = [word for sentence in batch.sentences() for word in sentence.words]
+    if isinstance(tags, TagTask):
+        scores = tags.scores(encoded, backend)
+        if "tags" in names:
+            doubts += _tag_doubts(tags, scores, words)
+        batch = tags.decode(scores, batch)  # under a wrong tag, the right label may be ruled out
+    if spec.tree and TREE in names:
+        doubts += _arc_doubts(spec.tree, spec.tree.scores(encoded, backend), batch, words)
     return doubts
-
-
-def _with_own_tags(spec: ModelSpec, encoded: Encoded, backend: Backend) -> dict[int, Sentence]:
-    """Copies, by each sentence's ``id()``. Under a wrong tag, the right label may be ruled out."""
-    copies = [sentence.copy() for sentence in encoded.sentences]
-    if tags := spec.tasks.get("tags"):
-        tags.annotate(replace(encoded, sentences=copies), backend)
-    return dict(zip(map(id, encoded.sentences), copies, strict=True))
 
 
 def _doubt(
@@ -85,29 +85,31 @@ def _doubt(
     )
 
 
-def _arc_doubts(task: TreeTask, scores: TreeScores, retagged: list[Sentence]) -> Iterator[Doubt]:
+def _arc_doubts(
+    task: TreeTask, scores: EdgeScores, batch: Batch, words: Sequence[Word]
+) -> Iterator[Doubt]:
     """Arcs are compared by their own scores: marginals cannot tell the unlikely from the absurd."""
-    ranked = task.ranker(Options()).rank(replace(scores, sentences=retagged))
-    temperatures = task.calibration
-    arcs = log_softmax(scores.arcs / temperatures.arc_temperature)
-    given = np.array([[word.head or 0 for word in s.words] for s in scores.sentences])
-    both = np.tile(ranked.owners, 2), np.concatenate([ranked.heads, given])
-    labels, rows = scores.labels(*both, temperatures.label_temperature)
-    for index, sentence in enumerate(scores.sentences):
-        for place, word in enumerate(sentence.words):
-            head, relation = int(ranked.heads[index, place]), ranked.relations[index, place]
-            deprel = task.relations[relation]
-            if word.head is None or (word.head == head and word.deprel in (None, deprel)):
-                continue
-            margin = arcs[index, word.id, head] - arcs[index, word.id, word.head]
-            if word.deprel:
-                theirs = labels[rows[len(given) + index, place]]
-                ours = labels[rows[index, place], relation]
-                margin = max(margin, ours - _relation(task, theirs, word.deprel))
-            if margin > 0:
-                yield _doubt(
-                    word, margin, _arc(word, word.head, word.deprel), _arc(word, head, deprel)
-                )
+    trees, temperatures, pairs = (
+        task.rank(scores, batch),
+        task.calibration,
+        batch.packing.word_pairs,
+    )
+    given = batch.heads().clip(min=0)
+    margins = (scores.arcs[pairs + trees.heads] - scores.arcs[pairs + given]).astype(float)
+    theirs = scores.tree_label_scores(np.arange(len(words)), given).astype(float)
+    theirs, ours = log_softmax(theirs / temperatures.label_temperature), log_softmax(trees.labels)
+    for index, word in enumerate(words):
+        head, relation = int(trees.heads[index]), trees.relations[index]
+        deprel = task.relations[relation]
+        if word.head is None or (word.head == head and word.deprel in (None, deprel)):
+            continue
+        margin = margins[index] / temperatures.arc_temperature
+        if word.deprel:
+            margin = max(
+                margin, ours[index, relation] - _relation(task, theirs[index], word.deprel)
+            )
+        if margin > 0:
+            yield _doubt(word, margin, _arc(word, word.head, word.deprel), _arc(word, head, deprel))
 
 
 def _relation(task: TreeTask, scores: Floats, deprel: str) -> float:
@@ -124,13 +126,11 @@ def _arc(word: Word, head: int, deprel: str | None) -> dict[str, object]:
     return {"head": head, "head_form": form, "deprel": deprel}
 
 
-def _tag_doubts(task: TagTask, encoded: Encoded, backend: Backend) -> Iterator[Doubt]:
-    for words, vectors in encoded.word_runs():
-        scores = backend.run("tags", {"vectors": vectors})
-        for column, labels in task.columns.items():
-            numbers = {frozenset(label.split("|")): number for number, label in enumerate(labels)}
-            for word, own in zip(words, log_softmax(scores[column]), strict=True):
-                if given := getattr(word, column):
-                    number = numbers.get(frozenset(given.split("|")))  # features, in any order
-                    if margin := own.max() - (_IMPOSSIBLE if number is None else own[number]):
-                        yield _doubt(word, margin, {column: given}, {column: labels[own.argmax()]})
+def _tag_doubts(task: TagTask, scores: Sequence[Floats], words: Sequence[Word]) -> Iterator[Doubt]:
+    for (column, labels), chances in zip(task.columns.items(), scores, strict=True):
+        numbers = {frozenset(label.split("|")): number for number, label in enumerate(labels)}
+        for word, own in zip(words, log_softmax(chances), strict=True):
+            if given := getattr(word, column):
+                number = numbers.get(frozenset(given.split("|")))  # features, in any order
+                if margin := own.max() - (_IMPOSSIBLE if number is None else own[number]):
+                    yield _doubt(word, margin, {column: given}, {column: labels[own.argmax()]})

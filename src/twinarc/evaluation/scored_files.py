@@ -8,7 +8,7 @@ from twinarc.formats.files import STANDARD_STREAM, TextFile
 from twinarc.formats.graph_files import UNNAMED_SDP, graph_kind, read_graphs
 from twinarc.formats.treebanks import read_treebank, treebank_kind
 from twinarc.graph import Graph
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 
 
 def hold_graphs(*files: TextFile, no_punct: bool = False) -> bool:

@@ -20,7 +20,7 @@ from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import InputKind, recognised
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.spec import TREE
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 
 _SENTENCE_COST = 5  # in words; without it, fragments such as "Thanks, Bob" would always win
 _REPEATED_ARC = 0.1  # the novelty left to an arc between two words that a chosen arc also joins

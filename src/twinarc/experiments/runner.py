@@ -19,7 +19,7 @@ from twinarc.formats.files import write_text
 from twinarc.formats.graph_files import graph_kind, write_graphs
 from twinarc.model.folder import read_versioned
 from twinarc.model.spec import FORMAT_VERSION
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.scoring import Score
 from twinarc.scoring.bootstrap import Counts, graph_counts, tree_counts
 from twinarc.settings.training import Settings, flattened

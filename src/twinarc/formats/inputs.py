@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from typing import Any, Literal, TypeAlias, get_args
+from functools import partial
+from itertools import chain, groupby, islice
+from typing import Any, Literal, TypeAlias, cast, get_args
 
+from twinarc.batch import Batch, batches_of
 from twinarc.document import Sentence
-from twinarc.errors import FileError, InputError, OnError, UsageError, skip_or_raise
-from twinarc.formats.conllu import read_conllu
+from twinarc.errors import (
+    FileError,
+    InputError,
+    Notice,
+    OnError,
+    UsageError,
+    errors_in_place,
+    skip_or_raise,
+)
+from twinarc.formats.conllu import read_batches
 from twinarc.formats.conllx import read_conllx
 from twinarc.formats.files import (
     PARQUET_EXTENSIONS,
@@ -100,12 +110,29 @@ class DocumentStart:
     encoding: str | None = None
 
 
-Item: TypeAlias = DocumentStart | Sentence | Passage
+@dataclass(frozen=True, slots=True)
+class DocumentEnd:
+    """The end of one of a caller's inputs. ``text`` is what its spans point into."""
+
+    needs_comments: bool
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """An error that ends the stream. It is raised once all that came before it is done."""
+
+    error: Exception
+
+
+Text: TypeAlias = Passage | Batch
+Item: TypeAlias = DocumentStart | Text | Notice
+Streamed: TypeAlias = Item | DocumentEnd | InputError | Failure  # with what a job adds
 
 
 def read_blocks(
     blocks: Iterable[str], kind: InputKind, source: str | None = None, on_error: OnError = None
-) -> Iterator[Sentence | Passage]:
+) -> Iterator[Text]:
     match kind:
         case "text":
             return read_paragraphs(blocks, source)
@@ -114,22 +141,45 @@ def read_blocks(
         case "lines":
             return read_lines(blocks, source, on_error)
         case "tokens":
-            return read_tokens(blocks, source, on_error)
+            return in_batches(partial(read_tokens, blocks, source), on_error)
         case "conllu":
-            return read_conllu(whole_lines(blocks, source), source, on_error)
+            return read_batches(whole_lines(blocks, source), source, on_error)
         case "conllx":
-            return read_conllx(whole_lines(blocks, source), source, on_error)
+            return in_batches(partial(read_conllx, whole_lines(blocks, source), source), on_error)
         case "mrp":
-            graphs = read_mrp(whole_lines(blocks, source), source, on_error)
-            return graph_inputs(_once_each(graphs), on_error)
+            lines = whole_lines(blocks, source)
+            return _graph_texts(
+                lambda report: _once_each(read_mrp(lines, source, report)), on_error
+            )
         case "sdp":
-            return graph_inputs(read_sdp(whole_lines(blocks, source), source, on_error), on_error)
+            return _graph_texts(partial(read_sdp, whole_lines(blocks, source), source), on_error)
         case "ucca-xml":
             data = "".join(blocks).encode(errors="surrogatepass")
-            return graph_inputs(read_ucca_xml(data, source, on_error, "utf-8"), on_error)
+            return _graph_texts(
+                lambda report: read_ucca_xml(data, source, report, "utf-8"), on_error
+            )
     if kind in RECORD_KINDS:
         raise UsageError(f"{kind} holds many documents. Read it with parser.stream(path).")
     raise UsageError(f"no input kind {kind!r}. Choose from: {', '.join(get_args(InputKind))}.")
+
+
+def in_batches(
+    read: Callable[[OnError], Iterable[Sentence | Passage]], on_error: OnError
+) -> Iterator[Text]:
+    """What a reader gives, with its sentences in batches, and each error after those before it."""
+    for kind, run in groupby(errors_in_place(read, skips=on_error is not None), type):
+        if kind is Sentence:
+            yield from batches_of(cast(Iterator[Sentence], run))
+            continue
+        for item in run:
+            if isinstance(item, InputError):
+                skip_or_raise(item, on_error)
+            else:
+                yield cast(Passage, item)
+
+
+def _graph_texts(read: Callable[[OnError], Iterable[Graph]], on_error: OnError) -> Iterator[Text]:
+    return in_batches(lambda report: graph_inputs(read(report), report), on_error)
 
 
 def _once_each(graphs: Iterable[Graph]) -> Iterator[Graph]:
@@ -180,14 +230,6 @@ def _unreadable(line: str, extension: str) -> str | None:
             "jq -c '.[]' FILE > FILE.jsonl), or say --input text."
         )
     return None
-
-
-def read_file(
-    file: TextFile, given: InputKind | None, on_error: OnError = None
-) -> Iterator[Sentence | Passage]:
-    """What ``read_documents`` gives, without the documents' starts."""
-    items = read_documents(file, given, on_error)
-    return (item for item in items if not isinstance(item, DocumentStart))
 
 
 def read_files(
@@ -247,7 +289,7 @@ def _documents(
         encoding = file.encoding if file.lenient else None
         yield DocumentStart(name, {}, True, kind in PLAIN_KINDS, named, encoding)
         if kind == "ucca-xml":
-            yield from graph_inputs(stream_graphs(file, kind, on_error), on_error)
+            yield from _graph_texts(partial(stream_graphs, file, kind), on_error)
         else:
             yield from read_blocks(opened.blocks(), kind, file.name, on_error)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 from twinarc.document import LANGUAGE_KEY, Sentence
@@ -13,15 +13,25 @@ _WORD_KEYS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", 
 
 
 def write_json(sentences: Iterable[Sentence]) -> Iterator[str]:
-    return join_json(map(format_json, sentences))
+    return join_json(format_value(sentence_object(sentence)) for sentence in sentences)
 
 
-def format_json(sentence: Sentence) -> str:
-    return json.dumps(sentence_object(sentence), ensure_ascii=False)
+def format_value(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def format_members(value: Mapping[str, object]) -> dict[str, str]:
+    """An object's members as JSON, so that one can be replaced without reading the others."""
+    return {name: format_value(member) for name, member in value.items()}
+
+
+def join_members(members: Mapping[str, str]) -> str:
+    listed = ", ".join(f"{format_value(name)}: {member}" for name, member in members.items())
+    return f"{{{listed}}}"
 
 
 def join_json(objects: Iterable[str]) -> Iterator[str]:
-    """The whole object, from the ``format_json`` of each sentence."""
+    """The whole object, from the JSON of each sentence."""
     opening = separator = '{"sentences": [\n'
     for text in objects:
         yield separator + text

@@ -1,24 +1,35 @@
 """The writers of treebanks, JSON and tables.
 
-Each works in two steps. ``encode`` turns one item into text and needs nothing else, so workers can
-each do a shard. ``join`` puts the pieces together into a whole file.
+Each works in two steps. ``encode`` turns a batch into pieces and needs nothing else, so workers can
+each do a shard. ``join`` puts the pieces together into a whole file, once they are numbered.
 """
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import BinaryIO, Literal, NamedTuple, TypeAlias, get_args
+from typing import BinaryIO, Literal, TypeAlias, get_args
 
-from twinarc.document import Sentence
+import msgspec
+
+from twinarc.batch import Batch, batches_of
+from twinarc.document import Sentence, comment_value
+from twinarc.formats.conllu import format_comments, format_rows
 from twinarc.formats.conllx import format_conllx
 from twinarc.formats.files import StrPath, extension, open_output
 from twinarc.formats.inputs import DocumentStart
-from twinarc.formats.json import format_json, join_json
+from twinarc.formats.json import (
+    format_members,
+    format_value,
+    join_json,
+    join_members,
+    sentence_object,
+)
+from twinarc.formats.mrp import graph_object
 from twinarc.formats.records import SENTENCES_FIELD
 from twinarc.formats.treebanks import treebank_kind
-from twinarc.formats.word_tables import csv_rows, join_csv, join_parquet, parquet_rows
+from twinarc.formats.word_tables import PlacedRows, csv_rows, join_csv, join_parquet, parquet_rows
+from twinarc.graph import Graph
 
 SentenceOutput: TypeAlias = Literal["conllu", "conllx", "json", "jsonl", "csv", "parquet"]
 SENTENCE_OUTPUTS: tuple[SentenceOutput, ...] = get_args(SentenceOutput)
@@ -32,13 +43,36 @@ _BY_EXTENSION: dict[str, SentenceOutput] = {
 }
 # Some readers end a line at the first three, and UTF-8 cannot hold a lone surrogate.
 _ESCAPED_IN_JSONL = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_ROWS: dict[str, Callable[[Sentence], str]] = {
+    "conllx": format_conllx,
+    "csv": csv_rows,
+    "parquet": parquet_rows,
+}
 
 
-class Piece(NamedTuple):
-    """The encoding of a sentence, or of a document's start."""
+class Piece(msgspec.Struct, array_like=True):
+    """A sentence that is formatted but for its comments and ids, which a sink may still change.
 
-    starts_document: bool
-    text: str
+    A format fills ``rows``, or the ``members`` of its JSON object and of each of its ``graphs``.
+    ``alternatives`` are its further trees. ``number`` counts the sentences of the whole output.
+    """
+
+    comments: list[str]
+    words: int
+    from_raw_text: bool
+    notices: list[str]
+    rows: str = ""
+    members: dict[str, str] = {}
+    graphs: dict[str, dict[str, str]] = {}
+    alternatives: list[Piece] = []
+    number: str = ""
+
+    def graph_json(self, name: str) -> str:
+        """A graph's object. One that has no id takes the sentence's number."""
+        members = self.graphs[name]
+        if members["id"] == '""':
+            members = members | {"id": format_value(self.number)}
+        return join_members(members)
 
 
 def sentence_output(path: StrPath) -> SentenceOutput | None:
@@ -46,76 +80,104 @@ def sentence_output(path: StrPath) -> SentenceOutput | None:
     return _BY_EXTENSION.get(extension(path)) or treebank_kind(path)
 
 
-def _one_line(text: str) -> str:
-    return _ESCAPED_IN_JSONL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+def bare_pieces(batch: Batch) -> list[Piece]:
+    """A piece for each sentence, with nothing formatted yet."""
+    return [
+        Piece([*header.comments], size, header.from_raw_text, header.placed_notices())
+        for header, size in zip(batch.headers, batch.packing.sizes.tolist(), strict=True)
+    ]
 
 
-_ENCODERS: dict[SentenceOutput, Callable[[Sentence], str]] = {
-    "conllu": Sentence.to_conllu,
-    "conllx": format_conllx,
-    "json": format_json,
-    "jsonl": lambda sentence: _one_line(format_json(sentence)),
-    "csv": csv_rows,
-    "parquet": parquet_rows,
-}
+def graph_members(graph: Graph) -> dict[str, str]:
+    return format_members(graph_object(graph))
 
 
-def encode(item: DocumentStart | Sentence, output: SentenceOutput) -> Piece:
-    if isinstance(item, Sentence):
-        return Piece(False, _ENCODERS[output](item))
-    if output != "jsonl":
-        return Piece(True, item.id)
-    fields = {"id": item.id} | item.fields
-    fields.pop(SENTENCES_FIELD, None)
-    opening = _one_line(json.dumps(fields, ensure_ascii=False)).removesuffix("}")
-    return Piece(True, f'{opening}, "{SENTENCES_FIELD}": [')
+def encode(batch: Batch, output: SentenceOutput) -> list[Piece]:
+    pieces = bare_pieces(batch)
+    if output == "conllu":
+        for piece, rows in zip(pieces, format_rows(batch), strict=True):
+            piece.rows = rows
+        if not any(header.trees for header in batch.headers):
+            return pieces
+    for piece, sentence in zip(pieces, batch.sentences(), strict=True):
+        if output in _ROWS:
+            piece.rows = _ROWS[output](sentence)
+        elif output != "conllu":
+            piece.members = format_members(sentence_object(sentence) | {"graphs": None})
+            piece.graphs = {name: graph_members(graph) for name, graph in sentence.graphs.items()}
+        elif sentence.trees:
+            best, *piece.alternatives = encode(Batch.of(sentence.alternatives()), output)
+            piece.comments = best.comments
+    return pieces
 
 
-def join(pieces: Iterable[Piece], output: SentenceOutput, stream: BinaryIO) -> None:
-    """Write a whole file. For JSONL, the first piece must start a document."""
+def join(items: Iterable[DocumentStart | Piece], output: SentenceOutput, stream: BinaryIO) -> None:
+    """Write a whole file. For JSONL, the first item must start a document."""
     if output == "parquet":
-        join_parquet(_with_documents(pieces), stream)
+        join_parquet(_placed_rows(items), stream)
         return
-    parts: Iterable[str] = (text for starts_document, text in pieces if not starts_document)
-    if output == "json":
-        parts = join_json(parts)
+    pieces = (item for item in items if isinstance(item, Piece))
+    parts: Iterable[str] = (piece.rows for piece in pieces)
+    if output == "conllu":
+        parts = map(_conllu_blocks, pieces)
+    elif output == "json":
+        parts = join_json(map(_json_object, pieces))
     elif output == "jsonl":
-        parts = _join_jsonl(pieces)
+        parts = map(_one_line, _join_jsonl(items))
     elif output == "csv":
-        parts = join_csv(_with_documents(pieces))
+        parts = join_csv(_placed_rows(items))
     for part in parts:
         stream.write(part.encode())
 
 
-def write_pieces(pieces: Iterable[Piece], output: SentenceOutput, path: StrPath) -> None:
-    with open_output(path) as stream:
-        join(pieces, output, stream)
-
-
-def write_sentences(
-    items: Iterable[DocumentStart | Sentence], output: SentenceOutput, path: StrPath
+def write_pieces(
+    items: Iterable[DocumentStart | Piece], output: SentenceOutput, path: StrPath
 ) -> None:
-    write_pieces((encode(item, output) for item in items), output, path)
+    with open_output(path) as stream:
+        join(items, output, stream)
 
 
-def _with_documents(pieces: Iterable[Piece]) -> Iterator[tuple[str, str]]:
-    """Each sentence's text, after the id of its document."""
+def write_sentences(sentences: Iterable[Sentence], output: SentenceOutput, path: StrPath) -> None:
+    pieces = (piece for batch in batches_of(sentences) for piece in encode(batch, output))
+    write_pieces(pieces, output, path)
+
+
+def _conllu_blocks(piece: Piece) -> str:
+    trees = [piece, *piece.alternatives]
+    return "".join(
+        [format_comments(tree.comments, tree.from_raw_text) + tree.rows for tree in trees]
+    )
+
+
+def _json_object(piece: Piece) -> str:
+    own = {"id": comment_value(piece.comments, "sent_id"), "comments": piece.comments}
+    graphs = join_members({name: piece.graph_json(name) for name in piece.graphs})
+    return join_members(piece.members | format_members(own) | {"graphs": graphs})
+
+
+def _one_line(text: str) -> str:
+    return _ESCAPED_IN_JSONL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _placed_rows(items: Iterable[DocumentStart | Piece]) -> Iterator[PlacedRows]:
     document = ""
-    for starts_document, text in pieces:
-        if starts_document:
-            document = text
+    for item in items:
+        if isinstance(item, DocumentStart):
+            document = item.id
         else:
-            yield document, text
+            yield document, comment_value(item.comments, "sent_id"), item.rows
 
 
-def _join_jsonl(pieces: Iterable[Piece]) -> Iterator[str]:
+def _join_jsonl(items: Iterable[DocumentStart | Piece]) -> Iterator[str]:
     """A line is written in parts, since a document may be a text of any length."""
     closing = separator = ""
-    for starts_document, text in pieces:
-        if starts_document:
-            yield closing + text
+    for item in items:
+        if isinstance(item, DocumentStart):
+            fields = {"id": item.id} | item.fields
+            fields.pop(SENTENCES_FIELD, None)
+            yield f'{closing}{format_value(fields).removesuffix("}")}, "{SENTENCES_FIELD}": ['
             closing, separator = "]}\n", ""
         else:
-            yield separator + text
+            yield separator + _json_object(item)
             separator = ", "
     yield closing

@@ -124,9 +124,10 @@ def read_tokens(
     for line in read_lines(blocks, source, on_error):
         words = [word for word in _GIVEN_WORD.finditer(line.text) if not is_blank(word[0])]
         found = [(word[0], line.offset + word.start()) for word in words]
-        comments = [NEW_PARAGRAPH] if line.starts_paragraph else []
         surface = (found[0][1], line.text[words[0].start() : words[-1].end()])
         tokens = _given_tokens(found)
+        comments = [NEW_PARAGRAPH] if line.starts_paragraph else []
+        comments.append(f"# text = {spell(tokens)}")
         yield Sentence(tokens, comments, surface=surface, source=source, line=line.line)
 
 
@@ -147,8 +148,9 @@ def from_word_lists(
             skip_or_raise(InputError(f"sentence {number} {problem}"), on_error)
             continue
         *starts, offset = accumulate((len(form) + 1 for form in forms), initial=offset)
-        sentences.append(Sentence(_given_tokens(zip(forms, starts, strict=True))))
         lines.append(" ".join(forms))
+        tokens = _given_tokens(zip(forms, starts, strict=True))
+        sentences.append(Sentence(tokens, [f"# text = {lines[-1]}"]))
     return sentences, "\n".join(lines)
 
 

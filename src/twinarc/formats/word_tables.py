@@ -1,7 +1,7 @@
 """Tables with a row for each word, in CSV and Parquet.
 
-A sentence's rows are first written without the column ``document``, which depends on what came
-before. The functions that join them add it.
+A sentence's rows are first written without the columns ``document`` and ``sentence``, which depend
+on what came before. The functions that join them add those.
 """
 
 from __future__ import annotations
@@ -10,12 +10,16 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 import msgspec
 
 from twinarc.document import RECORD_COLUMNS, Sentence, word_rows
 from twinarc.extras import require
+
+PlacedRows: TypeAlias = tuple[
+    str, str | None, str
+]  # the ids of a document and a sentence, and rows
 
 _INTEGER_COLUMNS = ("start", "end", "id", "head")
 _ROW_GROUP = 50_000
@@ -29,14 +33,14 @@ _ROW_END = "\r\n"
 
 
 def csv_rows(sentence: Sentence) -> str:
-    return _as_csv(row[1:] for row in word_rows([sentence]))
+    return _as_csv(row[2:] for row in word_rows([sentence]))
 
 
-def join_csv(rows: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """The whole table, from the document's id and the ``csv_rows`` of each sentence."""
+def join_csv(rows: Iterable[PlacedRows]) -> Iterator[str]:
+    """The whole table, from the ``csv_rows`` of each sentence."""
     yield _as_csv([RECORD_COLUMNS])
-    for document, text in rows:
-        cell = _as_csv([(document, "")]).removesuffix(_ROW_END)
+    for document, sentence, text in rows:
+        cell = _as_csv([(document, sentence, "")]).removesuffix(_ROW_END)
         yield "".join(cell + row + _ROW_END for row in text.split(_ROW_END)[:-1])
 
 
@@ -54,15 +58,15 @@ def inert_cell(cell: object) -> object:
 
 
 def parquet_rows(sentence: Sentence) -> str:
-    return msgspec.json.encode([row[1:] for row in word_rows([sentence])]).decode()
+    return msgspec.json.encode([row[2:] for row in word_rows([sentence])]).decode()
 
 
 def require_parquet() -> None:
     require("parquet", "pyarrow", purpose="writing Parquet")
 
 
-def join_parquet(rows: Iterable[tuple[str, str]], stream: BinaryIO) -> None:
-    """Write the whole table, from the document's id and the ``parquet_rows`` of each sentence."""
+def join_parquet(rows: Iterable[PlacedRows], stream: BinaryIO) -> None:
+    """Write the whole table, from the ``parquet_rows`` of each sentence."""
     require_parquet()
     import pyarrow  # type: ignore[import-untyped, unused-ignore]
     import pyarrow.parquet  # type: ignore[import-untyped, unused-ignore]
@@ -77,10 +81,10 @@ def join_parquet(rows: Iterable[tuple[str, str]], stream: BinaryIO) -> None:
             writer.write_table(pyarrow.table(columns, schema))
 
 
-def _row_groups(rows: Iterable[tuple[str, str]]) -> Iterator[list[tuple[Any, ...]]]:
+def _row_groups(rows: Iterable[PlacedRows]) -> Iterator[list[tuple[Any, ...]]]:
     group: list[tuple[Any, ...]] = []
-    for document, text in rows:
-        group += [(document, *row) for row in msgspec.json.decode(text)]
+    for document, sentence, text in rows:
+        group += [(document, sentence, *row) for row in msgspec.json.decode(text)]
         if len(group) >= _ROW_GROUP:
             yield group
             group = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from twinarc.errors import ModelError
+from twinarc.errors import ModelError, UsageError
 from twinarc.graph import DM, LICENSED_FRAMEWORKS, UCCA
 from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
 from twinarc.model.languages import AUTO, chosen_language
@@ -35,11 +35,7 @@ def model_of_language(language: str) -> str | None:
     """The installed model that has a language and the fewest others; for ``auto``, the most."""
     if language == "en" or chosen_language(ModelFolder.open(DEFAULT_MODEL).spec, language):
         return DEFAULT_MODEL
-    packs: dict[str, ModelSpec] = {}
-    for name, package in sorted(installed_packs().items()):
-        with suppress(ModelError):  # one damaged pack must not hide the others
-            if (spec := ModelFolder.open(pack_folder(package)).spec).treebank_tasks:
-                packs[name] = spec
+    packs = _pack_specs()
     counts = {name: len(spec.languages) for name, spec in packs.items()}
     if language == AUTO:
         return max(
@@ -47,3 +43,43 @@ def model_of_language(language: str) -> str | None:
         )
     having = (name for name, spec in packs.items() if chosen_language(spec, language))
     return min(having, key=counts.__getitem__, default=None)
+
+
+def pack_languages() -> dict[str, str]:
+    """For each language of an installed pack, the pack that has it and the fewest others."""
+    packs = sorted(_pack_specs().items(), key=lambda pack: len(pack[1].languages))
+    return {code: name for name, spec in reversed(packs) for code in spec.languages}
+
+
+def _pack_specs() -> dict[str, ModelSpec]:
+    packs = {}
+    for name, package in sorted(installed_packs().items()):
+        with suppress(ModelError):  # one damaged pack must not hide the others
+            if (spec := ModelFolder.open(pack_folder(package)).spec).treebank_tasks:
+                packs[name] = spec
+    return packs
+
+
+def graph_name(spec: ModelSpec, framework: str | None) -> str:
+    """The graph task of that name or framework or, with no name, the model's only one."""
+    graphs = spec.graph_tasks
+    wanted = framework and framework.lower()
+    if wanted and wanted in graphs:
+        return wanted
+    fitting = [name for name, task in graphs.items() if wanted in (None, task.framework)]
+    if len(fitting) == 1:
+        return fitting[0]
+    if not fitting and wanted in LICENSED_FRAMEWORKS:
+        raise UsageError(
+            f"this model has no graph {framework!r}, and no bundled one does: the only "
+            f"training data for {wanted.upper()} is licensed by the LDC. With that data, run "
+            f"`twinarc train --preset graph-small --train train.{wanted}.sdp --dev "
+            f"dev.{wanted}.sdp --out runs/{wanted}`, and name that model."
+        )
+    if not graphs:
+        raise UsageError(
+            "this model predicts no semantic graph. Name one that does: "
+            f"{SEMANTIC_MODEL} has the frameworks dm and ucca."
+        )
+    problem = "has several graphs" if fitting else f"has no graph {framework!r}"
+    raise UsageError(f"this model {problem}. Choose with --framework: {', '.join(graphs)}.")

@@ -16,6 +16,7 @@ from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
 from twinarc.model.external_weights import has_external_weights
 from twinarc.model.hub import HUB_ID, HUB_PREFIX, HubModel
+from twinarc.model.migrate import migrate
 from twinarc.model.packs import (
     PROJECT_PACKS,
     how_to_install,
@@ -84,7 +85,7 @@ def read_versioned(path: Path, kind: type[Contents]) -> Contents:
                 f"{path}: format version {version} is newer than this twinarc, which reads "
                 f"up to {FORMAT_VERSION}. Upgrade twinarc."
             )
-        return msgspec.json.decode(data, type=kind)
+        return msgspec.json.decode(migrate(data), type=kind)
     except UnicodeError:
         raise damaged(path, "it is not UTF-8") from None
     except (msgspec.DecodeError, RecursionError) as error:
@@ -126,6 +127,12 @@ class ModelFolder:
         if spec.tasks and not (spec.pieces or spec.reader):
             raise damaged(path / SPEC_FILE, "its tasks have no encoder")
         return cls(path, spec)
+
+    @classmethod
+    def located(cls, model: StrPath) -> Path:
+        """Where a model is. A local one is not read."""
+        path = _located(model)
+        return path if os.path.exists(path / SPEC_FILE) else cls.open(model).path
 
     @classmethod
     def _fetched(cls, remote: HubModel, prefix: str = "") -> ModelFolder:

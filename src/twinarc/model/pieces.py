@@ -88,9 +88,6 @@ class Splitter:
         self._suffix = [spec.root * SHAPES + Shape.ROOT, *(p * SHAPES for p in spec.suffix)]
         self._cached_codes = lru_cache(_CACHED_FORMS)(self._codes)
 
-    def __reduce__(self) -> tuple[type[Splitter], tuple[str, PieceSpec]]:
-        return Splitter, (self._tokenizer.to_str(), self.spec)
-
     def _codes(self, form: str) -> list[int]:
         form = plain_letters(form[:_LONGEST_FORM])[:_CHARACTERS_READ]
         # Byte-level vocabularies spell a word's start with the space before it.

@@ -11,6 +11,7 @@ import numpy as np
 
 from twinarc.arrays import Ints
 from twinarc.errors import ModelError
+from twinarc.model.migrate import migrate
 from twinarc.tasks.base import numbered
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.tasks.table import Task
@@ -44,7 +45,7 @@ class Treebank(msgspec.Struct, frozen=True):
     def conventions(self) -> Conventions:
         try:
             data = zlib.decompressobj().decompress(self.packed, _LARGEST_CONVENTIONS)
-            return msgspec.json.decode(data, type=Conventions)
+            return msgspec.json.decode(migrate(data), type=Conventions)
         except (zlib.error, msgspec.DecodeError) as error:
             raise ModelError(
                 f"the model is damaged: a treebank in its model.json cannot be read ({error}). "

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 import msgspec
-import numpy as np
 
 from twinarc.arrays import Ints
-from twinarc.document import Sentence
+from twinarc.batch import Batch, Column
 from twinarc.tasks.quotes import lookup_form
 
 ROOT, UNKNOWN, RESERVED = range(3)
 
 PosColumn: TypeAlias = Literal["xpos", "upos"]
-Tagger: TypeAlias = Callable[[Sequence[Sentence]], list[list[str | None]]]
 
 
 class ReaderSpec(msgspec.Struct, frozen=True, dict=True):
@@ -33,20 +30,11 @@ class ReaderSpec(msgspec.Struct, frozen=True, dict=True):
     def _numbers(self) -> list[dict[str | None, int]]:
         return [{v: n for n, v in enumerate(each, RESERVED)} for each in (self.words, self.pos)]
 
-    def features(
-        self, sentences: Sequence[Sentence], tagger: Tagger | None
-    ) -> list[dict[str, Ints]]:
-        """For each sentence, the numbers of its root and then its words."""
-        words, pos = self._numbers
-        found: list[dict[str, Ints]] = [{} for _ in sentences]
+    def features(self, batch: Batch, tags: Column | None) -> dict[str, Ints]:
+        """Each node's number as a word, and as one of the supplier's ``tags``."""
+        (words, pos), found = self._numbers, {}
         if self.reads_words:
-            for own, sentence in zip(found, sentences, strict=True):
-                own["words"] = _numbered([lookup_form(word.form) for word in sentence.words], words)
-        if self.pos and tagger:
-            for own, tags in zip(found, tagger(sentences), strict=True):
-                own["pos"] = _numbered(tags, pos)
-        return found
-
-
-def _numbered(values: Sequence[str | None], numbers: dict[str | None, int]) -> Ints:
-    return np.array([ROOT, *(numbers.get(value, UNKNOWN) for value in values)], dtype=np.int64)
+            found["words"] = batch["form"].map(lookup_form).renumbered(words, UNKNOWN)
+        if self.pos and tags:
+            found["pos"] = tags.renumbered(pos, UNKNOWN)
+        return {name: batch.packing.with_roots(own, ROOT) for name, own in found.items()}

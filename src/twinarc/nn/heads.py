@@ -16,8 +16,7 @@ from twinarc.settings.training import Settings
 from twinarc.tasks.base import NO_TARGET, inventory, numbered
 from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.tags import TagTask
-from twinarc.tasks.tree.scores import ARC_NETWORK, LABEL_NETWORK
-from twinarc.tasks.tree.task import RESERVED_POS, TreeTask
+from twinarc.tasks.tree.task import ARC_NETWORK, LABEL_NETWORK, RESERVED_POS, TreeTask
 
 
 class Head(nn.Module):
@@ -38,7 +37,7 @@ class Head(nn.Module):
         """Fold away what only training needs."""
 
     def parts(self) -> dict[str, Part]:
-        """The networks that the task's ``annotate`` runs, by name."""
+        """The networks that the task's ``scores`` runs, by name."""
         raise NotImplementedError
 
 

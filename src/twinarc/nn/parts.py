@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from twinarc.arrays import Array
+from twinarc.backends.dense import DenseBackend
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,14 @@ class Part:
     free_axes: int = 1
 
 
-class TorchBackend:
+class TorchBackend(DenseBackend):
     """Runs parts in float32, on whichever device holds them. They must be in eval mode."""
 
-    def __init__(self, parts: Mapping[str, Part]) -> None:
+    def __init__(self, parts: Mapping[str, Part], batch_size: int | None = None) -> None:
+        super().__init__(batch_size)
         self._parts = parts
 
-    def run(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
+    def run_dense(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         part = self._parts[network]
         device = next(part.module.parameters()).device
         with torch.inference_mode():

@@ -22,7 +22,9 @@ def gpu(name: str) -> torch.device:
     return torch.device(name)
 
 
-def torch_backend(folder: ModelFolder, device: torch.device) -> TorchBackend:
+def torch_backend(
+    folder: ModelFolder, device: torch.device, batch_size: int | None = None
+) -> TorchBackend:
     spec, settings = folder.spec, stored_settings(folder)
     parts: dict[str, Part] = {}
     with torch.random.fork_rng([]):  # building seeds the generator, which is the caller's
@@ -33,4 +35,4 @@ def torch_backend(folder: ModelFolder, device: torch.device) -> TorchBackend:
             parts |= rebuilt_network(folder, spec.tasks, settings).parts()
     for part in parts.values():
         part.module.eval().to(device)
-    return TorchBackend(parts)
+    return TorchBackend(parts, batch_size)

@@ -6,23 +6,22 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, islice
+from itertools import groupby
 from typing import TypeAlias
 
 from twinarc.api import load
 from twinarc.document import Document, Sentence, opens_document
 from twinarc.errors import InputError, OnError, UsageError, skip_or_raise
-from twinarc.formats.conllu import read_conllu
+from twinarc.formats.conllu import read_batches, read_conllu
 from twinarc.formats.conllx import read_conllx
-from twinarc.formats.files import OpenedFile, StrPath, TextFile
+from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import GraphInput, stream_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.inputs import RAW_KINDS, InputKind, file_kind, recognised
 from twinarc.formats.paths import expand_folders
+from twinarc.parser import Parser
 from twinarc.query.query import Match, Query
-from twinarc.query.scanning import scan_conllu
-from twinarc.query.table import ENHANCED, Table, table_of
-from twinarc.runtime.parser import Parser
+from twinarc.query.table import ENHANCED, Table, table_of, tables_in
 
 Source: TypeAlias = StrPath | Document | Sentence | Iterable["Source"]
 
@@ -79,12 +78,6 @@ def _flattened(sources: Iterable[Source]) -> Iterator[StrPath | Document | Sente
             raise UsageError(f"cannot search {type(source).__name__}. Pass {kinds}.")
 
 
-def _chunks(file: TextFile) -> Iterator[str]:
-    """The text in large parts, also from a pipe, which is being read a line at a time."""
-    parts = file.chunks()
-    return iter(lambda: "".join(islice(parts, 500)), "") if isinstance(file, OpenedFile) else parts
-
-
 @dataclass
 class Reader:
     """Makes the tables of the chosen ``graph``. ``parser`` is called only if there is raw text."""
@@ -136,7 +129,8 @@ class Reader:
 
     def _annotated(self, file: TextFile, kind: InputKind) -> Iterator[Table]:
         if kind == "conllu" and self.graph is None:
-            return scan_conllu(_chunks(file), file.name, self.on_error)
+            batches = read_batches(file.lines(), file.name, self.on_error)
+            return (table for batch in batches for table in tables_in(batch))
         if kind == "mrp" or kind == "sdp" or kind == "ucca-xml":
             return self._graphs(file, kind)
         read = read_conllx if kind == "conllx" else read_conllu

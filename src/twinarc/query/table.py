@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import TypeAlias
 
+from twinarc.batch import Batch
 from twinarc.document import EmptyNode, Sentence, Word, comment_value
 from twinarc.errors import InputError
 from twinarc.formats.graph_words import covered_words, word_spans
@@ -99,6 +100,20 @@ def label_part(label: str, part: str) -> str | None:
     """The whole ``label``, its part ``1`` before the first colon, or its part ``2`` after."""
     relation, _, subtype = label.partition(":")
     return {"1": relation, "2": subtype}.get(part, label) or None
+
+
+def tables_in(batch: Batch) -> Iterator[Table]:
+    """The basic tree of each sentence."""
+    cells = {name: batch[name].map(lambda cell: cell or BLANK).values() for name in COLUMNS}
+    arcs = list(
+        zip(batch["head"].values(), batch.packing.ids.tolist(), cells["deprel"], strict=True)
+    )
+    sentences = cache(batch.sentences)
+    for index, (header, words) in enumerate(zip(batch.headers, batch.packing.slices, strict=True)):
+        columns = {name: ["", *own[words]] for name, own in cells.items()}
+        own_arcs = [arc for arc in arcs[words] if arc[0] is not None]
+        make_sentence = partial(lambda place: sentences()[place], index)
+        yield Table(columns, own_arcs, words.stop - words.start, header.comments, make_sentence)
 
 
 def table_of(sentence: Sentence, graph: str | None = None) -> Table:

@@ -10,7 +10,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 import twinarc
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.server import json_api, page_api, schema, udpipe
 from twinarc.server.access import Access
 from twinarc.server.batching import Answers, Batcher, Busy, answers

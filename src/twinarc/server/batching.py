@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
-from typing import TypeAlias
+from functools import partial
+from typing import Self, TypeAlias
 
 from twinarc.document import Document
+from twinarc.errors import InputError, ModelError, TwinarcError
 from twinarc.formats.inputs import InputKind
-from twinarc.runtime.parser import Parser
-from twinarc.runtime.streams import Parseable
+from twinarc.jobs.executors import in_order
+from twinarc.jobs.items import Parseable
+from twinarc.jobs.processes import Processes
+from twinarc.parser import Parser
 
 BATCH_CHARACTERS = 50_000
 MAX_WAITING, MAX_LONG_WAITING = 256, 8
@@ -37,7 +40,10 @@ class PipeArguments:
 
 @dataclass(eq=False)
 class Job:
-    """``size`` is the work, in characters. ``write`` runs wherever the text is parsed."""
+    """``size`` is the work, in characters. ``write`` runs wherever the text is parsed.
+
+    ``notices`` is filled before the result is.
+    """
 
     parser: Parser
     arguments: PipeArguments
@@ -45,6 +51,7 @@ class Job:
     size: int
     write: Callable[[Document], bytes]
     result: Future[bytes] = field(default_factory=Future)
+    notices: list[str] = field(default_factory=list)
 
     def is_like(self, other: Job) -> bool:
         return self.parser is other.parser and self.arguments == other.arguments
@@ -59,13 +66,69 @@ class Call:
     result: Future[bytes] = field(default_factory=Future)
 
 
-Answers: TypeAlias = Callable[[list[Job]], Iterator[bytes]]
+Reply: TypeAlias = tuple[bytes, list[str]] | TwinarcError  # a body and its notices, or a refusal
+Request: TypeAlias = tuple[Parseable, Callable[[Document], bytes]]
+Answers: TypeAlias = Callable[[list[Job]], list[Reply]]
 
 
-def answers(batch: list[Job]) -> Iterator[bytes]:
+def answers(batch: list[Job]) -> list[Reply]:
     """The replies to jobs of one kind, in order."""
-    documents = batch[0].parser.pipe([job.text for job in batch], **asdict(batch[0].arguments))
-    return (job.write(document) for job, document in zip(batch, documents, strict=True))
+    return _answering(batch)()
+
+
+def _answering(batch: list[Job]) -> Callable[[], list[Reply]]:
+    """A call that pickles, if the jobs' ``write`` functions do."""
+    requests = [(job.text, job.write) for job in batch]
+    return partial(_replies, batch[0].parser, batch[0].arguments, requests)
+
+
+def _replies(parser: Parser, arguments: PipeArguments, requests: Sequence[Request]) -> list[Reply]:
+    errors: dict[int | None, InputError] = {}
+
+    def refuse(error: InputError) -> None:
+        errors.setdefault(error.index, error)
+        error.index = None
+
+    replies: list[Reply] = []
+    documents = parser.pipe([text for text, _ in requests], on_error=refuse, **asdict(arguments))
+    for index, (document, (_, write)) in enumerate(zip(documents, requests, strict=True)):
+        replies.append(errors.get(index) or (write(document), all_notices(document)))
+    return replies
+
+
+def all_notices(document: Document) -> list[str]:
+    """The document's own, and those of its sentences, each after its line."""
+    placed = (str(InputError(text, None, s.line)) for s in document.sentences for text in s.notices)
+    return [*document.notices, *placed]
+
+
+class Workers:
+    """Answers one batch in this process, and those that come meanwhile in so many others.
+
+    A process starts when it is first needed, so a server with one client at a time has none.
+    """
+
+    def __init__(self, processes: int) -> None:
+        self._processes, self._parsing_here = Processes(max(1, processes)), threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._processes.__exit__()
+
+    def answers(self, batch: list[Job]) -> list[Reply]:
+        if self._parsing_here.acquire(blocking=False):
+            try:
+                return answers(batch)
+            finally:  # before any reply, after which the client's next request may come
+                self._parsing_here.release()
+        try:
+            calls, pool = [_answering(batch)], self._processes
+            ((_, replies),) = in_order(calls, pool.submit, pool.capacity)
+        except (ModelError, OSError):  # no worker can start, as when the model has been replaced
+            return answers(batch)
+        return replies
 
 
 class Batcher:
@@ -150,17 +213,19 @@ def _call(call: Call) -> None:
 
 
 def _parse(batch: list[Job], answer: Answers) -> None:
-    """Halve a batch that fails, until the fault is one job's alone."""
-    if not batch:
-        return
-    first, unanswered = batch[0], deque(batch)
+    """Halve a batch that fails as a whole, until the fault is one job's alone."""
     try:
-        for reply in answer(batch):
-            unanswered.popleft().result.set_result(reply)
+        replies = answer(batch) if batch else []
     except Exception as error:
         if len(batch) == 1:
-            first.result.set_exception(error)
-            return
-    rest = list(unanswered)
-    _parse(rest[: len(rest) // 2], answer)
-    _parse(rest[len(rest) // 2 :], answer)
+            batch[0].result.set_exception(error)
+        else:
+            _parse(batch[: len(batch) // 2], answer)
+            _parse(batch[len(batch) // 2 :], answer)
+        return
+    for job, reply in zip(batch, replies, strict=True):
+        if isinstance(reply, Exception):
+            job.result.set_exception(reply)
+        else:
+            body, job.notices = reply
+            job.result.set_result(body)

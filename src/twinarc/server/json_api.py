@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -19,7 +20,7 @@ from twinarc.errors import UsageError
 from twinarc.formats.json import sentence_object
 from twinarc.model.spec import UD
 from twinarc.server import schema
-from twinarc.server.batching import Batcher, Job, PipeArguments
+from twinarc.server.batching import Batcher, Job, PipeArguments, all_notices
 from twinarc.server.guard import MAX_BODY_BYTES
 from twinarc.server.models import Models
 from twinarc.tasks.graphs.enhanced import ENHANCED
@@ -29,6 +30,7 @@ Body = TypeVar("Body")
 
 _DRAWING_COST = 10  # a reply with drawings is about this many times as large
 _CUBED_WORDS_PER_CHARACTER = 5000  # marginals and k-best search take time with the cube
+_NOTICES_IN_HEADER = 3
 _WORD = re.compile(r"\w+|\S")
 _MEDIA_TYPES = {"json": "application/json", "conllu": "text/plain"}
 
@@ -40,8 +42,9 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
     async def parse(request: Request) -> Response:
         """Words, tags, trees and graphs, as from `twinarc parse`."""
         asked = decoded(await request.body(), schema.ParseRequest)
-        result = await batcher.run(_job(asked, models))
-        return Response(result, media_type=_MEDIA_TYPES[asked.output])
+        job = _job(asked, models)
+        result = await batcher.run(job)
+        return Response(result, 200, notice_header(job.notices), _MEDIA_TYPES[asked.output])
 
     @router.get("/health", openapi_extra=schema.returning(schema.Health))
     async def health() -> Response:
@@ -50,6 +53,11 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
         return Response(msgspec.json.encode(state), media_type=_MEDIA_TYPES["json"])
 
     return router
+
+
+def notice_header(notices: list[str]) -> dict[str, str]:
+    """The first notices as a list in JSON, which escapes all that a header cannot hold."""
+    return {"Twinarc-Notices": json.dumps(notices[:_NOTICES_IN_HEADER])} if notices else {}
 
 
 def decoded(body: bytes, kind: type[Body]) -> Body:
@@ -99,7 +107,7 @@ def _json(
         drawn = {"drawings": list(drawings(sentence))} if drawings else {}
         reply.write(b"," if number else b"")
         reply.write(msgspec.json.encode(sentence_object(sentence) | drawn))
-    reply.write(b"]}")
+    reply.write(b'],"notices":%b}' % msgspec.json.encode(all_notices(document)))
     return reply.getvalue()
 
 

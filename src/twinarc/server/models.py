@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from twinarc.errors import UsageError
 from twinarc.model.languages import chosen_language, language_names
 from twinarc.model.spec import ModelSpec
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 
 _TREEBANK = re.compile(r"UD_(\w+)-(\w+)")
 _UDPIPE_RELEASE = re.compile(r"-ud(-[0-9.]+){0,2}$")  # as in english-ewt-ud-2.15-241121

@@ -15,7 +15,7 @@ from twinarc.formats.inputs import InputKind, recognised
 from twinarc.formats.markup import MARKUP_KINDS
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.spec import TREE
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.server.page_schema import Entry, Opened, entry_of
 
 _SENTENCES_A_PART = 200

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, json
 
-from twinarc.runtime.parser import MAX_K
+from twinarc.engine.request import MAX_K
 from twinarc.server.forms import MULTIPART, URLENCODED
 
 _REFERENCE = "#/components/schemas/{name}"
@@ -108,6 +108,7 @@ class Sentence(Struct):
 class Parsed(Struct):
     model: str
     sentences: list[Sentence]
+    notices: list[str]
 
 
 class Refusal(Struct):

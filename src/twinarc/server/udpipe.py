@@ -16,7 +16,7 @@ from twinarc.errors import UsageError
 from twinarc.evaluation.validation import treebank_labels
 from twinarc.formats.inputs import InputKind
 from twinarc.model.spec import TOKENS
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.server import forms, schema
 from twinarc.server import udpipe_formats as formats
 from twinarc.server.batching import Batcher, Job, PipeArguments

@@ -3,124 +3,60 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Bools, Floats, Ints
-from twinarc.columns import column, fill, word_count
+from twinarc.batch import Batch
 from twinarc.document import Sentence, Word
 from twinarc.errors import ModelError
-from twinarc.tasks.batching import equal_length_batches
+from twinarc.graph import Graph
 
 if TYPE_CHECKING:
     from twinarc.settings.training import Settings
-    from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser
 
 UD = "ud"  # the framework of treebanks, and the name of one that is given none
 NO_TARGET = -100  # adds no loss: the root, padding, and what is not annotated
-_ROWS_PER_RUN = 512
 
 Label = TypeVar("Label")
 
 
 @dataclass(frozen=True)
 class Options:
-    """What a caller wants beyond the plain parse."""
+    """What a caller wants beyond the plain parse.
+
+    ``renewed`` has the sentences that get a new confidence even so, since theirs is stale.
+    """
 
     confidence: bool = False
     k_best: int | None = None
     keep: bool = False
+    renewed: frozenset[int] = frozenset()
 
 
 PLAIN = Options()
 
 
 @dataclass(frozen=True)
-class Corrections:
-    """What follows from the cells that the user gave. Words and sentences go by their ``id()``."""
-
-    retagged: set[int] = field(default_factory=set)  # words that the model would tag otherwise
-    renewed: set[int] = field(default_factory=set)  # sentences that need a new confidence
-
-
-@dataclass
 class Encoded:
-    """Sentences and their vectors ``[node, width]``: each sentence's root, then its words.
+    """A batch and its vectors ``[node, width]``.
 
-    ``encode`` serves a task that cuts words otherwise, and ``lemmatiser`` is the supplier's.
+    ``encode`` serves a task that cuts words otherwise, and ``mend_lemmas`` is the supplier's.
     """
 
-    sentences: Sequence[Sentence]
+    batch: Batch
     vectors: Floats
-    batch_size: int
-    options: Options = PLAIN
-    corrections: Corrections = field(default_factory=Corrections)
-    encode: Callable[[Sequence[Sentence]], Encoded] | None = None
-    lemmatiser: NodeLemmatiser | None = None
+    encode: Callable[[Batch], Encoded]
+    mend_lemmas: Callable[[Graph], None] | None = None
 
-    @cached_property
-    def words(self) -> list[Word]:
-        return [word for sentence in self.sentences for word in sentence.words]
-
-    @cached_property
-    def sizes(self) -> list[int]:
-        """The number of words in each sentence."""
-        return list(map(word_count, self.sentences))
-
-    def column(self, cell: str) -> list[Any]:
-        """One cell of every word. Unlike ``words``, this makes no objects."""
-        return list(chain.from_iterable([column(sentence, cell) for sentence in self.sentences]))
-
-    def fill(self, cell: str, values: list[Any]) -> None:
-        """Set one cell of every word."""
-        for sentence, own in zip(self.sentences, self._slices, strict=True):
-            fill(sentence, cell, values[own])
-
-    @cached_property
-    def _slices(self) -> list[slice]:
-        return [slice(*pair) for pair in pairwise(accumulate(self.sizes, initial=0))]
-
-    @cached_property
-    def root_rows(self) -> Ints:
-        return np.array([*accumulate((size + 1 for size in self.sizes[:-1]), initial=0)])
-
-    @cached_property
-    def word_rows(self) -> Ints:
-        """Each word's row of ``vectors``."""
-        is_word = np.ones(len(self.vectors), bool)
-        is_word[self.root_rows] = False
-        return is_word.nonzero()[0]
-
-    def batches(self) -> Iterator[tuple[list[int], Ints]]:
-        """Indices of sentences of one length, and their rows of ``vectors``, ``[batch, node]``."""
-        sizes = [size + 1 for size in self.sizes]
-        for batch in equal_length_batches(sizes, self.batch_size):
-            yield batch, self.root_rows[batch][:, None] + np.arange(sizes[batch[0]])
-
-    def batch_vectors(self, rows: Ints) -> Floats:
-        """``vectors[rows]`` for a batch, which is a view if its sentences are neighbours."""
-        first, last = rows[0, 0], rows[-1, -1]
-        if last + 1 - first > rows.size:
-            return self.vectors[rows]
-        return self.vectors[first : last + 1].reshape(*rows.shape, -1)
-
-    def by_sentence(self, per_word: Sequence[Label]) -> Iterator[Sequence[Label]]:
-        return (per_word[own] for own in self._slices)
-
-    def vector_runs(self) -> Iterator[tuple[slice, Floats]]:
-        """The words' vectors, a few hundred at a time, and their places in a column."""
-        for run in row_runs(len(self.word_rows)):
-            yield run, self.vectors[self.word_rows[run]]
-
-    def word_runs(self) -> Iterator[tuple[list[Word], Floats]]:
-        """The same, with the words themselves."""
-        return ((self.words[run], vectors) for run, vectors in self.vector_runs())
+    def word_vectors(self, words: Ints | slice = slice(None)) -> dict[str, Floats]:
+        """The input of a network that reads each word alone."""
+        return {"vectors": self.vectors[self.batch.packing.word_rows[words]]}
 
 
 @dataclass(frozen=True)
@@ -185,8 +121,12 @@ class BaseTask(msgspec.Struct, frozen=True, dict=True, kw_only=True, tag_field="
         """Targets for a batch's words that are too large to keep for a whole treebank."""
         return {}
 
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        """Write predictions onto the words."""
+    def scores(self, encoded: Encoded, backend: Backend) -> Any:
+        """The networks' scores for a batch. Those that depend on a choice come on demand."""
+        raise NotImplementedError
+
+    def decode(self, scores: Any, batch: Batch, options: Options = PLAIN) -> Batch:
+        """A batch with the predictions. The arguments stay as they are."""
         raise NotImplementedError
 
     def labels(self) -> dict[str, Sequence[str]]:
@@ -226,11 +166,6 @@ def numbered(labels: Iterable[Label]) -> dict[Label | None, int]:
 
 def node_targets(numbers: Iterable[int]) -> Ints:
     return np.array([NO_TARGET, *numbers], dtype=np.int64)
-
-
-def row_runs(rows: int, size: int = _ROWS_PER_RUN) -> Iterator[slice]:
-    """Slices short enough that a network's intermediate arrays stay in the cache."""
-    return (slice(start, start + size) for start in range(0, rows, size))
 
 
 def check_label_count(scores: Array, labels: Sized) -> Array:

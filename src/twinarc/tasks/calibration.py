@@ -18,9 +18,8 @@ _PULL = 2.0  # towards no change, which keeps a tiny or flawless dev set from ru
 
 
 class Ranked(NamedTuple):
-    """A row for each tree, a sentence's best first, with chances that are only tempered."""
+    """A row for each of a sentence's trees, the best first, with chances that are only tempered."""
 
-    owners: Ints
     heads: Ints  # [tree, word]
     relations: Ints  # [tree, word]
     tree_chances: Floats

@@ -1,26 +1,31 @@
-"""Finding the cells that a user's corrections have left behind."""
+"""Finding the cells that a correction or a new tree has left behind."""
 
 from __future__ import annotations
+
+import re
 
 from twinarc.document import Sentence, Word
 from twinarc.errors import InputError
 from twinarc.relations import universal
 
+OWN_NUMBER = re.compile(r"[0-9.]+(e-[0-9]+)?")  # any other value of our keys is the user's
+
 
 def clear_stale_deps(sentence: Sentence) -> bool:
     """Empty each DEPS that contradicts its word's arc, and its confidence. True if any did."""
-    stale = [word for word in sentence.words if _contradicts_arc(word)]
+    stale = [word for word in sentence.words if contradicts_arc(word)]
     for word in stale:
         word.deps = word.confidence = None
     if stale:
-        words = ", ".join(f"{w.id} ({w.form:.30})" for w in stale[:5]) + ", …" * (len(stale) > 5)
+        words = ", ".join(f"{w.id} ({w.form:.30})" for w in stale[:5])
+        more = ", …" if len(stale) > 5 else ""
         sentence.notices.append(
-            f"DEPS contradicts HEAD or DEPREL at word {words}, so it was made again."
+            f"DEPS contradicts HEAD or DEPREL at word {words}{more}, so it was made again."
         )
     return bool(stale)
 
 
-def _contradicts_arc(word: Word) -> bool:
+def contradicts_arc(word: Word) -> bool:
     """Enhanced graphs leave out a basic arc only at an empty node or a relative pronoun."""
     if word.head is None or not word.deps:
         return False
@@ -51,3 +56,15 @@ def has_stale_confidence(sentence: Sentence, corrected: bool) -> bool:
     if stale:
         sentence.notices.append("the confidence was that of an earlier tree, so it was made again.")
     return stale
+
+
+def clear_confidence(sentence: Sentence) -> bool:
+    """Remove the chances and the rank of a tree that has been replaced. True if it had any."""
+    keys = ("confidence", "rank", "probability")
+    stale = [key for key in keys if OWN_NUMBER.fullmatch(sentence.comment(key) or "")]
+    words = [word for word in sentence.words if word.confidence is not None]
+    for key in stale:
+        sentence.set_comment(key, None)
+    for word in words:
+        word.confidence = None
+    return bool(stale or words)

@@ -8,12 +8,15 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from twinarc.arrays import Array, Backend, Floats, Ints
+from twinarc.arrays import Backend, Floats, Ints
+from twinarc.batch import Batch, Column
 from twinarc.document import Sentence, Word
 from twinarc.tasks.base import (
     NO_TARGET,
+    PLAIN,
     BaseTask,
     Encoded,
+    Options,
     TaskData,
     check_label_count,
     inventory,
@@ -21,6 +24,7 @@ from twinarc.tasks.base import (
     numbered,
 )
 
+RETAGGED = "retagged"  # a batch's column of the words that the model would have tagged otherwise
 _AGAINST_GIVEN = 1000  # in log odds: only where no combination has all that is given
 _STRAY_SHARE = 0.02  # of the tagged words; so few XPOS tags are slips, and no tag set
 _METRICS = {"upos": "UPOS", "xpos": "XPOS", "feats": "UFeats"}
@@ -30,7 +34,7 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
     """Tagging. ``columns`` has the labels of those that the treebank fills.
 
     A word's features are one label. ``combinations`` has the labels that were seen together, one
-    from each column, and a word gets the likeliest of those.
+    from each column, and a word gets the likeliest of those. With none, any labels go together.
     """
 
     head = "heads.TagHead"
@@ -56,7 +60,7 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
         return replace(self, corpora=shared.corpora)
 
     def extended(self, learned: TagTask) -> TagTask:
-        """What a few sentences show together is too little to restrict a model of format 1 to."""
+        """Labels that were free stay so, unless the new data shows as many as the model has."""
         both = super().extended(learned)
         comparable = list(self.columns) == list(learned.columns) == list(both.columns)
         covered = self.combinations or all(
@@ -80,10 +84,10 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
         return np.asarray(np.ravel_multi_index(tuple(numbers), sizes))
 
     @cached_property
-    def _cells(self) -> dict[str, Array]:
+    def _cells(self) -> dict[str, list[str | None]]:
         """By column, what each label writes."""
         return {
-            column: np.array([None if label == "_" else label for label in labels], object)
+            column: [None if label == "_" else label for label in labels]
             for column, labels in self.columns.items()
         }
 
@@ -105,21 +109,19 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
                 own["feats"][:] = NO_TARGET
         return targets
 
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        found = np.empty((len(self.columns), len(encoded.word_rows)), int)
-        for run, vectors in encoded.vector_runs():
-            scores = backend.run("tags", {"vectors": vectors})
-            own = [check_label_count(scores[c], labels) for c, labels in self.columns.items()]
-            best = self._best(own)
-            if encoded.options.keep:
-                words = encoded.words[run]
-                free, best = best, self._best(self._steered(words, own))
-                encoded.corrections.retagged.update(
-                    id(words[row]) for row in np.flatnonzero(free[0] != best[0])
-                )
-            found[:, run] = best
-        for (column, cells), numbers in zip(self._cells.items(), found, strict=True):
-            encoded.fill(column, cells[numbers].tolist())
+    def scores(self, encoded: Encoded, backend: Backend) -> list[Floats]:
+        """For each column, ``[word, label]``."""
+        scores = backend.run("tags", encoded.word_vectors())
+        return [check_label_count(scores[name], labels) for name, labels in self.columns.items()]
+
+    def decode(self, scores: Sequence[Floats], batch: Batch, options: Options = PLAIN) -> Batch:
+        best, found = self._best(scores), {}
+        if options.keep:
+            free, best = best, self._best(self._steered(batch, scores))
+            found[RETAGGED] = Column((free[0] != best[0]).astype(np.int64), (False, True))
+        for (name, cells), numbers in zip(self._cells.items(), best, strict=True):
+            found[name] = Column(numbers, cells)
+        return batch.with_columns(found)
 
     def _best(self, scores: Sequence[Floats]) -> Ints:
         """``[column, word]``: the labels of each word's best combination."""
@@ -132,13 +134,13 @@ class TagTask(BaseTask, frozen=True, dict=True, tag="tags"):
             best[:, rows] = self._combined[:, np.argmax(totals, axis=1)]
         return best
 
-    def _steered(self, words: Sequence[Word], scores: Sequence[Floats]) -> list[Floats]:
+    def _steered(self, batch: Batch, scores: Sequence[Floats]) -> list[Floats]:
         """The scores, with each label that a word already has far ahead of the others."""
         steered = [own.copy() for own in scores]
-        for own, (column, numbers) in zip(steered, self._numbers.items(), strict=True):
-            for row, word in enumerate(words):
-                if (number := numbers.get(getattr(word, column))) is not None:
-                    own[row, number] += _AGAINST_GIVEN
+        for own, (name, numbers) in zip(steered, self._numbers.items(), strict=True):
+            given = batch[name].renumbered(numbers, NO_TARGET)
+            words = np.flatnonzero(given != NO_TARGET)
+            own[words, given[words]] += _AGAINST_GIVEN
         return steered
 
     def cell_labels(self) -> dict[str, tuple[str, ...]]:

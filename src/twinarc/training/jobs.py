@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from twinarc.engine.loading import load_engine
 from twinarc.errors import UsageError
 from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import InputKind
 from twinarc.model.folder import SPEC_FILE, ModelFolder
-from twinarc.runtime.loading import load_parser
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.settings.training import Settings
 from twinarc.tasks.base import UD
 from twinarc.tasks.table import framework_of
@@ -47,7 +47,7 @@ def label_text(
     parser = segmenter = load(teacher, threads=settings.machine.threads or None)
     if not parser.spec.segmentation:
         models.append(ModelFolder.open(settings.supplier))
-        segmenter = load_parser(models[-1], threads=1)
+        segmenter = Parser(load_engine(models[-1]), threads=1)
     return Labeller(parser, segmenter, models, folder, reporter).label(files, kind)
 
 

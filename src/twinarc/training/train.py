@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from twinarc.errors import ModelError, UsageError
+from twinarc.language.identifier import is_identifiable
 from twinarc.model.card import score_rows, size
 from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, SUPPLIER_FOLDER, ModelFolder
 from twinarc.model.language_codes import english_names
 from twinarc.model.spec import TOKENS
-from twinarc.runtime.identifier import is_identifiable
 from twinarc.settings.training import Settings
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.training.data.corpus import Corpus, Split

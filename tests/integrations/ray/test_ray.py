@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -20,8 +21,8 @@ from twinarc.formats.text import Passage
 from twinarc.integrations.ray import ParseColumn, start_local
 from twinarc.integrations.ray.cluster import RayWorkers
 from twinarc.integrations.ray.driver import SHARD_CHARACTERS
-from twinarc.runtime.shards import Shard
-from twinarc.runtime.workers import results
+from twinarc.jobs.executors import in_order
+from twinarc.jobs.shards import Shard
 
 from support import twinarc_error, twinarc_output
 
@@ -158,10 +159,15 @@ def address(environment):
 def test_a_shard_that_always_kills_its_worker_is_named(address, monkeypatch):
     monkeypatch.setattr("twinarc.integrations.ray.cluster._connect", lambda *_: None)
     monkeypatch.setattr(ray, "shutdown", lambda: None)  # the other tests share this connection
-    shards = [Shard([Passage(text, 0, 7, "a.txt", True)]) for text in ("Fine.", "Poison\nhere.")]
-    with RayWorkers(lambda data: os._exit(1) if b"Poison" in data else data, address, 1) as workers:
-        done = results(shards, workers)
-        assert next(done)[1] == shards[0].payload
+    shards = [
+        Shard(texts=[(Passage(text, 0, 7, "a.txt", True), None)])
+        for text in ("Fine.", "Poison\nhere.")
+    ]
+    calls = iter([partial(abs, -1)])
+    with RayWorkers(address, 1) as workers:
+        submit = lambda _: workers.submit(next(calls, partial(os._exit, 1)))  # noqa: E731
+        done = in_order(shards, submit, workers.capacity, Shard.place)
+        assert next(done) == (shards[0], 1)
         with pytest.raises(twinarc.TwinarcError, match=r"^a\.txt:7-8: a worker died each of the 4"):
             next(done)
 

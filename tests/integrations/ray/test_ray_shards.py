@@ -5,7 +5,6 @@ import io
 import json
 import os
 import pickle
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -14,8 +13,8 @@ import twinarc
 from twinarc.cli.main import application
 from twinarc.formats.graph_files import write_graphs
 from twinarc.integrations.ray import cluster, driver, locations
+from twinarc.jobs.executors import Inline
 from twinarc.model.folder import ModelFolder
-from twinarc.runtime.workers import InProcess
 
 from support import graphs, rows
 
@@ -33,17 +32,17 @@ def parsed(tmp_path, monkeypatch):
     """The source of each shard that was given to a worker."""
     shards = []
 
-    def workers(work, *_):
-        def watched(payload):
-            items = pickle.loads(payload)[0]
-            shards.append(getattr(items[-1], "source", None) if items else None)
-            return work(payload)
+    class Watched(Inline):
+        def submit(self, call):
+            for text, _ in call.args[0][-1:] or [(None, None)]:
+                shards.append(getattr(getattr(text, "headers", [text])[-1], "source", None))
+            return super().submit(pickle.loads(pickle.dumps(call)))
 
-        return nullcontext(InProcess(watched))
-
+    for reader in ("batch", "formats.conllu"):
+        monkeypatch.setattr(f"twinarc.{reader}.WORDS_READ_AT_ONCE", 1)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(driver, "SHARD_CHARACTERS", 5)
-    monkeypatch.setattr(driver, "RayWorkers", workers)
+    monkeypatch.setattr(driver, "RayWorkers", lambda *_: Watched())
     Path("a.txt").write_bytes(TEXT.encode())
     return shards
 
@@ -141,7 +140,7 @@ def test_bad_input_has_its_line_and_finished_shards_are_kept(parsed):
     Path("c.conllu").write_text(CONLLU + rows("1 Go", "2 on"))
     parse("--ray c.conllu -o out")
     parse("c.conllu -o expected")
-    assert len(parsed) == 2  # the new sentence, and the one that was last before
+    assert len(parsed) == 1  # the new sentence
     assert Path("out/c.conllu").read_text() == Path("expected").read_text()
 
 

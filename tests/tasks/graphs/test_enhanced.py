@@ -3,10 +3,17 @@ import numpy as np
 import pytest
 
 import twinarc
+from twinarc.batch import Batch
 from twinarc.tasks.base import Encoded, TaskData
-from twinarc.tasks.graphs.enhanced import EnhancedTask, gold_arcs, write_arcs
+from twinarc.tasks.graphs.enhanced import EnhancedTask, deps_column, gold_arcs
 
 from support import EWT, needs_shared, rows, sentences_of
+
+
+def write_arcs(sentence, arcs):
+    cells = deps_column(Batch.of([sentence]), arcs).values()
+    for word, deps in zip(sentence.words, cells, strict=True):
+        word.deps = deps
 
 
 def sentence_of(*words):
@@ -91,16 +98,17 @@ def test_whatever_the_scores_every_word_is_reachable_and_agrees_with_its_tree(bi
     sentences[0].words[3].deprel = "unheard"
 
     class Noise:
-        def run(self, network, inputs):
+        def run(self, network, inputs, offsets=None):
             if "vectors" not in inputs:
                 return {
                     "relations": random.normal(size=(len(inputs["as_head"]), len(task.relations)))
                 }
             roles = dict.fromkeys(("as_dependent", "as_head"), inputs["vectors"])
-            return {"arcs": random.normal(bias, size=(len(inputs["vectors"]), 7, 7)), **roles}
+            return {"arcs": random.normal(bias, size=50 * 7 * 7), **roles}
 
-    task.annotate(Encoded(sentences, np.zeros((350, 2)), 16), Noise())
-    for sentence in sentences:
+    batch = Batch.of(sentences)
+    scores = task.scores(Encoded(batch, np.zeros((350, 2)), None), Noise())
+    for sentence in task.decode(scores, batch).sentences():
         edges = [(head, word.id) for word in sentence.words for head, _ in word.enhanced]
         assert networkx.descendants(networkx.DiGraph(edges), 0) == set(range(1, 7))
         for word in sentence.words:
@@ -129,6 +137,7 @@ def test_the_antecedent_takes_the_role_of_a_pronoun_that_becomes_ref():
             "3 sank sink VERB _ _ 1 acl:relcl 1:acl:relcl",
         )
     )
-    arcs = [(1, 0, "root"), (2, 3, "_"), (2, 1, "ref"), (3, 1, "acl:relcl")]
-    assert learned([sentence])._with_antecedents(sentence, arcs)[4:] == [(1, 3, "nsubj")]
-    assert len(learned([sentence])._with_antecedents(sentence, arcs)) == 5
+    basic, deprels = [(1, 0, "root"), (2, 3, "_"), (3, 1, "acl:relcl")], ["root", "nsubj", "acl"]
+    task, arcs = learned([sentence]), [*basic, (2, 1, "ref")]
+    assert task._with_antecedents(arcs, basic, deprels)[4:] == [(1, 3, "nsubj")]
+    assert len(task._with_antecedents(arcs, basic, deprels)) == 5

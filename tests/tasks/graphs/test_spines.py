@@ -5,7 +5,6 @@ import pytest
 
 from twinarc.decode.ucca import WordArcs
 from twinarc.tasks.graphs.spines import SpineChooser, siblings_in
-from twinarc.tasks.graphs.ucca import UccaTask
 
 TAGS = ["_", "C", "P", "C/P"]
 LABELS = ["root", "A@1", "E@1", "A@2", "~@0"]
@@ -61,11 +60,6 @@ def test_dependents_together_outweigh_a_tag_that_one_alone_does_not():
     assert chosen([head, {"_": 1}, {"_": 1}], [0, 1, 1], [{"root": 1}, arc, arc])[0][0] == "P"
 
 
-def test_a_model_without_siblings_chooses_each_part_alone():
-    tags, labels = [{"_": 1}, {"C": 0.55, "P": 0.45}], [{"A@1": 0.9, "E@1": 0.1}, {"root": 1}]
-    assert chosen(tags, [2, 0], labels, siblings=[]) == (["_", "C"], ["A@1", "root"])
-
-
 def test_one_word_keeps_its_likeliest_tag():
     assert chosen([{"C": 0.6, "P": 0.4}], [0], [{"root": 1}]) == (["C"], ["root"])
 
@@ -75,13 +69,3 @@ def test_a_bare_root_is_a_scene_that_punctuation_can_stand_beside():
     labels = np.array([[1, 0, 0], [0, 0.2, 0.8], [0, 0.2, 0.8]], np.float32)
     _, found = chooser.choose(np.ones((3, 1), np.float32), np.array([0, 1, 2]), labels)
     assert found.tolist() == [0, 2, 1]
-
-
-def test_a_few_sentences_do_not_restrict_a_model_without_siblings():
-    def task(tags, siblings):
-        return UccaTask("ucca", tuple(tags), tuple(LABELS), (), tuple(siblings))
-
-    older, few = task(TAGS, []), task(TAGS[:2], SIBLINGS[:1])
-    assert older.extended(few).siblings == ()
-    assert older.extended(task(TAGS, SIBLINGS)).siblings == tuple(SIBLINGS)
-    assert task(TAGS, SIBLINGS[1:]).extended(few).siblings == (*SIBLINGS[1:], SIBLINGS[0])

@@ -10,6 +10,7 @@ from twinarc.tasks.lemmas.edit_scripts import edit_script
 from twinarc.tasks.lemmas.task import LemmaTask
 
 from support import sentences_of
+from support.lemmas import lemmas_of
 
 PAST, BASE = Tag("VERB", "VBD", ""), Tag("VERB", "VB", "")
 NAME, NUMBER = Tag("PROPN", "NNP", ""), Tag("NUM", "CD", "")
@@ -88,7 +89,7 @@ def test_context_chooses_among_real_rivals_and_nowhere_else(favourite):
         asked.extend(rows)
         return np.array([[9.0 * (script == wanted) for script in task.scripts]] * len(rows))
 
-    assert task.lemmas(words(PAST, "was lay con\xadzoved"), scores)[:2] == ["be", favourite]
+    assert lemmas_of(task, words(PAST, "was lay con\xadzoved"), scores)[:2] == ["be", favourite]
     assert 0 not in asked
 
 
@@ -105,15 +106,6 @@ def test_fine_tuning_keeps_the_old_words_and_adds_the_new():
 
     both = task(TREEBANK, LEXICON).extended(task(words(PAST, "flew:fly"), [])).dictionary
     assert [best(form, PAST, both) for form in ("woke", "flew", "zoved")] == ["wake", "fly", "zove"]
-
-
-def test_a_few_sentences_do_not_replace_what_a_model_of_format_1_knows():
-    old = replace(LemmaTask.of_scripts(TREEBANK), known=("move", "see", "walk"))
-    few = words(PAST, "flew:fly")
-    tuned = old.extended(
-        replace(LemmaTask.of_scripts(few), dictionary=Dictionary.learn(few, [], True))
-    )
-    assert (tuned.dictionary, tuned.known) == (None, old.known)
 
 
 def test_fine_tuning_keeps_the_lexicon_s_words_even_those_that_count_0():

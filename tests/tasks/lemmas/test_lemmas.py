@@ -1,8 +1,6 @@
-import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from msgspec.structs import replace
 
 from twinarc import Word
 from twinarc.tasks.lemmas.applicable import ScriptIndex
@@ -48,33 +46,6 @@ def test_the_index_finds_every_script_that_gives_a_lemma(form):
     for lemma in {*filter(None, lemmas), "other"}:
         expected = [number for number, own in enumerate(lemmas) if own == lemma]
         assert sorted(ScriptIndex(scripts).giving(form, lemma)) == expected
-
-
-@pytest.mark.parametrize(
-    ("form", "lead", "expected"),
-    [
-        ("chased", 3, "chase"),
-        ("chased", 5, "chas"),  # the network is too sure
-        ("blogged", 3, "blogg"),  # neither is known
-        ("bared", 3, "bar"),  # both are
-    ],
-)
-def test_in_format_1_an_unknown_lemma_gives_way_to_a_close_known_one(form, lead, expected):
-    pairs = [("walked", "walk"), ("chase", "chase"), ("bar", "bar"), ("bared", "bare")]
-    words = [Word(1, *pair) for pair in [*pairs, ("Blogge", "Blogge")]]
-    task = replace(LemmaTask.of_scripts(words), known=("bar", "bare", "chase", "walk"))
-    odds = {edit_script("walked", "walk"): lead, edit_script("bared", "bare"): 0}
-    scores = np.array([[odds.get(script, -20) for script in task.scripts]], np.float32)
-    assert task.lemmas([Word(1, form)], scores.__getitem__) == [expected]
-
-
-@pytest.mark.parametrize(("form", "expected"), [("moped", "moped"), ("me", "me"), ("’s", "'s")])
-def test_a_word_is_not_cut_down_to_a_known_lemma_of_a_letter_or_two(form, expected):
-    pairs = [("stopped", "stop"), ("mo", "mo"), ("’s", "'s"), ("me", "i")]
-    words = [Word(1, *pair) for pair in pairs]
-    task = replace(LemmaTask.of_scripts(words), known=("'s", "i", "mo", "stop"))
-    scores = np.array([[1] + [0] * (len(task.scripts) - 1)], np.float32)
-    assert task.lemmas([Word(1, form)], scores.__getitem__) == [expected]
 
 
 cells = st.text("abAB'İıßΣς ", min_size=1, max_size=6).filter(lambda text: text == text.strip())

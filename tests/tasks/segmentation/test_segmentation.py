@@ -20,8 +20,8 @@ TASK = SegmentationTask.learn([*GOLD, *HANGUL], reach=3, features=1000)
 
 def cut(characters, scores):
     cuts = Cuts(TASK, characters, TASK.inputs(characters), scores, np.zeros_like)
-    found = (cuts.columns(numbers, 0) for numbers in cuts.sentences(0, one_sentence=False))
-    return [columns.token_objects(columns.word_objects()) for columns in found]
+    batch = cuts.batch(list(cuts.sentences(0, one_sentence=False)))
+    return [sentence.tokens for sentence in batch.sentences()]
 
 
 def cut_always(text, *decisions):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from twinarc.batch import Batch
 from twinarc.decode.crossing import projective_heads
 from twinarc.tasks.tree.constraints import Constraints
 from twinarc.tasks.tree.counts import TreeCounts
@@ -18,7 +19,7 @@ RELATIONS = ("root", "nsubj", "obj", "advmod", "obl", "punct")
         "6 . _ PUNCT _ _ 2 punct",
     )
 )
-HEADS = np.array([[word.head for word in SENTENCE.words]])
+BATCH = Batch.of([SENTENCE])
 GOLD = [word.deprel for word in SENTENCE.words]
 
 
@@ -31,9 +32,9 @@ def decoded(constraints, leads, retagged=None):
     labels = np.array([[5.0 * (relation == gold) for relation in RELATIONS] for gold in GOLD])
     for (word, relation), lead in leads.items():
         labels[word - 1, RELATIONS.index(relation)] = lead
-    tags = constraints.tags([SENTENCE])
-    found = constraints.relations(labels, np.arange(6)[None], HEADS, tags, retagged)
-    return [RELATIONS[number] for number in found[0]]
+    tags = constraints.tags(BATCH)
+    found = constraints.relations(labels, BATCH.heads(), BATCH.packing, tags, retagged)
+    return [RELATIONS[number] for number in found]
 
 
 @pytest.mark.parametrize("mistake", [(4, "obj"), (4, "advmod"), (5, "punct"), (3, "nsubj")])
@@ -47,17 +48,17 @@ def test_of_two_objects_the_less_sure_gives_way():
 
 
 def test_around_a_corrected_tag_the_treebank_s_counts_have_a_say():
-    retagged = np.array([[False, False, True, False, False, False, False]])
+    retagged = np.array([False, False, True, False, False, False, False])
     assert decoded(constraints(2), {(5, "obl"): 6})[4] == "obl"
     assert decoded(constraints(2), {(5, "obl"): 6}, retagged) == GOLD
 
 
 def test_crossing_punctuation_moves_to_its_best_projective_head():
-    arcs, heads = np.zeros((1, 7, 7)), np.array([[2, 0, 2, 2, 2, 3]])
+    arcs, heads = np.zeros((1, 7, 7)), np.array([2, 0, 2, 2, 2, 3])
     arcs[0, 6, [3, 4, 5, 2]] = 9, 8, 7, 6
     own = constraints(2)
-    own.uncross(arcs, heads, own.tags([SENTENCE]))
-    assert heads.tolist() == [[2, 0, 2, 2, 2, 5]]
+    own.uncross(arcs.ravel(), heads, own.tags(BATCH), BATCH.packing)
+    assert heads.tolist() == [2, 0, 2, 2, 2, 5]
     assert arcs[0, 6].argmax() == 5
 
 

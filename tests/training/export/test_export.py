@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from onnx import numpy_helper
 
 import twinarc
+from twinarc.batch import Batch
 from twinarc.decode import is_projective
+from twinarc.engine.encoder import word_vectors
+from twinarc.engine.engine import Engine
 from twinarc.model.folder import ModelFolder
 from twinarc.nn.encoder import Encoder
 from twinarc.nn.parts import TorchBackend
 from twinarc.nn.pretrained import load_transformer
-from twinarc.runtime.annotator import Annotator
 from twinarc.settings.network import EncoderSettings
 from twinarc.settings.training import TrainingSettings
 from twinarc.training.data.corpus import read_corpora, read_splits
@@ -60,7 +62,7 @@ def test_onnx_computes_what_torch_does(toy_files, tmp_path, architecture, change
     run = briefly_trained(toy_files, encoder, tmp_path / "run", *changes)
     folder = export(run, tmp_path / "float32", {}, int8=False)
     backend = Comparing(folder, run)
-    parser = twinarc.Parser(folder.spec, folder.splitter(), backend, threads=1)
+    parser = twinarc.Parser(Engine(folder.spec, folder.splitter(), backend), threads=1)
     given = twinarc.Document([*twinarc.read(toy_files[1]).sentences, *LONG])
     list(parser.pipe([given, "x", "The cat pulled. " * 3]))
     assert backend.seen == set(folder.spec.networks)
@@ -70,9 +72,8 @@ def test_onnx_computes_what_torch_does(toy_files, tmp_path, architecture, change
     assert parsed == twinarc.load(tmp_path / "int8", batch_size=1)(given)
     for sentence in parsed.sentences:
         assert_tree(sentence)
-        assert changes != PUBLISHED_SHAPE or is_projective(
-            np.array([[w.head for w in sentence.words]])
-        )
+    batch = Batch.of(parsed.sentences)
+    assert changes != PUBLISHED_SHAPE or is_projective(batch.heads(), batch.packing).all()
 
 
 def test_a_tree_only_model_asks_for_what_it_reads(toy_files, toy_encoder, tmp_path):
@@ -106,8 +107,8 @@ def test_training_and_parsing_see_the_same_word_vectors(toy_model, toy_files):
     )
     by_forms = {tuple(w.form for w in sentence.words): sentence for sentence in sentences}
 
-    annotator = Annotator(run.splitter(), TorchBackend(network.parts()))
-    parsing = annotator.vectors([by_forms[tuple(example.forms)] for example in plan], 8)
+    given = Batch.of([by_forms[tuple(example.forms)] for example in plan])
+    parsing = word_vectors(given, run.splitter(), TorchBackend(network.parts(), 8), pooler=False)
 
     np.testing.assert_allclose(network.vectors(batch)[batch.mask].detach(), parsing, atol=1e-4)
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import closing, nullcontext
+from contextlib import closing
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import msgspec
 import typer
 
 from twinarc.api import load
@@ -24,28 +22,17 @@ from twinarc.cli.options import (
     TextField,
     Threads,
 )
-from twinarc.cli.progress import Notices, ProgressBar, Skipped, counted
+from twinarc.cli.progress import Notices, Skipped, WordCounter, share_read
 from twinarc.decode import Decoder
-from twinarc.document import Sentence
-from twinarc.errors import UsageError
+from twinarc.engine.request import ParseOptions
+from twinarc.errors import UsageError, errors_in_place
 from twinarc.formats.files import STANDARD_STREAM, TextFile
-from twinarc.formats.inputs import DocumentStart, InputKind, read_files
+from twinarc.formats.inputs import InputKind, read_files
 from twinarc.formats.paths import check_paths, expand_folders
 from twinarc.formats.records import Fields
-from twinarc.model.exceptions import Exceptions
-from twinarc.runtime.collector import discarding
-from twinarc.runtime.every_core import parse_on_every_core
-from twinarc.runtime.foreign_text import watching_language
-from twinarc.runtime.outputs import (
-    Output,
-    model_for,
-    placed_notices,
-    plan_output,
-    refuse_empty,
-    write_parsed,
-)
-from twinarc.runtime.parts import Job, OnPart, Part
-from twinarc.runtime.request import ParseOptions
+from twinarc.jobs.outputs import Output, model_for, plan_output, refuse_empty
+from twinarc.jobs.running import run
+from twinarc.jobs.sinks import number_sentences
 
 
 def parse(
@@ -136,80 +123,50 @@ def parse(
         check_paths(inputs, out)
         inputs = expand_folders(inputs, input_kind)
         check_paths(inputs, out)
-    loading: dict[str, Any] = {"batch_size": batch_size, "supplier": supplier, "decoder": decoder}
-    if language is not None:
-        loading["language"] = language
-    if exceptions is not None:  # read here, since Ray's workers may not see the file
-        loading["exceptions"] = msgspec.to_builtins(Exceptions.read(exceptions))
-    if model is None:
-        model = model_for(STANDARD_STREAM if ray else out, output, framework, language)
-    parser = load(model, tasks=tasks, threads=threads, device=device, **loading)
+    target = STANDARD_STREAM if ray else out
+    parser = load(
+        model_for(target, output, framework, language) if model is None else model,
+        tasks=tasks,
+        threads=threads,
+        batch_size=batch_size,
+        supplier=supplier,
+        decoder=decoder,
+        device=device,
+        exceptions=exceptions,
+        language=language,
+    )
     options = ParseOptions(confidence=confidence, k_best=k_best, keep=keep)
-    plan = plan_output(parser, STANDARD_STREAM if ray else out, output, framework, options)
+    plan = plan_output(parser.spec, parser.tasks, target, output, framework, options)
+    job = parser.job(plan.tasks, options, plan)
     fields = Fields(text_field, id_field, others=plan.output == "jsonl")
-    skipped = Skipped() if on_error == "skip" else None
-    asked: ParseOptions = {**options, "on_error": skipped}
-    read = read_files(inputs, input_kind, skipped, fields)
-    read = watching_language(read, parser, partial(print, file=sys.stderr))
-    items = parser._in_columns(read, plan.tasks, asked)
-    job = Job(plan, options, skips=skipped is not None)
-    notices = Notices()
+    skipped, notices = Skipped() if on_error == "skip" else None, Notices()
     if ray:
-        from twinarc.integrations.ray.driver import Reading, parse_on_ray
-        from twinarc.integrations.ray.work import RayWork
+        from twinarc.integrations.ray.driver import FolderRun
 
-        reading = Reading(
-            input_kind, encoding, fields, parser._with_languages, parser._segmented, skipped
-        )
-        work = RayWork.of(model, loading, job)
-        with ProgressBar("parsing", hidden=quiet) as bar:
-            on_part = _reporting(bar, notices, skipped)
-            parse_on_ray(
-                files or [], out, reading, work, workers=threads, quiet=quiet, on_part=on_part
-            )
+        folder_run = FolderRun(job, files or [], out, input_kind, encoding, fields, skipped)
+        if not quiet:
+            print(folder_run, file=sys.stderr)
+        with WordCounter("parsing", folder_run.share_read, hidden=quiet) as counter:
+            folder_run.run(threads, lambda parsed: counter.watch(notices.collect(parsed)))
     else:
         if not files and sys.stdin.isatty() and not quiet:
             print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
         on_terminal = out == STANDARD_STREAM and sys.stdout.isatty()
         if on_terminal and plan.output == "parquet":
             raise UsageError("Parquet is not text. Name a file after -o.")
+        read = partial(read_files, inputs, input_kind, fields=fields)
+        parsed = run(
+            job,
+            errors_in_place(read, skips=skipped is not None),
+            threads=parser.threads,
+            processes=parser.threads if device == "cpu" else 1,
+            batch_size=parser.batch_size,
+        )
         hidden = quiet or on_terminal  # a bar and results cannot share a terminal
-
-        def errors() -> int:
-            return skipped.count if skipped else 0
-
-        if parser.threads > 1 and device == "cpu":
-            in_order = skipped.in_order() if skipped else nullcontext()
-            with ProgressBar("parsing", hidden=hidden) as bar, in_order:
-                on_part = _reporting(bar, notices, skipped)
-                parse_on_every_core(parser, read, inputs, job, out, skipped, errors, on_part)
-        else:
-            with closing(counted("parsing", items, inputs, hidden=hidden)) as shown:
-                kept = refuse_empty(_noted(shown, notices), inputs, plan.output, errors)
-                write_parsed(discarding(kept), plan.output, plan.graph, out, skipped)
+        with closing(parsed), WordCounter("parsing", share_read(inputs), hidden=hidden) as counter:
+            pieces = number_sentences(counter.watch(notices.collect(parsed)), skipped)
+            errors = skipped.count if skipped else int
+            plan.write(refuse_empty(pieces, inputs, plan.output, errors), out, skipped)
     notices.report()
     if skipped:
         skipped.report_count()
-
-
-def _reporting(bar: ProgressBar, notices: Notices, skipped: Skipped | None) -> OnPart:
-    words = 0
-
-    def report(share: float | None, part: Part) -> None:
-        nonlocal words
-        words += part.words
-        bar.count(share, words)
-        notices.add(part.notices)
-        if skipped:
-            skipped.flush()
-
-    return report
-
-
-def _noted(
-    items: Iterable[DocumentStart | Sentence], notices: Notices
-) -> Iterator[DocumentStart | Sentence]:
-    for item in items:
-        if isinstance(item, Sentence) and item.notices:
-            notices.add(placed_notices(item))
-        yield item

@@ -10,7 +10,7 @@ import typer
 
 from twinarc.api import load
 from twinarc.cli.options import AsJson, Encoding, Language, Model, Quiet, Threads
-from twinarc.cli.progress import counted
+from twinarc.cli.progress import WordCounter, share_read
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
 from twinarc.formats.paths import check_paths
 from twinarc.formats.treebanks import read_treebank
@@ -41,7 +41,8 @@ def review(
     check_paths(files, STANDARD_STREAM)
     parser = load(model, language=language, tasks=tasks, threads=threads)
     sentences = (sentence for file in files for sentence in read_treebank(file))
-    doubts = find_doubts(parser, counted("reviewing", sentences, files, hidden=quiet))[:top]
+    with WordCounter("reviewing", share_read(files), hidden=quiet) as counter:
+        doubts = find_doubts(parser, counter.watch(sentences))[:top]
     if as_json:
         write_text([dumps([asdict(doubt) for doubt in doubts], indent=1), "\n"])
     else:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import warnings
 from typing import Annotated
 
 import typer
 
 from twinarc.api import load
 from twinarc.cli.options import ExceptionsOption, Threads
-from twinarc.errors import UsageError
+from twinarc.errors import Notice, UsageError
 from twinarc.extras import require
 from twinarc.model.defaults import MULTILINGUAL_MODEL, SEMANTIC_MODEL
 from twinarc.model.folder import DEFAULT_MODEL
@@ -49,20 +50,21 @@ def serve(
     require("serve", "fastapi", "uvicorn", "python_multipart")
     from twinarc.server.access import Access
     from twinarc.server.app import create_app
+    from twinarc.server.batching import Workers
     from twinarc.server.running import listen, run
-    from twinarc.server.workers import Workers
 
     if not host:  # as from an unset variable; a socket would take it to mean every address
         raise UsageError("--host is empty. Name an address, such as 127.0.0.1.")
     access = Access.from_options(origins or [], host)
     multilingual = installed_packs().keys() & {MULTILINGUAL_MODEL}
     named = _by_name(models or [DEFAULT_MODEL, SEMANTIC_MODEL, *multilingual])
+    warnings.simplefilter("ignore", Notice)  # each client is told of its own
     with listen(host, port) as listener:
         parsers = {
             name: load(model, threads=threads, exceptions=exceptions)
             for name, model in named.items()
         }
-        with Workers(parsers.values()) as workers:
+        with Workers(max(parser.threads for parser in parsers.values()) - 1) as workers:
             run(create_app(parsers, workers.answers, access=access), listener)
 
 

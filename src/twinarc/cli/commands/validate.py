@@ -11,10 +11,10 @@ import typer
 from twinarc.cli.options import AsJson, Encoding, Language
 from twinarc.formats.files import STANDARD_STREAM, TextFile, write_text
 from twinarc.formats.paths import check_paths
+from twinarc.language.choice import LanguageChoice
 from twinarc.model.defaults import default_model
 from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import ModelSpec
-from twinarc.runtime.language_choice import LanguageChoice
 
 
 def validate(

@@ -1,4 +1,4 @@
-"""Ray's worker processes as ``Workers``: each shard is one task."""
+"""Ray's worker processes as an ``Executor``: each shard is one task."""
 
 from __future__ import annotations
 
@@ -9,19 +9,26 @@ import re
 import socket
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from functools import cached_property, lru_cache
-from typing import Any, Self
+from functools import cache, cached_property, partial
+from typing import Any, Self, TypeVar
 
 from twinarc.errors import TwinarcError
 from twinarc.integrations.ray.addresses import cluster_address
 from twinarc.integrations.ray.local import start_local
-from twinarc.runtime.collector import collect_rarely
-from twinarc.runtime.threads import available_cores
-from twinarc.runtime.workers import Outcome, Work, attempt
+from twinarc.jobs.collector import collect_rarely
+from twinarc.jobs.cores import available_cores
+from twinarc.jobs.executors import WorkerLost
+from twinarc.jobs.processes import attempt, unwrapped
 
+Value = TypeVar("Value")
+
+_ADVICE = (
+    "If memory ran out, give the nodes more, or try fewer --threads. "
+    "Finished work is kept, so run the command again to do the rest."
+)
 _ADDRESS = re.compile(r"auto|ray://.*|(?P<host>[\w.-]+|\[[\da-fA-F:]+\]):(?P<port>[0-9]{1,5})")
 
 
@@ -39,13 +46,8 @@ class RayWorkers:
     Shards and results travel through Ray, so workers need not see the input or the output.
     """
 
-    advice = (
-        "If memory ran out, give the nodes more, or try fewer --threads. "
-        "Finished work is kept, so run the command again to do the rest."
-    )
-
-    def __init__(self, work: Work, address: str | None, most: int | None) -> None:
-        self._work, self._address, self._most = work, address, most
+    def __init__(self, address: str | None, most: int | None) -> None:
+        self._address, self._most = address, most
         self._connection = ExitStack()
         self._connected = False
 
@@ -72,42 +74,42 @@ class RayWorkers:
         # Tasks that wait keep every core busy, and tell an autoscaler to add nodes.
         return self._most or int(ray.cluster_resources().get("CPU", 0) * 1.25) + 1
 
-    def submit(self, payload: bytes) -> Future[Outcome]:
-        task, work = self._task
-        future: Future[Outcome] = task.remote(work, payload).future()
+    def submit(self, call: Callable[[], Value]) -> Future[Value]:
+        future: Future[Value] = Future()
+        self._task.remote(pickle.dumps(call)).future().add_done_callback(partial(_settle, future))
         return future
 
-    def is_loss(self, error: BaseException) -> bool:
-        from ray import exceptions as ray
-
-        deaths = ray.WorkerCrashedError, ray.NodeDiedError, ray.OutOfMemoryError
-        return isinstance(error, (*deaths, ray.ObjectLostError))
-
     @cached_property
-    def _task(self) -> tuple[Any, object]:
+    def _task(self) -> Any:
         # Ray tells of a lost worker on standard output.
         self._connection.enter_context(redirect_stdout(sys.stderr))
         with _hushed():
             _connect(self._address, self._most or available_cores())
         import ray
-        from ray.cloudpickle import dumps
 
         self._connection.callback(ray.shutdown)
         self._connected = True
         # We count the tries ourselves: Ray repeats for ever a task that runs out of memory.
-        task = ray.remote(num_cpus=1, max_retries=0)(_serve)
-        return task, ray.put(dumps(self._work))  # type: ignore[no-untyped-call, unused-ignore]
+        return ray.remote(num_cpus=1, max_retries=0)(_serve)
 
 
-def _serve(work: bytes, payload: bytes) -> Outcome:
-    return attempt(lambda: _unpickled(work)(payload))
+_set_up = cache(collect_rarely)  # Ray reuses a worker process for many tasks
 
 
-@lru_cache(1)
-def _unpickled(work: bytes) -> Any:
-    """Ray reuses a worker process for many tasks, so each loads the model once."""
-    collect_rarely()
-    return pickle.loads(work)
+def _serve(call: bytes) -> bytes:
+    _set_up()
+    return attempt(call)
+
+
+def _settle(future: Future[Any], served: Future[bytes]) -> None:
+    from ray import exceptions as ray
+
+    try:
+        future.set_result(unwrapped(served.result()))
+    except (ray.WorkerCrashedError, ray.NodeDiedError, ray.OutOfMemoryError, ray.ObjectLostError):
+        future.set_exception(WorkerLost(_ADVICE))
+    except Exception as error:
+        future.set_exception(error)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from twinarc.formats.files import STANDARD_STREAM, TextFile, compression, extens
 from twinarc.formats.inputs import InputKind, file_kind
 from twinarc.formats.paths import check_paths, expand_folders
 from twinarc.integrations.ray.locations import LocalPath, Location, StoredFile, StorePath, locate
-from twinarc.runtime.outputs import Output
+from twinarc.jobs.outputs import Output
 
 _EXTENSIONS = {"sdp2014": "sdp", "ucca-xml": "tar"}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import pickle
 from functools import cached_property
 
 import msgspec
@@ -11,12 +12,15 @@ import msgspec
 from twinarc.errors import UsageError
 from twinarc.integrations.ray.locations import Location
 from twinarc.integrations.ray.sources import Source
-from twinarc.integrations.ray.work import digest
-from twinarc.runtime.parts import read_part
-from twinarc.runtime.shards import Shard
+from twinarc.jobs.shards import Shard
+from twinarc.jobs.work import Result
 
 STATE_FOLDER = ".twinarc"
 _REPLACING = "replacing"
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()
 
 
 class Target:
@@ -45,18 +49,17 @@ class Target:
             )
         return record.split() == [self._key, version]
 
-    def saved_part(self, shard: Shard) -> bytes | None:
-        if (name := self._part_name(shard)) not in self._saved:
+    def saved_part(self, shard: Shard) -> Result | None:
+        if not self._saved or (name := self._part_name(shard)) not in self._saved:
             return None
-        data = (self._parts / name).read()
         try:
-            read_part(data)
+            return msgspec.msgpack.decode((self._parts / name).read(), type=Result)
         except msgspec.DecodeError:  # cut short by a power failure, for example
             return None
-        return data
 
-    def save_part(self, shard: Shard, data: bytes) -> None:
-        (self._parts / self._part_name(shard)).write(data)
+    def save_part(self, shard: Shard, result: Result) -> None:
+        if (name := self._part_name(shard)) not in self._saved:
+            (self._parts / name).write(msgspec.msgpack.encode(result))
 
     def about_to_replace(self) -> None:
         """If the run stops between writing the result and the record, the result is still ours."""
@@ -73,4 +76,4 @@ class Target:
 
     def _part_name(self, shard: Shard) -> str:
         """A part is named by its shard's contents, so a changed file keeps those that it can."""
-        return hashlib.sha256(self._settings.encode() + shard.payload).hexdigest()
+        return hashlib.sha256(self._settings.encode() + pickle.dumps(shard.texts)).hexdigest()

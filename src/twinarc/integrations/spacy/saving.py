@@ -20,7 +20,7 @@ from twinarc.formats.files import StrPath
 from twinarc.model.defaults import INSTALL_MULTI, MULTI_LANGUAGES, model_of_language
 from twinarc.model.folder import DEFAULT_MODEL, ModelFolder, bundled_models
 from twinarc.model.languages import AUTO, chosen_language
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 
 _NAME_FILE = "configured-as.txt"  # the ``model`` in the config that a copy stands for
 _BY_LANGUAGE = "(chosen by the language)"

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from twinarc.arrays import Backend, Bools, Ints
+from twinarc.arrays import Backend, Bools, Floats, Ints
+from twinarc.batch import Batch
 from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import empty_graph, node_words, word_spans
 from twinarc.graph import DM, Edge, Graph, Node
 from twinarc.tasks.base import (
     NO_TARGET,
+    PLAIN,
     Encoded,
+    Options,
     TaskData,
     best_labels,
     inventory,
@@ -24,16 +27,16 @@ from twinarc.tasks.base import (
 from twinarc.tasks.graphs.confidence import CalibratedTask
 from twinarc.tasks.graphs.edges import (
     Arc,
-    EdgeDecoder,
+    EdgeScores,
     ScoredEdges,
     edge_targets,
     joined_arcs,
-    word_edges,
+    network_names,
 )
 from twinarc.tasks.graphs.hyphens import keeps_hyphens, with_whole_words
 from twinarc.tasks.graphs.node_lemmas import MWE, join_expressions
 from twinarc.tasks.graphs.well_formed import OTHER_ROLES, single_top, well_formed_arcs
-from twinarc.tasks.lemmas.task import LemmaTask
+from twinarc.tasks.lemmas.task import LemmaTask, ScriptScores
 
 _ABSENT = "_"
 
@@ -64,6 +67,16 @@ class _Gold(NamedTuple):
         )
 
 
+class BilexicalScores(NamedTuple):
+    """The scores for a batch whose hyphenated words may have been joined, as in ``sentences``."""
+
+    sentences: list[Sentence]
+    encoded: Encoded
+    edges: EdgeScores
+    nodes: Mapping[str, Floats]
+    scripts: ScriptScores | None
+
+
 def _joined(node: Node) -> bool:
     return "+" in (node.label or "")
 
@@ -76,8 +89,8 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     """A word is a node if it is a top or has an edge. ``node_labels`` predicts nodes' lemmas.
 
     With ``keeps_hyphens``, a hyphenated word is one node even if the sentence has it in parts.
-    ``follows_dm_rules`` makes graphs well formed and mends lemmas. Models of format 1 do neither.
-    ``other_roles`` are the labels beside the ARGs that no word may give twice, if it follows them.
+    ``follows_dm_rules`` makes graphs well formed and mends lemmas. ``other_roles`` are then the
+    labels beside the ARGs that no word may give twice.
     """
 
     head = "graph_heads.BilexicalHead"
@@ -135,41 +148,46 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     def masks(self, forms: Sequence[str]) -> dict[str, Bools]:
         return self.node_labels.masks(forms) if self.node_labels else {}
 
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        whole = with_whole_words(encoded) if self.keeps_hyphens else encoded
-        choose = partial(word_edges, loops=False)
-        decoder = EdgeDecoder(self.name, self.edge_labels, choose, rooted=False)
-        for sentence, stand_in, edges, candidates in zip(
-            encoded.sentences,
-            whole.sentences,
-            decoder.scored(whole, backend),
-            whole.by_sentence(self._candidates(whole, backend)),
-            strict=True,
-        ):
-            graph = sentence.graphs[self.name] = self._graph(stand_in, edges, candidates)
-            if self.follows_dm_rules and self.node_labels:
-                if encoded.lemmatiser:
-                    encoded.lemmatiser.mend(graph)
-                join_expressions(graph)
-            self.settle_confidence(graph, encoded.options)
+    def scores(self, encoded: Encoded, backend: Backend) -> BilexicalScores:
+        if self.keeps_hyphens:
+            sentences, encoded = with_whole_words(encoded)
+        else:
+            sentences = encoded.batch.sentences()
+        lemmas = self.node_labels
+        return BilexicalScores(
+            sentences,
+            encoded,
+            EdgeScores.of(encoded, backend, network_names(self.name), self.edge_labels),
+            backend.run(f"{self.name}.nodes", encoded.word_vectors()),
+            lemmas.scores(encoded, backend, f"{self.name}.lemmas") if lemmas else None,
+        )
 
-    def _candidates(self, encoded: Encoded, backend: Backend) -> list[tuple[Node, float]]:
+    def decode(self, scores: BilexicalScores, batch: Batch, options: Options = PLAIN) -> Batch:
+        candidates, graphs = self._candidates(scores), []
+        edges, slices = scores.edges.word_edges(loops=False), scores.edges.packing.slices
+        for sentence, own, words in zip(scores.sentences, edges, slices, strict=True):
+            graphs.append(graph := self._graph(sentence, own, candidates[words]))
+            if self.follows_dm_rules and self.node_labels:
+                if scores.encoded.mend_lemmas:
+                    scores.encoded.mend_lemmas(graph)
+                join_expressions(graph)
+            self.settle_confidence(graph, options)
+        return batch.with_graphs(self.name, graphs)
+
+    def _candidates(self, scores: BilexicalScores) -> list[tuple[Node, float]]:
         """The node that each word would be, and its score as a top."""
-        found: list[tuple[Node, float]] = []
-        for words, vectors in encoded.word_runs():
-            scores = backend.run(f"{self.name}.nodes", {"vectors": vectors})
-            nodes = [Node(word.id - 1) for word in words]
-            for index, (key, values) in enumerate(self.properties.items()):
-                chosen = best_labels(scores[f"property{index}"], values)
-                for node, value in zip(nodes, chosen, strict=True):
-                    node.properties |= {} if value == _ABSENT else {key: value}
-            if self.node_labels:
-                scripts = backend.run(f"{self.name}.lemmas", {"vectors": vectors})["scripts"]
-                labels = self.node_labels.lemmas(words, scripts.__getitem__)
-                for node, label in zip(nodes, labels, strict=True):
-                    node.label = label
-            found += zip(nodes, scores["tops"][:, 0].tolist(), strict=True)
-        return found
+        batch = scores.encoded.batch
+        nodes = [Node(id - 1) for id in batch.packing.ids.tolist()]
+        for index, (key, values) in enumerate(self.properties.items()):
+            chosen = best_labels(scores.nodes[f"property{index}"], values)
+            for node, value in zip(nodes, chosen, strict=True):
+                if value != _ABSENT:
+                    node.properties[key] = value
+        if self.node_labels and scores.scripts:
+            labels = self.node_labels.decode(scores.scripts, batch)["lemma"].values()
+            for node, label in zip(nodes, labels, strict=True):
+                node.label = label
+        return list(zip(nodes, scores.nodes["tops"][:, 0].tolist(), strict=True))
 
     def _graph(
         self, sentence: Sentence, edges: ScoredEdges, candidates: Sequence[tuple[Node, float]]

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from twinarc.arrays import Array, Backend, Bools, Floats, Ints
-from twinarc.decode import Decoder, best_trees
+from twinarc.arrays import Array, Backend, Floats, Ints, ranges
+from twinarc.batch import Batch
+from twinarc.decode import best_trees
 from twinarc.document import Sentence
-from twinarc.tasks.base import NO_TARGET, Encoded, best_labels, inventory, log_softmax, row_runs
-from twinarc.tasks.batching import enlargement
+from twinarc.packing import Packing
+from twinarc.tasks.base import (
+    NO_TARGET,
+    Encoded,
+    best_labels,
+    check_label_count,
+    inventory,
+    log_softmax,
+)
 
 ROOT = "root"
 NO_EDGE = -1
-_EDGES_PER_RUN = 48  # each takes a matrix of labels by width, and all should stay in the cache
 
 Arc: TypeAlias = tuple[int, int, str]  # dependent, head, label
 WeighedArc: TypeAlias = tuple[int, int, str, float]  # and the chance of both edge and label
@@ -38,81 +45,118 @@ class ScoredEdges(NamedTuple):
         return list(zip(*columns, chances.tolist(), strict=True))
 
 
-@dataclass(frozen=True)
-class EdgeDecoder:
-    """``choose`` marks the edges among scores ``[batch, dependent, head]``.
+class SameLength(NamedTuple):
+    """Sentences of one length, at ``places``, with ``arcs[sentence, dependent, head]``."""
 
-    Where ``rooted``, a word's heads compete, and the first label goes to just the root's edges.
+    batch: Batch
+    places: Ints
+    arcs: Floats
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return self.batch.take(self.places).sentences()
+
+
+@dataclass(frozen=True)
+class EdgeScores:
+    """A score for each pair of nodes in a batch, and on demand the labels' for some.
+
+    Iterating gives the scores in blocks of ``SameLength``. ``as_dependent`` and ``as_head`` have
+    each node's vectors for the network that gives a score for each of ``labels``.
     """
 
-    name: str
+    batch: Batch
+    arcs: Floats
+    as_dependent: Floats
+    as_head: Floats
+    backend: Backend
+    label_network: str
     labels: Sequence[str]
-    choose: Callable[[Floats], Bools]
-    rooted: bool
 
-    def predict(self, encoded: Encoded, backend: Backend) -> list[list[WeighedArc]]:
-        return [edges.best(self.labels) for edges in self.scored(encoded, backend)]
+    @classmethod
+    def of(
+        cls,
+        encoded: Encoded,
+        backend: Backend,
+        networks: tuple[str, str],
+        labels: Sequence[str],
+        **inputs: Array,
+    ) -> EdgeScores:
+        packing = encoded.batch.packing
+        found = backend.run(
+            networks[0], {"vectors": encoded.vectors, **inputs}, packing.node_offsets
+        )
+        roles = found["as_dependent"], found["as_head"]
+        return cls(encoded.batch, found["arcs"], *roles, backend, networks[1], labels)
 
-    def scored(self, encoded: Encoded, backend: Backend) -> list[ScoredEdges]:
-        found: dict[int, ScoredEdges] = {}
-        edge_network, label_network = network_names(self.name)
-        for batch, scored in scored_batches(encoded, backend, edge_network):
-            arcs = scored["arcs"]
-            which, dependent, head = edges = np.nonzero(self.choose(arcs))
-            logs = log_softmax(arcs)[edges] if self.rooted else -np.logaddexp(0, -arcs[edges])
-            labels: Floats = np.zeros((0, len(self.labels)), np.float32)
-            if len(which):
-                ends = scored["as_dependent"][which, dependent], scored["as_head"][which, head]
-                scores = label_scores(backend, label_network, *ends, encoded.batch_size)
-                labels = self._label_chances(scores, head)
-            columns = dependent, head, np.exp(logs), labels
-            cuts = np.searchsorted(which, np.arange(len(batch) + 1)).tolist()
-            for index, (start, end) in zip(batch, pairwise(cuts), strict=True):
-                found[index] = ScoredEdges._make(column[start:end] for column in columns)
-        return [found[index] for index in range(len(found))]
+    @property
+    def packing(self) -> Packing:
+        return self.batch.packing
 
-    def _label_chances(self, scores: Floats, heads: Ints) -> Floats:
-        if self.rooted:
-            is_first = np.arange(scores.shape[1]) == 0
-            scores = np.where(is_first == (heads == 0)[:, None], scores, -np.inf)
-        return np.exp(log_softmax(scores))
+    def __iter__(self) -> Iterator[SameLength]:
+        sizes = self.packing.sizes
+        for size in np.unique(sizes[sizes > 0]):
+            own = np.flatnonzero(sizes == size)
+            yield SameLength(
+                self.batch, own, np.stack([self.packing.matrix(self.arcs, n) for n in own.tolist()])
+            )
 
+    def take(self, sentences: Ints) -> EdgeScores:
+        sizes, roots = self.packing.sizes[sentences], self.packing.node_offsets[sentences]
+        nodes = ranges(roots, sizes + 1)
+        return replace(
+            self,
+            batch=self.batch.take(sentences),
+            arcs=self.arcs[ranges(self.packing.row_offsets[roots], (sizes + 1) ** 2)],
+            as_dependent=self.as_dependent[nodes],
+            as_head=self.as_head[nodes],
+        )
 
-def label_scores(
-    backend: Backend, network: str, dependents: Array, heads: Array, batch_size: int
-) -> Floats:
-    """``[edge, label]``, from the vectors of each edge's dependent and head."""
-    slices = row_runs(len(heads), _EDGES_PER_RUN * enlargement(batch_size))
-    runs = ({"as_dependent": dependents[own], "as_head": heads[own]} for own in slices)
-    return np.concatenate([backend.run(network, run)["relations"] for run in runs])
+    def label_scores(self, words: Ints, heads: Ints) -> Floats:
+        """``[edge, label]``, for the edges between these words and these heads of theirs."""
+        if not len(words):
+            return np.zeros((0, len(self.labels)), np.float32)
+        roles = {
+            "as_dependent": self.as_dependent[self.packing.word_rows[words]],
+            "as_head": self.as_head[self.packing.root_rows[words] + heads],
+        }
+        scores = self.backend.run(self.label_network, roles)["relations"]
+        return check_label_count(scores, self.labels)
 
+    def tree_label_scores(self, words: Ints, heads: Ints) -> Floats:
+        """The same, where the first label is certain on a root's arc and impossible elsewhere."""
+        scores = self.label_scores(words, heads)
+        scores[heads > 0, 0] = scores[heads == 0, 1:] = -np.inf
+        return scores
 
-def scored_batches(
-    encoded: Encoded, backend: Backend, network: str, pos: Callable[[Sentence], Ints] | None = None
-) -> Iterator[tuple[list[int], Mapping[str, Array]]]:
-    """Indices of sentences of one length, and an edge network's output for them."""
-    for batch, rows in encoded.batches():
-        inputs: dict[str, Array] = {"vectors": encoded.batch_vectors(rows)}
-        if pos:
-            inputs["pos"] = np.stack([pos(encoded.sentences[index]) for index in batch])
-        yield batch, backend.run(network, inputs)
+    def tree_edges(self) -> list[ScoredEdges]:
+        """Each sentence's best tree, in which a word's heads compete."""
+        packing, starts = self.packing, self.packing.row_offsets[:-1]
+        words, heads = np.arange(packing.words), best_trees(self.arcs, packing, "chu-liu-edmonds")
+        best = np.maximum.reduceat(self.arcs, starts).repeat(packing.row_sizes)
+        weights = np.exp(self.arcs - best)
+        totals = np.add.reduceat(weights, starts)[packing.word_rows]
+        chances = weights[packing.word_pairs + heads] / totals
+        return self._by_sentence(words, heads, chances, self.tree_label_scores(words, heads))
+
+    def word_edges(self, *, loops: bool) -> list[ScoredEdges]:
+        """Each sentence's edges between words that score above 0."""
+        words, heads = self.packing.edges(self.arcs > 0)
+        kept = (heads > 0) & (loops | (heads != self.packing.ids[words]))
+        words, heads = words[kept], heads[kept]
+        chances = np.exp(-np.logaddexp(0, -self.arcs[self.packing.word_pairs[words] + heads]))
+        return self._by_sentence(words, heads, chances, self.label_scores(words, heads))
+
+    def _by_sentence(
+        self, words: Ints, heads: Ints, chances: Floats, labels: Floats
+    ) -> list[ScoredEdges]:
+        columns = self.packing.ids[words], heads, chances, np.exp(log_softmax(labels))
+        bounds = pairwise(words.searchsorted(self.packing.offsets).tolist())
+        return [ScoredEdges._make(own[start:stop] for own in columns) for start, stop in bounds]
 
 
 def network_names(decoder: str) -> tuple[str, str]:
     return f"{decoder}.edges", f"{decoder}.labels"
-
-
-def tree_edges(scores: Floats, decoder: Decoder = "chu-liu-edmonds") -> Bools:
-    chosen = np.zeros(scores.shape, dtype=bool)
-    np.put_along_axis(chosen[:, 1:], best_trees(scores, decoder)[:, :, None], True, axis=2)
-    return chosen
-
-
-def word_edges(scores: Floats, *, loops: bool) -> Bools:
-    """The edges between words that score above 0."""
-    chosen: Bools = scores > 0
-    chosen[:, 0] = chosen[:, :, 0] = False
-    return chosen if loops else chosen & ~np.eye(scores.shape[1], dtype=bool)
 
 
 def rooted_inventory(labels: Iterable[str | None], root: str = ROOT) -> tuple[str, ...]:

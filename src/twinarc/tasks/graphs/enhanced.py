@@ -10,19 +10,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count, repeat
+from itertools import count
 
 import numpy as np
 
-from twinarc.arrays import Array, Backend, Bools, Floats, Ints
-from twinarc.columns import column, fill, word_count
+from twinarc.arrays import Array, Backend, Floats, Ints
+from twinarc.batch import Batch, Column
 from twinarc.document import Sentence
 from twinarc.tasks.base import (
     NO_TARGET,
+    PLAIN,
     BaseTask,
     Encoded,
+    Options,
     TaskData,
-    check_label_count,
     inventory,
     node_targets,
     numbered,
@@ -30,12 +31,11 @@ from twinarc.tasks.base import (
 from twinarc.tasks.graphs.edges import (
     ROOT,
     Arc,
+    EdgeScores,
     edge_targets,
     joined_arcs,
-    label_scores,
     network_names,
     parted_arcs,
-    scored_batches,
 )
 from twinarc.tasks.graphs.enhanced_labels import Markers
 
@@ -53,31 +53,24 @@ def gold_arcs(sentence: Sentence) -> list[Arc]:
                 arcs.append((word.id, head, label))
             elif word.head is not None and word.deprel:
                 arcs.append((word.id, word.head, word.deprel))
-    markers = Markers(sentence, arcs)
+    words = sentence.words
+    markers = Markers([word.form for word in words], [word.lemma for word in words], arcs)
     return joined_arcs((w, head, markers.generalised(w, label)) for w, head, label in arcs)
 
 
-def write_arcs(sentence: Sentence, arcs: Sequence[Arc]) -> None:
-    """Fill DEPS with any edges, whose labels may be joined or have placeholders."""
-    labels = "".join([label for _, _, label in arcs])
-    arcs = parted_arcs(arcs) if "|" in labels else arcs
-    if "[" in labels:
-        filled = Markers(sentence, arcs).filled
-        arcs = [(*arc[:2], filled(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
-    cells = [""] * word_count(sentence)
+def deps_column(batch: Batch, arcs: Sequence[Arc]) -> Column:
+    """DEPS for any edges, whose labels may be joined or have placeholders.
+
+    The edges count from 1 through all the batch's words, and a root is 0.
+    """
+    arcs = parted_arcs(arcs) if "|" in "".join([label for _, _, label in arcs]) else arcs
+    filled = Markers(batch["form"].values(), batch["lemma"].values(), arcs).filled
+    arcs = [(*arc[:2], filled(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
+    cells, firsts = [""] * batch.packing.words, batch.packing.firsts.tolist()
     for word, head, label in sorted(dict.fromkeys(arcs)):  # nearly in order, so this is quick
-        before = cells[word - 1]
-        cells[word - 1] = f"{before}|{head}:{label}" if before else f"{head}:{label}"
-    fill(sentence, "deps", cells)
-
-
-def _write_tree(sentence: Sentence, heads: list[int], labels: list[str]) -> None:
-    """``write_arcs`` for the usual graph, which has one edge for each word."""
-    if places := [place for place, label in enumerate(labels) if "[" in label]:
-        filled = Markers(sentence, zip(count(1), heads, labels)).filled
-        for place in places:
-            labels[place] = filled(place + 1, labels[place])
-    fill(sentence, "deps", [f"{head}:{label}" for head, label in zip(heads, labels, strict=True)])
+        edge, before = f"{head and head - firsts[word - 1]}:{label}", cells[word - 1]
+        cells[word - 1] = f"{before}|{edge}" if before else edge
+    return Column.of(cells)
 
 
 def _split(sentence: Sentence) -> tuple[list[str | None], list[Arc]]:
@@ -90,16 +83,13 @@ def _split(sentence: Sentence) -> tuple[list[str | None], list[Arc]]:
     return basic, [(*pair, label) for pair, label in labels.items()]
 
 
-def connected(sentence: Sentence, arcs: Sequence[Arc]) -> list[Arc]:
+def connected(arcs: Sequence[Arc], deprels: Sequence[str | None]) -> list[Arc]:
     """Without the dropped arcs, but for those of words that the root would not reach."""
     kept = [arc for arc in arcs if arc[2] != DROPPED]
-    if len(kept) == len(arcs):
-        return kept
     reached, before = {0}, 0
     while len(reached) > before:
         before = len(reached)
         reached |= {word for word, head, _ in kept if head in reached}
-    deprels = column(sentence, "deprel")
     return kept + [
         (word, head, deprels[word - 1] or "dep")
         for word, head, label in arcs
@@ -175,75 +165,72 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         heads = node_targets(word.head or 0 for word in words)
         return {"edges": edges, "heads": heads, "relations": node_targets(labels)}
 
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        """Write DEPS for each sentence's tree, and for each of its k best."""
-        given = [
-            [w.deps if encoded.options.keep else None for w in s.words]
-            for s in encoded.sentences
-            if s.trees
-        ]
-        self._annotate_trees(encoded, backend)
-        ranked = [index for index, sentence in enumerate(encoded.sentences) if sentence.trees]
-        for index, kept in zip(ranked, given, strict=True):
-            sentence, start = encoded.sentences[index], encoded.root_rows[index]
-            copies = [sentence, *sentence.alternatives()[1:]]
-            if copies[1:]:
-                vectors = encoded.vectors[start : start + len(sentence.words) + 1]
-                repeated = np.tile(vectors, (len(copies) - 1, 1))
-                self._annotate_trees(Encoded(copies[1:], repeated, encoded.batch_size), backend)
-            for word, deps in zip(sentence.words, kept, strict=True):
-                word.deps = deps or word.deps
-            sentence.trees = tuple(
-                replace(tree, deps=tuple(word.deps for word in copy.words))
-                for tree, copy in zip(sentence.trees, copies, strict=True)
-            )
+    def scores(self, encoded: Encoded, backend: Backend) -> EdgeScores:
+        return EdgeScores.of(encoded, backend, network_names(ENHANCED), self.relations)
 
-    def _annotate_trees(self, encoded: Encoded, backend: Backend) -> None:
-        heads, labels, added = self._edges(encoded, backend)
-        roots = encoded.root_rows.tolist()
-        for sentence, root, size in zip(encoded.sentences, roots, encoded.sizes, strict=True):
-            own = slice(root + 1, root + 1 + size)
-            if not (root in added or DROPPED in labels[own] or "|" in "".join(labels[own])):
-                _write_tree(sentence, heads[own], labels[own])
-                continue
-            arcs = [*zip(count(1), heads[own], labels[own]), *added.get(root, ())]
-            if DROPPED in labels[own]:
-                arcs = connected(sentence, self._with_antecedents(sentence, arcs))
-            write_arcs(sentence, arcs)
+    def decode(self, scores: EdgeScores, batch: Batch, options: Options = PLAIN) -> Batch:
+        """DEPS for each sentence's tree, and for each of its k best."""
+        deps = self._deps(scores, batch)
+        if options.keep:
+            deps = deps.replaced(batch["deps"].filled(), batch["deps"])
+        batch = batch.with_columns({"deps": deps})
+        if not any(header.trees for header in batch.headers):
+            return batch
+        sentences = batch.sentences()
+        for index, sentence in enumerate(sentences):
+            cells = [tuple(word.deps for word in sentence.words)]
+            if others := Batch.of(sentence.alternatives()[1:]):
+                found = self._deps(scores.take(np.full(len(others), index)), others).values()
+                cells += [tuple(found[words]) for words in others.packing.slices]
+            pairs = zip(sentence.trees, cells, strict=False)
+            sentence.trees = tuple(replace(tree, deps=own) for tree, own in pairs)
+        return Batch.of(sentences)
+
+    def _deps(self, scores: EdgeScores, batch: Batch) -> Column:
+        packing, heads = batch.packing, batch.heads().clip(min=0)
+        labels, added = self._edges(scores, batch["deprel"], heads)
+        basic = list(zip(count(1), _through_batch(heads, packing.firsts), labels.tolist()))
+        arcs: list[Arc] = []
+        drops, deprels = packing.any_word(labels == DROPPED).tolist(), batch["deprel"].values()
+        for index, words in enumerate(packing.slices):
+            own = basic[words] + added.get(index, [])
+            if drops[index]:
+                own = connected(self._with_antecedents(own, basic, deprels), deprels)
+            arcs += own
+        return deps_column(batch, arcs)
 
     def _edges(
-        self, encoded: Encoded, backend: Backend
-    ) -> tuple[list[int], list[str], dict[int, list[Arc]]]:
-        """Each node's basic head and its label, and by a root's row the edges to add."""
-        deprels, rows, nodes = encoded.column("deprel"), encoded.word_rows, len(encoded.vectors)
-        heads, choices, labels = np.zeros(nodes, int), np.full(nodes, -1), np.empty(nodes, object)
-        heads[rows] = [head or 0 for head in encoded.column("head")]
-        choices[rows] = list(map(self._choices.get, deprels, repeat(-1)))
-        settled = {deprel: self._settled.get(deprel) or deprel or ROOT for deprel in set(deprels)}
-        labels[rows] = list(map(settled.get, deprels))
-        unsettled = (choices >= 0) & (heads > 0)
-        (root, word, head), (as_dependent, as_head) = _to_label(encoded, backend, heads, unsettled)
+        self, scores: EdgeScores, deprels: Column, heads: Ints
+    ) -> tuple[Array, dict[int, list[Arc]]]:
+        """The label of each word's basic arc, and by sentence the edges to add."""
+        packing, choices = scores.packing, deprels.renumbered(self._choices, -1)
+        settled = deprels.map(lambda deprel: self._settled.get(deprel) or deprel or ROOT)
+        labels = np.array(settled.labels, object)[settled.numbers]
+        wanted = scores.arcs > 0
+        wanted[packing.word_pairs + packing.ids] = False
+        wanted[packing.word_pairs + heads] = (choices >= 0) & (heads > 0)
+        words, governors = packing.edges(wanted)
+        is_basic = governors == heads[words]
+        barred = self._barred[np.where(is_basic, choices[words], self._choices[None])]
+        best = self._names[(scores.label_scores(words, governors) + barred).argmax(axis=1)]
+        labels[words[is_basic]] = best[is_basic]
+        words, governors, best = words[~is_basic], governors[~is_basic], best[~is_basic]
+        edges = zip(
+            words.tolist(), _through_batch(governors, packing.firsts[words]), best, strict=True
+        )
         added: dict[int, list[Arc]] = defaultdict(list)
-        if len(root):
-            node = root + word
-            basic = head == heads[node]
-            network = network_names(ENHANCED)[1]
-            scores = label_scores(backend, network, as_dependent, as_head, encoded.batch_size)
-            barred = self._barred[np.where(basic, choices[node], self._choices[None])]
-            best = self._names[(check_label_count(scores, self.relations) + barred).argmax(axis=1)]
-            labels[node[basic]] = best[basic]
-            others = (own[~basic].tolist() for own in (root, word, head, best))
-            for row, dependent, governor, label in zip(*others, strict=True):
-                added[row].append((dependent, governor, label if governor else ROOT))
-        return heads.tolist(), labels.tolist(), added
+        for word, head, label in edges:
+            added[int(packing.owners[word])].append((word + 1, head, label if head else ROOT))
+        return labels, added
 
-    def _with_antecedents(self, sentence: Sentence, arcs: list[Arc]) -> list[Arc]:
+    def _with_antecedents(
+        self, arcs: list[Arc], basic: Sequence[Arc], deprels: Sequence[str | None]
+    ) -> list[Arc]:
         """Where a relative pronoun has become ``ref``, its antecedent takes its role."""
         for pronoun, antecedent, _ in [arc for arc in arcs if arc[2] == _REFERENT]:
-            head = column(sentence, "head")[pronoun - 1] or 0
-            deprel = column(sentence, "deprel")[pronoun - 1] or ROOT
+            (_, head, label), deprel = basic[pronoun - 1], deprels[pronoun - 1] or ROOT
             roles = {arc[1] for arc in arcs if arc[0] == antecedent and arc[2] != DROPPED}
-            if (pronoun, head, DROPPED) in arcs and head not in (0, antecedent, *roles):
+            if label == DROPPED and head not in (0, antecedent, *roles):
                 labels = (own for own in self.refinements.get(deprel, ()) if own != DROPPED)
                 arcs.append((antecedent, head, next(labels, deprel)))
         return arcs
@@ -255,22 +242,6 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         return ["ELAS"]
 
 
-def _to_label(
-    encoded: Encoded, backend: Backend, heads: Ints, unsettled: Bools
-) -> tuple[Sequence[Ints], Sequence[Floats]]:
-    """The basic arcs of the ``unsettled`` nodes, and the edges that the network adds.
-
-    Returns each one's root row, dependent and head, and then the vectors of those two.
-    """
-    found = []
-    for batch, scored in scored_batches(encoded, backend, network_names(ENHANCED)[0]):
-        roots, edges = encoded.root_rows[batch], scored["arcs"] > 0
-        ids = np.arange(edges.shape[1])
-        rows = roots[:, None] + ids
-        edges[:, 0] = edges[:, ids, ids] = False
-        edges[np.arange(len(batch))[:, None], ids, heads[rows]] = unsettled[rows]
-        which, word, head = edges.nonzero()
-        roles = scored["as_dependent"][which, word], scored["as_head"][which, head]
-        found.append((roots[which], word, head, *roles))
-    columns = [np.concatenate(own) for own in zip(*found, strict=True)]
-    return columns[:3], columns[3:]
+def _through_batch(heads: Ints, firsts: Ints) -> list[int]:
+    """Heads that count through all of a batch's words, and not from their own sentence's first."""
+    return list(np.where(heads > 0, heads + firsts, 0).tolist())

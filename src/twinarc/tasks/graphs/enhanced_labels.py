@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from unicodedata import category
 
-from twinarc.columns import column
-from twinarc.document import Sentence
 from twinarc.relations import universal
 from twinarc.tasks.graphs.edges import Arc
 
@@ -17,10 +15,15 @@ _LABEL_CHARACTERS = ("Ll", "Lm", "Lo", "Mn", "Mc", "Me")  # all that UD allows i
 
 
 class Markers:
-    """The prepositions, subordinators and conjunctions of one sentence's enhanced graph."""
+    """The prepositions, subordinators and conjunctions of an enhanced graph, or of several.
 
-    def __init__(self, sentence: Sentence, arcs: Iterable[Arc]) -> None:
-        self._forms, self._lemmas = column(sentence, "form"), column(sentence, "lemma")
+    The arcs count from 1 through the forms and lemmas.
+    """
+
+    def __init__(
+        self, forms: Sequence[str], lemmas: Sequence[str | None], arcs: Iterable[Arc]
+    ) -> None:
+        self._forms, self._lemmas = forms, lemmas
         self._children: dict[tuple[int, str], list[int]] = {}
         self._first_conjunct: dict[int, int] = {}
         for dependent, head, label in sorted([arc for arc in arcs if arc[2].startswith(_READ)]):
@@ -58,7 +61,7 @@ class Markers:
 
     def _spelling(self, word: int) -> str:
         """The word as part of a label, or nothing if UD allows no such part."""
-        letters: str = (self._lemmas[word - 1] or self._forms[word - 1]).lower()
+        letters = (self._lemmas[word - 1] or self._forms[word - 1]).lower()
         if letters.isascii():
             return letters if letters.isalpha() else ""
         return letters if all(category(c) in _LABEL_CHARACTERS for c in letters) else ""

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from twinarc.batch import Batch
 from twinarc.document import Sentence
 from twinarc.formats.graph_words import empty_graph, graph_sentence, hyphenated_runs, word_spans
 from twinarc.graph import GraphToken
@@ -26,17 +27,19 @@ def keeps_hyphens(sentences: Iterable[Sentence]) -> bool:
     return lead > 0
 
 
-def with_whole_words(encoded: Encoded) -> Encoded:
+def with_whole_words(encoded: Encoded) -> tuple[list[Sentence], Encoded]:
     """Stand-ins, encoded afresh, for the sentences that have a hyphenated word in parts."""
-    sentences = [_rejoined(sentence) for sentence in encoded.sentences]
-    changed = [i for i, sentence in enumerate(sentences) if sentence is not encoded.sentences[i]]
-    if not (changed and encoded.encode):
-        return encoded
-    fresh = encoded.encode([sentences[index] for index in changed])
-    vectors = np.split(encoded.vectors, encoded.root_rows[1:])
-    for index, own in zip(changed, np.split(fresh.vectors, fresh.root_rows[1:]), strict=True):
+    given = encoded.batch.sentences()
+    sentences = list(map(_rejoined, given))
+    changed = [index for index, sentence in enumerate(sentences) if sentence is not given[index]]
+    if not changed:
+        return sentences, encoded
+    fresh = encoded.encode(Batch.of([sentences[index] for index in changed]))
+    vectors = np.split(encoded.vectors, encoded.batch.packing.node_offsets[1:-1])
+    fresh_vectors = np.split(fresh.vectors, fresh.batch.packing.node_offsets[1:-1])
+    for index, own in zip(changed, fresh_vectors, strict=True):
         vectors[index] = own
-    return replace(encoded, sentences=sentences, vectors=np.concatenate(vectors))
+    return sentences, replace(encoded, batch=Batch.of(sentences), vectors=np.concatenate(vectors))
 
 
 def _rejoined(sentence: Sentence) -> Sentence:

@@ -32,14 +32,14 @@ def siblings_in(golds: Iterable[WordArcs]) -> tuple[tuple[str, str], ...]:
 
 
 class SpineChooser:
-    """Prefers tags and labels that make only known ``siblings``. With none, any will do."""
+    """Prefers tags and labels that make only known ``siblings``."""
 
     def __init__(
         self, tags: Sequence[str], labels: Sequence[str], siblings: Iterable[tuple[str, str]]
     ) -> None:
         known = set(siblings)
         spines = [*tags, BARE_ROOT]
-        fits = [[not known or sibling_categories(t, a) in known for a in labels] for t in spines]
+        fits = [[sibling_categories(t, a) in known for a in labels] for t in spines]
         self._weights = np.where(fits, 1, _MISFIT).astype(np.float32)
         self._bare = np.array([tag == NO_SPINE for tag in tags])
         self._continues = np.array([continues_unit(label) for label in labels])

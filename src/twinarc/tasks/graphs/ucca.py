@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from twinarc.arrays import Backend, Floats, Ints
+from twinarc.batch import Batch
 from twinarc.decode import ucca
 from twinarc.document import Sentence
 from twinarc.formats.graph_words import covered_words, empty_graph, word_spans
 from twinarc.graph import UCCA, Graph, Span
 from twinarc.tasks.base import (
     NO_TARGET,
+    PLAIN,
     Encoded,
+    Options,
     TaskData,
     check_label_count,
     inventory,
@@ -25,13 +28,12 @@ from twinarc.tasks.base import (
 )
 from twinarc.tasks.graphs.confidence import CalibratedTask
 from twinarc.tasks.graphs.edges import (
-    EdgeDecoder,
+    EdgeScores,
     ScoredEdges,
     WeighedArc,
     edge_targets,
+    network_names,
     rooted_inventory,
-    tree_edges,
-    word_edges,
 )
 from twinarc.tasks.graphs.spines import SpineChooser, siblings_in
 
@@ -45,15 +47,21 @@ def _gold(sentence: Sentence, name: str) -> ucca.WordArcs:
     return word_arcs(sentence.graphs[name], word_spans(sentence)[1])
 
 
+class UccaScores(NamedTuple):
+    tags: Floats
+    primary: EdgeScores
+    remote: EdgeScores | None
+
+
 class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
-    """``siblings`` are the categories that training had side by side. Older models have none."""
+    """UCCA parsing. ``siblings`` are the categories that may stand side by side."""
 
     head = "graph_heads.UccaHead"
     name: str
     tags: tuple[str, ...]
     arc_labels: tuple[str, ...]
     remote_labels: tuple[str, ...]
-    siblings: tuple[tuple[str, str], ...] = ()
+    siblings: tuple[tuple[str, str], ...]
 
     @property
     def framework(self) -> str:
@@ -77,12 +85,6 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
             siblings_in(golds),
         )
 
-    def extended(self, learned: UccaTask) -> UccaTask:
-        """A few sentences show too few siblings to restrict an older model to."""
-        both = super().extended(learned)
-        covered = self.siblings or len(learned.tags) >= len(self.tags)
-        return both if covered else replace(both, siblings=())
-
     @cached_property
     def _numbers(self) -> list[dict[str | None, int]]:
         return [numbered(each) for each in (self.tags, self.arc_labels, self.remote_labels)]
@@ -101,28 +103,32 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
     def _chooser(self) -> SpineChooser:
         return SpineChooser(self.tags, self.arc_labels, self.siblings)
 
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        runs = (backend.run(f"{self.name}.nodes", {"vectors": v}) for _, v in encoded.vector_runs())
-        scores = check_label_count(np.concatenate([run["tags"] for run in runs]), self.tags)
-        ends = np.cumsum(encoded.sizes)
-        primary = EdgeDecoder(self.name, self.arc_labels, tree_edges, rooted=True)
-        trees = primary.scored(encoded, backend)
-        remotes = [[] for _ in trees] if not self.remote_labels else self._remotes(encoded, backend)
-        for sentence, tags, tree, remote in zip(
-            encoded.sentences, np.split(scores, ends[:-1]), trees, remotes, strict=True
-        ):
-            graph = self._graph(sentence, np.exp(log_softmax(tags)), tree, remote)
-            self.settle_confidence(graph, encoded.options)
-            sentence.graphs[self.name] = graph
+    def scores(self, encoded: Encoded, backend: Backend) -> UccaScores:
+        def edges(name: str, labels: Sequence[str]) -> EdgeScores:
+            return EdgeScores.of(encoded, backend, network_names(name), labels)
+
+        tags = backend.run(f"{self.name}.nodes", encoded.word_vectors())["tags"]
+        return UccaScores(
+            check_label_count(tags, self.tags),
+            edges(self.name, self.arc_labels),
+            edges(f"{self.name}.remote", self.remote_labels) if self.remote_labels else None,
+        )
+
+    def decode(self, scores: UccaScores, batch: Batch, options: Options = PLAIN) -> Batch:
+        tags, trees, graphs = np.exp(log_softmax(scores.tags)), scores.primary.tree_edges(), []
+        remotes = scores.remote.word_edges(loops=True) if scores.remote else None
+        for index, sentence in enumerate(batch.sentences()):
+            remote = remotes[index].best(self.remote_labels) if remotes else []
+            graph = self._graph(sentence, tags[batch.packing.slices[index]], trees[index], remote)
+            self.settle_confidence(graph, options)
+            graphs.append(graph)
+        return batch.with_graphs(self.name, graphs)
 
     def _graph(
         self, sentence: Sentence, tag_chances: Floats, tree: ScoredEdges, remote: list[WeighedArc]
     ) -> Graph:
         graph, spans = empty_graph(sentence, UCCA)
-        words, label_chances = (
-            np.arange(len(spans)),
-            check_label_count(tree.labels, self.arc_labels),
-        )
+        words, label_chances = np.arange(len(spans)), tree.labels
         tags, labels = self._chooser.choose(tag_chances, tree.heads, label_chances)
         chances = ucca.Chances(
             tag_chances[words, tags].tolist(),
@@ -138,11 +144,6 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
             chances,
         )
         return graph
-
-    def _remotes(self, encoded: Encoded, backend: Backend) -> list[list[WeighedArc]]:
-        choose = partial(word_edges, loops=True)
-        decoder = EdgeDecoder(f"{self.name}.remote", self.remote_labels, choose, rooted=False)
-        return decoder.predict(encoded, backend)
 
     def labels(self) -> dict[str, Sequence[str]]:
         found = {"tags": self.tags, "arcs": self.arc_labels, "remote arcs": self.remote_labels}

@@ -5,27 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 from unicodedata import normalize
 
 import numpy as np
 from msgspec.structs import replace
 
-from twinarc.arrays import Backend, Bools, Floats, Ints
+from twinarc.arrays import Backend, Bools, Floats, Ints, row_runs
+from twinarc.batch import Batch, Column
 from twinarc.document import Sentence, Word
 from twinarc.formats.files import TextFile
 from twinarc.formats.lexicon import read_lexicon
 from twinarc.tasks.base import (
     NO_TARGET,
+    PLAIN,
     BaseTask,
     Encoded,
+    Options,
     TaskData,
     check_label_count,
     inventory,
     log_softmax,
     node_targets,
     numbered,
-    row_runs,
 )
 from twinarc.tasks.lemmas.applicable import ScriptIndex
 from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
@@ -40,27 +42,25 @@ from twinarc.tasks.quotes import lookup_form, plain_letters
 
 Cell: TypeAlias = str | None
 Rival: TypeAlias = tuple[str, float, list[int]]  # a lemma, its log odds, the scripts that give it
+ScriptScores: TypeAlias = Callable[[Ints], Floats]  # from some words to ``[word, script]``
 
 _READ = ("form", "upos", "xpos", "feats")
 # The classifier cannot see spelling, so its say is limited. Both are chosen on English dev data.
 _CONTEXT_WEIGHT = 0.7
 _LEAST_CHANCE = -8.0  # as a logarithm
-_KNOWN_LEAD = 4.0  # in log odds
-_SHORTEST_CUT = 3  # almost any two letters are some word of a treebank
+_WORDS_PER_RUN = 512  # a treebank may have thousands of scripts
 
 
 class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
     """Lemmatisation. ``scripts[0]`` leaves a form alone, so every word has a candidate.
 
     ``exceptions`` has the user's own lemmas, by lookup form or by that, a tab and a UPOS tag.
-    Models of format 1 have no ``dictionary``. They take the best script's lemma or, if that is not
-    in ``known``, a close rival's that is.
+    With no ``dictionary``, as for a graph's nodes, a word takes its best script.
     """
 
     head = "heads.LemmaHead"
     cells = ("lemma",)
     scripts: tuple[EditScript, ...]
-    known: tuple[str, ...] = ()
     dictionary: Dictionary | None = None
     exceptions: dict[str, str] = {}  # noqa: RUF012
 
@@ -79,15 +79,12 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
         return cls((IDENTITY, *(s for s in scripts if s != IDENTITY))) if scripts else None
 
     def extended(self, learned: LemmaTask) -> LemmaTask:
-        """A dictionary of a few sentences would know far less than a model of format 1 does."""
-        both = super().extended(learned)
-        if not (self.dictionary and learned.dictionary):
-            taught = learned.dictionary.lemmas.values() if learned.dictionary else ()
-            if sum(map(len, taught)) < len(self.known):
-                return replace(both, dictionary=self.dictionary)
-        elif self.dictionary.tagged != learned.dictionary.tagged:
-            return replace(both, dictionary=learned.dictionary)
-        return replace(both, known=())
+        """Of a dictionary with tags and one without, which cannot merge, the larger stays."""
+        both, old, new = super().extended(learned), self.dictionary, learned.dictionary
+        if old and new and old.tagged != new.tagged:
+            larger = max(new, old, key=lambda own: sum(map(len, own.lemmas.values())))
+            return replace(both, dictionary=larger)
+        return both
 
     def shared(self) -> LemmaTask:
         return LemmaTask(self.scripts)
@@ -123,63 +120,47 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
     def masks(self, forms: Sequence[str]) -> dict[str, Bools]:
         return {"applicable": self.applicable(forms)}
 
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        forms, upos, xpos, feats = map(encoded.column, _READ)
-        lemmas: list[str] = []
-        for run in row_runs(len(forms)):
+    def scores(self, encoded: Encoded, backend: Backend, network: str = "lemmas") -> ScriptScores:
+        """The classifier, on demand, since the dictionary leaves it few words to decide."""
 
-            def scores(asked: list[int], rows: Ints = encoded.word_rows[run]) -> Floats:
-                return backend.run("lemmas", {"vectors": encoded.vectors[rows[asked]]})["scripts"]
+        def scores(words: Ints) -> Floats:
+            found = backend.run(network, encoded.word_vectors(words))["scripts"]
+            return check_label_count(found, self.scripts)
 
-            lemmas += self._lemmas(forms[run], [upos[run], xpos[run], feats[run]], scores)
-        if self.exceptions:
-            listed = map(self.exception, forms, upos)
-            lemmas = [own or lemma for own, lemma in zip(listed, lemmas, strict=True)]
-        encoded.fill("lemma", lemmas)
+        return scores
+
+    def decode(self, scores: ScriptScores, batch: Batch, options: Options = PLAIN) -> Batch:
+        proposals = Column.derive(self._proposal, *(batch[cell] for cell in _READ))
+        undecided = np.flatnonzero(proposals.where(lambda own: not isinstance(own, str)))
+        lemmas = proposals.values()
+        for run in row_runs(len(undecided), _WORDS_PER_RUN):
+            words = undecided[run]
+            forms = batch["form"][words].map(plain_letters).values()
+            chances = log_softmax(np.where(self.applicable(forms), scores(words), -np.inf))
+            for word, form, own in zip(words.tolist(), forms, chances, strict=True):
+                rivals = lemmas[word]
+                lemmas[word] = _likeliest(rivals, own) if rivals else self._by_script(form, own)
+        return batch.with_columns({"lemma": Column.of(lemmas)})
 
     def exception(self, form: str, upos: str | None) -> str | None:
         """The user's own lemma for a form under a tag, or else for the form under any."""
         key = lookup_form(plain_letters(form))
         return self.exceptions.get(f"{key}\t{upos}") or self.exceptions.get(key)
 
-    def lemmas(self, words: Sequence[Word], scores: Callable[[list[int]], Floats]) -> list[str]:
-        """Each word's lemma. ``scores`` runs the classifier on some of the words, by index."""
-        forms, *tags = ([getattr(word, cell) for word in words] for cell in _READ)
-        return self._lemmas(forms, tags, scores)
-
-    def _lemmas(
-        self, written: list[str], tags: list[list[Cell]], scores: Callable[[list[int]], Floats]
-    ) -> list[str]:
-        # A form that stays as it is may be enormous, so it is kept out of the caches.
-        rivals = self._rivals
-        found: list[Any] = [
-            rivals(form, upos, xpos, feats) if len(form) <= LONGEST_EDITED else form
-            for form, upos, xpos, feats in zip(written, *tags, strict=True)
-        ]
-        if not (rows := [row for row, own in enumerate(found) if not isinstance(own, str)]):
-            if written and not self._checked:  # or a damaged model would fail only in mid-job
-                self._checked.append(len(check_label_count(scores([0]), self.scripts)))
-            return found
-        forms = [plain_letters(written[row]) for row in rows]
-        logits = check_label_count(scores(rows), self.scripts)
-        logits = np.where(self.applicable(forms), logits, -np.inf)
-        if self.dictionary:
-            for row, chances in zip(rows, log_softmax(logits), strict=True):
-                found[row] = _likeliest(found[row], chances)
-            return found
-        best = map(self._known_lemma, forms, logits.argmax(axis=1).tolist())
-        for place, (row, lemma) in enumerate(zip(rows, best, strict=True)):
-            found[row] = lemma or self._by_script(forms[place], logits[place])
-        return found
+    def _proposal(self, form: str, upos: Cell, xpos: Cell, feats: Cell) -> str | list[Rival]:
+        """The lemma if there is just one. Otherwise its rivals, or none if any script may do."""
+        if self.exceptions and (listed := self.exception(form, upos)):
+            return listed
+        if len(form) > LONGEST_EDITED:  # it may be enormous, so it is kept out of the caches
+            return form
+        return self._rivals(form, upos, xpos, feats) if self.dictionary else []
 
     @cached_property
     def _rivals(self) -> Callable[..., str | list[Rival]]:
         dictionary, giving = self.dictionary, self._index.giving
+        assert dictionary is not None
 
         def rivals(form: str, upos: Cell, xpos: Cell, feats: Cell) -> str | list[Rival]:
-            """The lemma if there is just one, and with no dictionary an empty list."""
-            if dictionary is None:
-                return []
             form = plain_letters(form)
             found = dictionary.candidates(form, Tag(upos or "", xpos or "", feats or ""))
             if len(found) == 1:
@@ -188,31 +169,8 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
         return lru_cache(CACHED_FORMS)(rivals)
 
-    @cached_property
-    def _known_lemma(self) -> Callable[[str, int], str | None]:
-        def known_lemma(form: str, script: int) -> str | None:
-            lemma = self.scripts[script].apply(form)
-            return lemma if lemma in self._known else None
-
-        return lru_cache(CACHED_FORMS)(known_lemma)
-
-    @cached_property
-    def _checked(self) -> list[int]:
-        """Empty until the classifier is known to have an output for each script."""
-        return []
-
-    @cached_property
-    def _known(self) -> frozenset[str]:
-        return frozenset(self.known)
-
-    def _by_script(self, form: str, logits: Floats) -> str:
-        close = (logits > logits.max() - _KNOWN_LEAD).nonzero()[0].tolist()
-        ranked = (self.scripts[n].apply(form) for n in sorted(close, key=lambda n: -logits[n]))
-        best, *others = (normalize("NFC", lemma or form) for lemma in ranked)
-        if best in self._known or not best.islower():
-            return best
-        shortest = min(_SHORTEST_CUT, len(best))
-        return next((r for r in others if r in self._known and len(r) >= shortest), best)
+    def _by_script(self, form: str, chances: Floats) -> str:
+        return normalize("NFC", self.scripts[int(chances.argmax())].apply(form) or form)
 
     def cell_labels(self) -> dict[str, tuple[EditScript, ...]]:
         return {"lemma": self.scripts}

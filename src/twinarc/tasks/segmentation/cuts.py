@@ -2,39 +2,31 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from twinarc.arrays import Floats, Ints
-from twinarc.columns import Columns
-from twinarc.document import NO_SPACE
-from twinarc.graph import Span
+from twinarc.arrays import Floats, Ints, offsets_of
+from twinarc.batch import NOWHERE, Batch, Column, Header, Range
+from twinarc.document import NO_SPACE, PREDICTED_CELLS
+from twinarc.packing import Packing
 from twinarc.tasks.quotes import lookup_form, plain_letters
-from twinarc.tasks.segmentation.characters import Characters, Gap, Kind, following
-from twinarc.tasks.segmentation.guards import whole_spans
-from twinarc.tasks.segmentation.layout import Layout
+from twinarc.tasks.segmentation.characters import Characters, Gap
 from twinarc.tasks.segmentation.multiword import cased_like
+from twinarc.tasks.segmentation.rules import BREAK_RULES, TOKEN_RULES, Decisions
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
 
 MAX_SENTENCE_TOKENS = 250
 _MIN_FORCED_TOKENS = 20
-_CLITIC = re.compile(r"['\u2019]\w")
 _CLOSING_QUOTES = "\"'\u2019”»"
-# With no space to show it, the networks may give these to the next sentence.
-_STOP_AND_CLOSERS = re.compile(r"[。\uff01\uff1f][”\u2019」』》】\uff09]+")
-_MISCS = np.array([None, NO_SPACE], object)
 
 
 class Cuts:
     """The tokens of some passages, numbered from 0. Every character is in exactly one.
 
-    ``break_scores`` adds evidence for sentence breaks, given each token's last character. The
-    networks are overruled for addresses, abbreviations, unseen scripts, lists and the user's
-    exceptions.
+    ``break_scores`` adds evidence for sentence breaks, given each token's last character.
     """
 
     def __init__(
@@ -46,77 +38,16 @@ class Cuts:
         break_scores: Callable[[Ints], Floats],
     ) -> None:
         self._task, self._characters, self._scores = task, characters, scores
-        self._cut = cut = scores[:, Decision.TOKEN] > 0
-        self._multiword = multiword = scores[:, Decision.MULTIWORD] > 0
-        self._whole = characters.glued | task.scripts.inside_unseen_words(characters)
-        in_word = (characters.kinds >= Kind.LOWER) & (characters.kinds <= Kind.IDEOGRAPH)
-        self._kept = np.zeros(len(characters), bool)  # at the end of an address or an exception
-        spaced = characters.gaps >= Gap.SPACE
-        if task.spaces_in_words:  # but no word goes on with a sign after its space
-            spaced &= ~following(in_word)
-        cut |= spaced | (characters.gaps >= Gap.BREAK)
-        in_abbreviation = task.inside_abbreviations(inputs)
-        # True before a dot that becomes a token if its abbreviation ends the sentence.
-        self._loose_dot = in_abbreviation & (cut | task.splits_final_dot)
-        cut &= ~in_abbreviation
-        layout = Layout(characters)
-        cut[layout.bullets] = True
-        for start, end in whole_spans(characters):
-            # A clitic may still join it: "example.com's".
-            self._keep_whole(start, end, closed=not _CLITIC.match(characters.text, end))
-        listed = list(task.exceptions.spans(characters.text)) if task.exceptions else []
-        for start, end in listed:
-            self._keep_whole(start, end, closed=True)
-        cut &= ~self._whole
-        cut |= characters.gaps >= Gap.BREAK
-
-        lasts = np.flatnonzero(cut)
-        firsts = np.concatenate([[0], lasts[:-1] + 1])[: len(lasts)]
-        # By character, though only a token's last one counts.
-        breaks = np.full(len(characters), -np.inf, np.float32)
-        breaks[lasts] = scores[lasts, Decision.SENTENCE] + break_scores(lasts)
-        breaks[in_word & (characters.gaps == Gap.SPACE)] -= task.unmarked_cost
-        for _, end in listed:
-            last = int(characters.last_before(end))
-            if characters.text[end - 1] in ".!?" and not self._opens_sentence(inputs, last + 1):
-                breaks[last] = -np.inf
-        for closed in _STOP_AND_CLOSERS.finditer(characters.text):
-            stop, last = (
-                int(characters.last_before(n)) for n in (closed.start() + 1, closed.end())
-            )
-            if cut[last]:
-                breaks[last], breaks[stop:last] = breaks[stop : last + 1].max(), -np.inf
-        layout.adjust(breaks)
-        self._sentence_scores = breaks[lasts]
+        self._found = found = Decisions(task, characters, inputs, scores)
+        for rule in TOKEN_RULES:
+            rule(found)
+        self._lasts = lasts = np.flatnonzero(found.cut)
+        found.breaks[lasts] = scores[lasts, Decision.SENTENCE] + break_scores(lasts)
+        for rule in BREAK_RULES:
+            rule(found)
+        self._sentence_scores = found.breaks[lasts]
         self._breaks: list[int] = (np.flatnonzero(self._sentence_scores > 0) + 1).tolist()
         self._bounds: list[int] = np.searchsorted(lasts, characters.bounds).tolist()
-        self._firsts, self._lasts = firsts, lasts
-        self._starts, self._ends = characters.starts[firsts], characters.ends[lasts]
-        spans = map(slice, self._starts.tolist(), self._ends.tolist())
-        self._forms = list(map(characters.text.__getitem__, spans))
-        tight = characters.gaps[lasts] == Gap.NONE
-        self._miscs: list[str | None] = _MISCS[tight.astype(int)].tolist()
-        expands = multiword[lasts]
-        if sure := task.contractions:
-            found = set(filter(sure.has, set(self._forms)))
-            expands |= np.array([form in found for form in self._forms], bool) & ~self._kept[lasts]
-        self._expanding: list[int] = np.flatnonzero(expands).tolist()
-        self._loose = set(np.flatnonzero(self._loose_dot[lasts - 1] & (lasts > firsts)).tolist())
-
-    def _keep_whole(self, start: int, end: int, *, closed: bool) -> None:
-        """Make one word of a span of the text. Unless ``closed``, what follows may join it."""
-        before, last = (int(self._characters.last_before(offset)) for offset in (start, end))
-        self._whole[before + 1 : last] = True
-        self._loose_dot[before + 1 : last + 1] = self._multiword[last] = False
-        self._cut[before] = self._kept[last] = True
-        self._cut[last] |= closed
-
-    def _opens_sentence(self, inputs: Mapping[str, Ints], first: int) -> bool:
-        """Whether a word such as "The" starts at this character. Only word classes can tell."""
-        classes, kinds = self._task.word_classes, self._characters.kinds[first : first + 2]
-        if classes is None or kinds.tolist() != [Kind.UPPER, Kind.LOWER]:
-            return False
-        return not self._cut[first] and classes.is_function_word(inputs["classes"][first])
 
     def sentences(self, passage: int, *, one_sentence: bool) -> Iterator[range]:
         """The token numbers of each sentence in a passage."""
@@ -138,34 +69,56 @@ class Cuts:
             yield range(start, stop)
             start = stop
 
-    def columns(self, numbers: range, shift: int) -> Columns:
-        """One sentence's tokens. ``shift`` turns offsets in the passages into the input's."""
-        start, stop = numbers.start, numbers.stop
-        forms, miscs = self._forms[start:stop], self._miscs[start:stop]
-        starts, ends = ((own[start:stop] + shift).tolist() for own in (self._starts, self._ends))
-        # A final abbreviation may give up its dot to be the full stop, and is then one word.
-        final = stop - 1 - (len(forms) > 1 and forms[-1][0] in _CLOSING_QUOTES)
-        limit = final if final in self._loose else stop
-        first, last = bisect_left(self._expanding, start), bisect_left(self._expanding, limit)
-        multiword = {
-            n - start: words
-            for n in self._expanding[first:last]
-            if (words := self._expansion(self._forms[n], int(self._firsts[n]), int(self._lasts[n])))
-        }
-        if final in self._loose:
-            own, spans = slice(final - start, final - start + 1), self._word_and_dot(final)
-            forms[own] = [self._characters.text[a:b] for a, b in spans]
-            starts[own], ends[own] = zip(*((a + shift, b + shift) for a, b in spans), strict=True)
-            miscs.insert(own.start, NO_SPACE)
-        return Columns(forms, starts, ends, miscs, multiword)
+    def batch(self, sentences: Sequence[range]) -> Batch:
+        """The words of all the sentences, with offsets into the passages' joined text."""
+        characters, found = self._characters, self._found
+        stops = np.array([numbers.stop for numbers in sentences], np.int64)
+        dots = self._final_dots(sentences)
+        lasts = np.sort(np.concatenate([self._lasts, dots - 1]))
+        bounds = np.concatenate([[0], lasts.searchsorted(self._lasts[stops - 1]) + 1])
+        firsts = np.concatenate([[0], lasts + 1])[:-1]
+        spans = np.stack([characters.starts[firsts], characters.ends[lasts]], axis=1)
+        forms = [characters.text[start:end] for start, end in spans.tolist()]
+        is_tight = characters.gaps[lasts] == Gap.NONE
+        tokens = Column.of(forms)
 
-    def _word_and_dot(self, token: int) -> list[Span]:
-        """The spans of an abbreviation without its last dot, and of that dot."""
-        characters, dot = self._characters, self._lasts[token]
-        return [
-            (int(self._starts[token]), int(characters.ends[dot - 1])),
-            (int(characters.starts[dot]), int(self._ends[token])),
-        ]
+        expands = found.multiword[lasts]
+        if contractions := self._task.contractions:
+            expands |= tokens.where(contractions.has) & ~found.kept[lasts]
+        for dot in lasts.searchsorted(dots).tolist():  # an abbreviation without it is one word
+            expands[dot - 1 : bounds[bounds.searchsorted(dot, "right")]] = False
+        headers = [Header([], from_raw_text=True) for _ in sentences]
+        sizes, expansions = np.ones(len(forms), np.int64), {}
+        for token in np.flatnonzero(expands).tolist():
+            if words := self._expansion(forms[token], int(firsts[token]), int(lasts[token])):
+                sizes[token], expansions[token] = len(words), words
+        offsets = offsets_of(sizes)
+        for token, words in expansions.items():
+            sentence = bounds.searchsorted(token, "right") - 1
+            cells = (*["_"] * len(PREDICTED_CELLS), NO_SPACE if is_tight[token] else "_")
+            place = int(offsets[token] - offsets[bounds[sentence]])
+            headers[sentence].ranges[place] = Range(len(words), forms[token], cells)
+        if expansions:
+            tokens = Column.of([w for n, f in enumerate(forms) for w in expansions.get(n, (f,))])
+
+        miscs = Column((is_tight & (sizes == 1)).astype(np.int64).repeat(sizes), (None, NO_SPACE))
+        places = np.column_stack([spans, np.full(len(spans), NOWHERE)]).repeat(sizes, axis=0)
+        packing = Packing(np.diff(offsets[bounds]))
+        return Batch(headers, packing, {"form": tokens, "misc": miscs}, places)
+
+    def _final_dots(self, sentences: Sequence[range]) -> Ints:
+        """The dots that abbreviations give up to be full stops, by their characters."""
+        characters, lasts, dots = self._characters, self._lasts, []
+        is_loose = self._found.loose_dot[lasts - 1] & (np.diff(lasts, prepend=-1) > 1)
+        loose = set(np.flatnonzero(is_loose).tolist())
+        for numbers in sentences if loose else ():
+            final = numbers[-1]
+            if len(numbers) > 1:
+                opening = characters.text[characters.starts[lasts[final - 1] + 1]]
+                final -= opening in _CLOSING_QUOTES
+            if final in loose:
+                dots.append(lasts[final])
+        return np.array(dots, np.int64)
 
     def _expansion(self, form: str, first: int, last: int) -> list[str] | None:
         """The words of a multiword token: from the lexicon, or cut at the best split point."""
@@ -186,7 +139,7 @@ class Cuts:
                 return None
         else:
             return None
-        if self._whole[splits].any():
+        if self._found.whole[splits].any():
             return None
         offsets = [characters.starts[first], *characters.ends[[*splits, last]]]
         return [characters.text[start:end] for start, end in pairwise(offsets)]

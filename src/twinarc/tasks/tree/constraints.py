@@ -9,13 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 
 from twinarc.arrays import Bools, Floats, Ints
-from twinarc.columns import column
+from twinarc.batch import Batch, Column
 from twinarc.decode.crossing import crossed_words, projective_heads
-from twinarc.document import Sentence
+from twinarc.packing import Packing
 from twinarc.tasks.base import numbered
 from twinarc.tasks.tree.counts import Table, TreeCounts, syntactic_tag
 
@@ -24,7 +25,6 @@ _PUNCTUATION, _HARDLY_EVER, _HEADS_TRIED = "PUNCT", 0.02, 30
 _OTHER = "X"  # the tag that says nothing, so it rules nothing out
 _RULED_OUT = 100.0  # what breaking a constraint costs, in log odds
 _STEERING = 2.5  # the weight of the treebank's counts around a corrected tag
-_PAIRS_AT_ONCE = 1 << 20
 _CACHED_TAGS = 1 << 12
 
 
@@ -48,70 +48,72 @@ class Constraints:
         crossed = counts.crossed.get(_PUNCTUATION, {})
         self._uncrosses = crossed.get("yes", 0) < _HARDLY_EVER * crossed.get("no", 0)
 
-    def tags(self, sentences: Sequence[Sentence]) -> Ints:
-        """``[sentence, node]``, for sentences of one length."""
-        root, number = [self._numbers[None]], self._tag_number
-        return np.array(
-            [[*root, *map(number, column(s, "upos"), column(s, "feats"))] for s in sentences]
-        )
+    def tags(self, batch: Batch) -> Ints:
+        """Each node's tag."""
+        tags = Column.derive(self._tag_number, batch["upos"], batch["feats"])
+        return batch.packing.with_roots(tags.array(int), self._numbers[None])
 
-    def uncross(self, arcs: Floats, heads: Ints, tags: Ints) -> None:
+    def uncross(self, arcs: Floats, heads: Ints, tags: Ints, packing: Packing) -> None:
         """Move punctuation that crosses an arc, unless the treebank's own often does.
 
         The likelier heads that will not do are forbidden in ``arcs``, so the new tree is the best.
         """
         if not self._uncrosses:
             return
-        marks = tags == self._numbers[_PUNCTUATION]
-        for index, place in zip(*(crossed_words(heads) & marks[:, 1:]).nonzero(), strict=True):
-            own, word, scores = heads[index], place + 1, arcs[index, place + 1]
-            if word in own or not own[place]:
+        is_mark = tags == self._numbers[_PUNCTUATION]
+        for index in np.flatnonzero(crossed_words(heads, packing) & is_mark[packing.word_rows]):
+            sentence, word = packing.owners[index], int(packing.ids[index])
+            own, scores = heads[packing.slices[sentence]], packing.matrix(arcs, sentence)[word]
+            if word in own or not heads[index]:
                 continue
-            ranked = np.argsort(-scores)[:_HEADS_TRIED].tolist()
-            allowed = [h for h in ranked if h and not marks[index, h] and scores[h] > -np.inf]
+            ranked, marks = np.argsort(-scores)[:_HEADS_TRIED], is_mark[packing.root_rows[index] :]
+            allowed = [h for h in ranked.tolist() if h and not marks[h] and scores[h] > -np.inf]
             if (head := next(projective_heads(own, word, allowed), None)) is not None:
-                scores[scores > scores[head]], own[place] = -np.inf, head
+                scores[scores > scores[head]], heads[index] = -np.inf, head
 
     def relations(
-        self, labels: Floats, rows: Ints, heads: Ints, tags: Ints, retagged: Bools | None
+        self, labels: Floats, heads: Ints, trees: Packing, tags: Ints, retagged: Bools | None
     ) -> Ints:
-        """``[tree, word]``: the best relations, from scores that ``rows`` finds in ``labels``.
+        """The best relation for each word of some trees, from the scores ``[word, relation]``.
 
-        ``tags`` and ``retagged`` are ``[tree, node]``. The network never sees tags, so around one
-        that the user corrected, the treebank's counts have a say.
+        ``tags`` and ``retagged`` are by node. The network never sees tags, so around one that the
+        user corrected, the treebank's counts have a say.
         """
-        trees, words = np.arange(len(heads))[:, None], np.arange(1, heads.shape[1] + 1)
-        firsts = np.empty(len(labels), int)  # for each row, a word that has its arc
-        firsts[rows.ravel()] = np.arange(rows.size)
-        tag, head_tag, side = (
-            array.ravel()[firsts] for array in (tags[:, 1:], tags[trees, heads], words > heads)
-        )
-        scores = labels - _RULED_OUT * self._barred[tag, side.astype(int)]
+        words, governors = trees.word_rows, trees.root_rows + heads
+        side = (words > governors).astype(int)
+        scores = labels - _RULED_OUT * self._barred[tags[words], side]
         if retagged is not None:
-            steered = (retagged[:, 1:] | retagged[trees, heads]).ravel()[firsts, None]
-            scores += _STEERING * steered * self._label_odds[tag, head_tag, side.astype(int)]
-        relations: Ints = scores.argmax(axis=1)[rows]
-        step = max(1, _PAIRS_AT_ONCE // heads.shape[1] ** 2)
-        for start in range(0, len(heads), step):
-            run = slice(start, start + step)
-            for tree in start + np.flatnonzero(self._clashes(heads[run], relations[run]).any(1)):
-                self._relabel(heads[tree], relations[tree], scores[rows[tree]])
+            steered = (retagged[words] | retagged[governors])[:, None]
+            scores += _STEERING * steered * self._label_odds[tags[words], tags[governors], side]
+        relations: Ints = scores.argmax(axis=1)
+        clashes = self._clashes(np.where(heads > 0, trees.firsts + heads, 0), relations)
+        for tree in np.flatnonzero(trees.any_word(clashes)):
+            own = trees.slices[tree]
+            self._relabel(heads[own], relations[own], scores[own])
         return relations
 
     def _clashes(self, heads: Ints, relations: Ints) -> Bools:
-        """``[tree, word]``: whether its relation clashes with its head's or a sibling's."""
-        above = relations[np.arange(len(heads))[:, None], heads - 1]
-        clashes: Bools = self._chains[above, relations] & (heads > 0)
-        tree, word, other = np.nonzero(heads[:, :, None] == heads[:, None, :])
-        bad = self._siblings[relations[tree, word], relations[tree, other]] & (word != other)
-        clashes[tree[bad], word[bad]] = True
+        """Whether each word's relation clashes with its head's or a sibling's.
+
+        ``heads`` counts from 1 through all the words, and is 0 for a root.
+        """
+        clashes: Bools = self._chains[relations[heads - 1], relations] & (heads > 0)
+        order = heads.argsort(kind="stable")[np.count_nonzero(heads == 0) :]
+        grouped, places = np.append(heads[order], -1), np.arange(len(order))
+        for distance in count(1):
+            places = places[grouped[places] == grouped[places + distance]]
+            if not len(places):
+                break
+            word, other = order[places], order[places + distance]
+            clashes[word] |= self._siblings[relations[word], relations[other]]
+            clashes[other] |= self._siblings[relations[other], relations[word]]
         return clashes
 
     def _relabel(self, heads: Ints, relations: Ints, scores: Floats) -> None:
         """End one tree's clashes in place, each time by the change that costs least."""
         places = np.arange(len(heads))
         for _ in range(min(len(heads), 20)):
-            clashing = np.flatnonzero(self._clashes(heads[None], relations[None])[0])
+            clashing = np.flatnonzero(self._clashes(heads, relations))
             changes = [(_RULED_OUT / 2, 0, relations[0])]
             for place in {*clashing.tolist(), *(heads[clashing] - 1).tolist()}:
                 siblings = relations[(heads == heads[place]) & (places != place)]
@@ -132,9 +134,9 @@ class Constraints:
 def _counted(table: Table, rows: Sequence[str | None], columns: Sequence[str]) -> Floats:
     counts, numbers = np.zeros((len(rows), len(columns))), numbered(columns)
     for own, row in zip(counts, rows, strict=True):
-        for name, count in table.get(row or "", {}).items():
+        for name, times in table.get(row or "", {}).items():
             if name in numbers:
-                own[numbers[name]] = count
+                own[numbers[name]] = times
     return counts
 
 

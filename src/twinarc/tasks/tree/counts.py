@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from twinarc.decode.crossing import crossed_words
 from twinarc.document import Sentence
+from twinarc.packing import Packing
 
 Table: TypeAlias = dict[str, dict[str, int]]
 
@@ -42,8 +43,9 @@ class TreeCounts(Struct, frozen=True):
             if not all(word.head is not None and word.deprel and word.upos for word in words):
                 continue
             relations: dict[int | None, list[str]] = {}
-            heads = np.array([[word.head for word in words]])
-            for word, crosses in zip(words, crossed_words(heads)[0].tolist(), strict=True):
+            heads = np.array([word.head for word in words], np.int64)
+            crossing = crossed_words(heads, Packing([len(words)])).tolist()
+            for word, crosses in zip(words, crossing, strict=True):
                 tag = str(syntactic_tag(word.upos, word.feats))
                 crossed[tag, "yes" if crosses else "no"] += 1
                 if (head := word.parent) and word.deprel:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from twinarc.arrays import Floats
-from twinarc.columns import column
+from twinarc.batch import Batch
 from twinarc.decode.constraints import constrained, first_cycle
-from twinarc.document import Sentence, Word
+from twinarc.document import Sentence
 from twinarc.errors import InputError
 from twinarc.tasks.graphs.edges import ROOT
 
@@ -26,10 +26,8 @@ def refuse_cycles(sentence: Sentence) -> None:
 
 def refuse_unsatisfiable(sentence: Sentence) -> None:
     """With no cycle and at most one root, some tree has all the given heads."""
-    if {*column(sentence, "head"), *column(sentence, "deprel")} == {None}:
-        return
     refuse_cycles(sentence)
-    roots = [word for word in sentence.words if _given_head(word) == 0]
+    roots = [word for word in sentence.words if _given_head(word.head, word.deprel) == 0]
     if len(roots) > 1:
         message = (
             f"words {roots[0].id} and {roots[1].id} are both given as the root, and a tree has "
@@ -38,16 +36,20 @@ def refuse_unsatisfiable(sentence: Sentence) -> None:
         raise InputError(message, sentence.source, roots[1].line)
 
 
-def agreeing(scores: Floats, sentence: Sentence) -> Floats:
-    """``[dependent, head]``, with the arcs that contradict the sentence forbidden."""
-    heads = [_given_head(word) for word in sentence.words]
-    narrowed = constrained(scores, heads)
-    free = [word for word, head in zip(sentence.words, heads, strict=True) if head is None]
-    # A word that is labelled as a dependent is the root only if no other word can be.
-    if 0 in heads or not all(word.deprel for word in free):
-        narrowed[[word.id for word in free if word.deprel], 0] = -np.inf
+def agreeing(scores: Floats, batch: Batch) -> Floats:
+    """The score of each pair, with the arcs that contradict the batch's own cells forbidden."""
+    narrowed, deprels = scores.copy(), batch["deprel"].values()
+    given = list(map(_given_head, batch["head"].values(), deprels))
+    for index, words in enumerate(batch.packing.slices):
+        matrix, heads, labels = batch.packing.matrix(narrowed, index), given[words], deprels[words]
+        matrix[:] = constrained(matrix, heads)
+        free = [word for word, head in enumerate(heads, 1) if head is None]
+        labelled = [word for word in free if labels[word - 1]]
+        # A word that is labelled as a dependent is the root only if no other word can be.
+        if 0 in heads or labelled != free:
+            matrix[labelled, 0] = -np.inf
     return narrowed
 
 
-def _given_head(word: Word) -> int | None:
-    return 0 if word.head is None and (word.deprel or "").lower() == ROOT else word.head
+def _given_head(head: int | None, deprel: str | None) -> int | None:
+    return 0 if head is None and (deprel or "").lower() == ROOT else head

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -10,14 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from twinarc.arrays import Backend, Floats, Ints
-from twinarc.columns import word_count
+from twinarc.batch import Batch, Column
 from twinarc.decode import Decoder
 from twinarc.document import Sentence, Word
 from twinarc.errors import InputError
 from twinarc.tasks.base import (
     NO_TARGET,
+    PLAIN,
     BaseTask,
-    Corrections,
     Encoded,
     Options,
     TaskData,
@@ -27,16 +27,13 @@ from twinarc.tasks.base import (
     numbered,
 )
 from twinarc.tasks.calibration import Calibration
-from twinarc.tasks.graphs.edges import (
-    ROOT,
-    rooted_inventory,
-    scored_batches,
-)
+from twinarc.tasks.graphs.edges import ROOT, EdgeScores, rooted_inventory
+from twinarc.tasks.tree.confidence import adopt_trees
 from twinarc.tasks.tree.constraints import Constraints
 from twinarc.tasks.tree.counts import TreeCounts
-from twinarc.tasks.tree.ranking import Ranker
-from twinarc.tasks.tree.scores import ARC_NETWORK, TreeScores
+from twinarc.tasks.tree.ranking import Ranker, Trees
 
+ARC_NETWORK, LABEL_NETWORK = "arcs", "labels"
 _ROOT_POS, _UNKNOWN_POS, RESERVED_POS = range(3)
 
 
@@ -111,16 +108,14 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
     def _pos_numbers(self) -> dict[str | None, int]:
         return {tag: RESERVED_POS + number for tag, number in numbered(self.pos_input).items()}
 
-    def pos(self, sentence: Sentence) -> Ints:
-        tags = (self._pos_numbers.get(word.upos, _UNKNOWN_POS) for word in sentence.words)
-        return np.array([_ROOT_POS, *tags], dtype=np.int64)
-
     def targets(self, sentence: Sentence) -> dict[str, Ints]:
         words = sentence.words
         return {
             "heads": node_targets(NO_TARGET if w.head is None else w.head for w in words),
             "relations": node_targets(map(self._relation, words)),
-            "pos": self.pos(sentence),
+            "pos": np.array(
+                [_ROOT_POS, *(self._pos_numbers.get(w.upos, _UNKNOWN_POS) for w in words)], np.int64
+            ),
         }
 
     def _relation(self, word: Word) -> int:
@@ -129,31 +124,33 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
             return NO_TARGET
         return (self._numbers.get(word.deprel) or NO_TARGET) if word.head else 0
 
-    def summed(self, arcs: Floats) -> Floats:
-        return np.exp(arcs) if self.objective == "probability" else arcs
+    def scores(self, encoded: Encoded, backend: Backend) -> EdgeScores:
+        """``arcs`` is log A."""
+        batch, inputs = encoded.batch, {}
+        if self.pos_input:
+            tags = batch["upos"].renumbered(self._pos_numbers, _UNKNOWN_POS)
+            inputs["pos"] = batch.packing.with_roots(tags, _ROOT_POS)
+        networks = ARC_NETWORK, LABEL_NETWORK
+        return EdgeScores.of(encoded, backend, networks, self.relations, **inputs)
 
-    def annotate(self, encoded: Encoded, backend: Backend) -> None:
-        ranker = self.ranker(encoded.options, encoded.corrections)
-        for scores in self.scores(encoded, backend):
-            if word_count(scores.sentences[0]):  # a caller may build a sentence with no words
-                ranker.annotate(scores)
+    def decode(self, scores: EdgeScores, batch: Batch, options: Options = PLAIN) -> Batch:
+        trees = self.rank(scores, batch, options)
+        if options.confidence or options.k_best or options.renewed:
+            return adopt_trees(trees, batch, self.calibration, options)
+        deprels = Column(trees.relations, self.relations)
+        return batch.with_columns({"head": Column.of_heads(trees.heads), "deprel": deprels})
 
-    def ranker(self, options: Options, corrections: Corrections | None = None) -> Ranker:
-        return Ranker(
-            self.relations,
-            self.decoder,
-            self.summed,
-            self.calibration,
-            options,
-            self._constraints,
-            corrections or Corrections(),
-        )
+    def rank(self, scores: EdgeScores, batch: Batch, options: Options = PLAIN) -> Trees:
+        """Each sentence's best tree, or its ``k_best``."""
+        temperature = self.calibration.label_temperature
+        ranker = Ranker(self.decoder, self._summed, temperature, self._constraints, options)
+        return ranker.rank(scores, batch)
 
-    def scores(self, encoded: Encoded, backend: Backend) -> Iterator[TreeScores]:
-        pos = self.pos if self.pos_input else None
-        for batch, scored in scored_batches(encoded, backend, ARC_NETWORK, pos):
-            sentences = [encoded.sentences[index] for index in batch]
-            yield TreeScores(sentences, **scored, backend=backend, batch_size=encoded.batch_size)
+    def _summed(self, arcs: Floats) -> Floats:
+        """What the decoder sums, in an array of its own."""
+        if self.objective == "probability":
+            return np.where(arcs == -np.inf, -np.inf, np.exp(arcs))
+        return arcs.copy()
 
     def cell_labels(self) -> dict[str, tuple[str, ...]]:
         return {"deprel": self.relations}

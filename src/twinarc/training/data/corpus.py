@@ -12,6 +12,8 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from twinarc.document import Sentence
+from twinarc.engine.engine import Engine
+from twinarc.engine.request import MAX_SENTENCE_WORDS, too_long
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
@@ -19,8 +21,6 @@ from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tok
 from twinarc.formats.treebanks import read_treebank
 from twinarc.graph import UCCA, Graph
 from twinarc.model.spec import TOKENS, UD, ModelSpec
-from twinarc.runtime.request import refuse_too_long
-from twinarc.runtime.segmenter import Segmenter
 from twinarc.tasks.table import TREEBANK_TASKS
 from twinarc.tasks.tree.given_heads import refuse_cycles
 
@@ -95,15 +95,17 @@ class Corpus:
             if metric not in _JUDGED or any(getattr(word, _JUDGED[metric]) for word in words)
         ]
 
-    def training_sentences(self, segmenter: Segmenter | None) -> list[Sentence]:
+    def training_sentences(self, segmenter: Engine | None) -> list[Sentence]:
         """Each graph on its words: its anchors, and the segmenter's words between them."""
         if not self.graphs:
             return self.sentences
-        inputs = graph_inputs(self.graphs)
-        found = segmenter.sentences(inputs) if segmenter else inputs
         sentences = []
-        for graph, sentence in zip(self.graphs, found, strict=True):
-            if not isinstance(sentence, Sentence):
+        for graph, given in zip(self.graphs, graph_inputs(self.graphs), strict=True):
+            if isinstance(given, Sentence):
+                sentence = given
+            elif segmenter:
+                (sentence,) = segmenter.segment([given])[0].sentences()
+            else:
                 raise graph.error("has no tokens, and the supplier cannot find any. Name another.")
             sentences.append(sentence if has_tokens(graph) else anchored_sentence(graph, sentence))
             sentences[-1].graphs[self.name] = graph
@@ -167,7 +169,8 @@ def _treebank(file: TextFile) -> list[Sentence]:
     if not sentences:
         raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
     for sentence in sentences:
-        refuse_too_long(sentence)
+        if len(sentence.words) > MAX_SENTENCE_WORDS:
+            raise too_long(len(sentence.words), sentence)
         refuse_cycles(sentence)
     for earlier, sentence in pairwise(sentences):
         if earlier.comment("rank") and sentence.comment("rank") and earlier.text == sentence.text:

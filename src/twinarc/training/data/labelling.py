@@ -17,7 +17,7 @@ from twinarc.formats.files import TextFile, write_text
 from twinarc.formats.inputs import InputKind, file_kind
 from twinarc.model.folder import ModelFolder, read_versioned
 from twinarc.model.spec import FORMAT_VERSION, TOKENS
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.training.loop import Reporter
 
 _WORDS_PER_SHARD = 24_000

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from twinarc.batch import Column, batches_of
 from twinarc.document import Sentence
+from twinarc.engine.engine import Engine
+from twinarc.engine.loading import load_supplier
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.spec import TOKENS, UD
-from twinarc.runtime.loading import load_supplier
-from twinarc.runtime.supplier import Supplier
 from twinarc.settings.training import AugmentationSettings, Settings, updated
 from twinarc.training.data.augmentation import Augmenter
 from twinarc.training.data.corpus import Split
@@ -54,14 +55,14 @@ class TrainingData:
         return [s for name in self.treebanks for s in self.data[name].dev.sample(share).sentences]
 
     @cached_property
-    def supplier(self) -> Supplier | None:
+    def supplier(self) -> Engine | None:
         """Graphs need one for tokens, and a reader for POS tags."""
         needed = self.settings.reader.pos_width or len(self.treebanks) < len(self.data)
         return load_supplier(self.settings.supplier) if needed else None
 
     @cached_property
     def sentences(self) -> dict[str, list[Sentence]]:
-        segmenter = self.supplier.segmenter if self.supplier else None
+        segmenter = self.supplier if self.supplier and self.supplier.spec.segmentation else None
         share = self.settings.training.share
         return {
             name: split.train.sample(share).training_sentences(segmenter)
@@ -102,13 +103,17 @@ class TrainingData:
         return {True} in coverage and {True, False} not in coverage and not predicts_tags
 
     @cached_property
-    def tags(self) -> dict[str, list[list[str | None]]]:
+    def tags(self) -> dict[str, Column]:
         """What the reader gets as POS."""
         if not self.settings.reader.pos_width:
             return {}
-        return {name: self.supplied_tags(sentences) for name, sentences in self.sentences.items()}
+        return {name: self._tags(sentences) for name, sentences in self.sentences.items()}
 
-    def supplied_tags(self, sentences: Sequence[Sentence]) -> list[list[str | None]]:
+    def supplied_tags(self, sentences: Sequence[Sentence]) -> Column | None:
+        return self._tags(sentences) if self.settings.reader.pos_width else None
+
+    def _tags(self, sentences: Sequence[Sentence]) -> Column:
         assert self.supplier is not None
-        column = self.settings.reader.pos_column
-        return self.supplier.tags(sentences, column, trust_given=self.trusts_given_pos)
+        column, trusted = self.settings.reader.pos_column, self.trusts_given_pos
+        batches = batches_of(sentences)
+        return Column.join([self.supplier.tags(batch, column, trusted) for batch in batches])

@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import msgspec
 import numpy as np
 
-from twinarc.arrays import Backend, Bools, Floats, Ints
+from twinarc.arrays import Backend, Bools, Floats
+from twinarc.batch import NOWHERE, Batch
 from twinarc.decode import tree_marginals
 from twinarc.document import Document, Sentence
 from twinarc.model.spec import ModelSpec
+from twinarc.parser import Parser
 from twinarc.relations import universal
-from twinarc.runtime.parser import Parser
-from twinarc.tasks.base import NO_TARGET, Encoded, Options
+from twinarc.tasks.base import Encoded, log_softmax
 from twinarc.tasks.calibration import Calibration, Correction
-from twinarc.tasks.tree.scores import TreeScores
+from twinarc.tasks.graphs.edges import EdgeScores
+from twinarc.tasks.tree.confidence import tree_chances
 from twinarc.tasks.tree.task import TreeTask
 
 _TEMPERATURES = [round(2 ** (quarter / 4), 2) for quarter in range(1, 13)]
@@ -40,7 +42,7 @@ def calibrated(parser: Parser, tree: TreeTask, dev: Mapping[str, Sequence[Senten
         _likeliest(lambda t: sum(gold.label_likelihood(t) for gold in golds)),
     )
     tempered = msgspec.structs.replace(tree, calibration=temperatures)
-    outcomes = zip(*(gold.outcomes(tempered) for gold in golds), strict=True)
+    outcomes = zip(*(each for gold in golds for each in gold.outcomes(tempered)), strict=True)
     head, label, sentence = (
         Correction.fit(*map(np.concatenate, zip(*pairs, strict=True))) for pairs in outcomes
     )
@@ -52,12 +54,10 @@ def _golds(parser: Parser, dev: Sequence[Sentence]) -> Iterator[_Gold]:
     if (tree := parser.spec.tree) is None:
         return
 
-    def golds(spec: ModelSpec, encoded: Encoded, backend: Backend) -> list[_Gold]:
-        own = spec.tree
-        return [_Gold(batch, own) for batch in own.scores(encoded, backend)] if own else []
+    def gold(spec: ModelSpec, encoded: Encoded, backend: Backend) -> _Gold:
+        return _Gold(tree.scores(encoded, backend), encoded.batch, tree)
 
-    for chunk in parser.inspect(_as_fed(parser, tree, dev), golds):
-        yield from chunk
+    yield from parser.inspect(_as_fed(parser, tree, dev), gold)
 
 
 def _likeliest(likelihood: Callable[[float], float]) -> float:
@@ -77,47 +77,57 @@ def _as_fed(parser: Parser, tree: TreeTask, dev: Sequence[Sentence]) -> Sequence
     return dev
 
 
-class _Gold:
-    """A batch's annotation as arrays ``[sentence, word]``, beside its scores."""
+Outcomes = tuple[Floats, Floats, Bools]  # what ``Correction.fit`` takes
 
-    def __init__(self, scores: TreeScores, tree: TreeTask) -> None:
-        self._scores, self._tree = scores, tree
-        heads = np.stack([tree.targets(sentence)["heads"][1:] for sentence in scores.sentences])
-        self.has_head: Bools = heads != NO_TARGET
-        self._heads: Ints = heads.clip(min=0)
-        self._labels = np.array(
-            [[universal(word.deprel or "") for word in s.words] for s in scores.sentences]
-        )
-        self._has_label = self.has_head & (self._labels != "") & (heads != 0)
+
+class _Gold:
+    """A batch's annotation as arrays of words, beside its scores."""
+
+    def __init__(self, scores: EdgeScores, batch: Batch, tree: TreeTask) -> None:
+        self._scores, self._batch, self._tree = scores, batch, tree
+        heads = batch.heads()
+        self._has_head, self._heads = heads != NOWHERE, heads.clip(min=0)
+        self._labels = np.array(batch["deprel"].map(lambda own: universal(own or "")).values())
+        self._has_label = (heads > 0) & (self._labels != "")
         self._universal = np.array([universal(relation) for relation in tree.relations])
-        labels, rows = scores.labels(np.arange(len(heads)), self._heads, temperature=1)
-        self._label_scores = labels[rows[self._has_label]]
+        words = np.flatnonzero(self._has_label)
+        self._label_scores = log_softmax(
+            scores.tree_label_scores(words, heads[words]).astype(float)
+        )
 
     def head_likelihood(self, temperature: float) -> float:
-        marginals, _ = tree_marginals(self._scores.arcs / temperature)
-        own = np.take_along_axis(marginals[:, 1:], self._heads[:, :, None], axis=2)
-        return _log_likelihood(own[self.has_head])
+        total = 0.0
+        for _, sentences, arcs in self._scores:
+            words = self._batch.packing.words_of(sentences)
+            marginals = tree_marginals(arcs / temperature)[0][:, 1:].reshape(len(words), -1)
+            own = marginals[np.arange(len(words)), self._heads[words]]
+            total += _log_likelihood(own[self._has_head[words]])
+        return total
 
     def label_likelihood(self, temperature: float) -> float:
         weights = np.exp(self._label_scores / temperature)
         right = self._universal == self._labels[self._has_label][:, None]
         return _log_likelihood((weights * right).sum(axis=1) / weights.sum(axis=1))
 
-    def outcomes(self, shared: TreeTask) -> Iterator[tuple[Floats, Floats, Bools]]:
-        """What ``Correction.fit`` takes: for heads, for labels on right heads, for sentences."""
-        ranked = self._tree.within(shared).ranker(Options(confidence=True)).rank(self._scores)
+    def outcomes(self, shared: TreeTask) -> Iterator[tuple[Outcomes, Outcomes, Outcomes]]:
+        """Each sentence's: for its heads, for its labels on right heads, and for the whole."""
+        trees = self._tree.within(shared).rank(self._scores, self._batch)
         rows = np.array([shared.relations.index(relation) for relation in self._tree.relations])
-        renumbered = ranked._replace(relations=rows[ranked.relations])
-        evidence = renumbered.word_evidence(len(shared.relations))
-        right_head = ranked.heads == self._heads
-        right_label = self._universal[ranked.relations] == self._labels
-        headed, labelled = self.has_head, right_head & self._has_label
-        yield ranked.head_chances[headed], evidence[headed], right_head[headed]
-        yield ranked.label_chances[labelled], evidence[labelled], right_label[labelled]
-        is_root = headed & (self._heads == 0)
-        whole = (self._has_label | is_root).all(axis=1)
-        right = (right_head & (right_label | is_root)).all(axis=1)
-        yield ranked.sentence_chances[whole], ranked.sentence_evidence()[whole], right[whole]
+        for index, ranked in tree_chances(trees, shared.calibration.arc_temperature):
+            own = None, self._batch.packing.slices[index]
+            renumbered = ranked._replace(relations=rows[ranked.relations])
+            evidence = renumbered.word_evidence(len(shared.relations))
+            right_head = ranked.heads == self._heads[own]
+            right_label = self._universal[ranked.relations] == self._labels[own]
+            headed, labelled = self._has_head[own], right_head & self._has_label[own]
+            is_root = headed & (self._heads[own] == 0)
+            whole = (self._has_label[own] | is_root).all(axis=1)
+            right = (right_head & (right_label | is_root)).all(axis=1)
+            yield (
+                (ranked.head_chances[headed], evidence[headed], right_head[headed]),
+                (ranked.label_chances[labelled], evidence[labelled], right_label[labelled]),
+                (ranked.sentence_chances[whole], ranked.sentence_evidence()[whole], right[whole]),
+            )
 
 
 def _log_likelihood(chances: Floats) -> float:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from twinarc.evaluation.assessment import predicted_graphs
 from twinarc.graph import Graph
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.scoring.graphs import right_edges
 from twinarc.tasks.calibration import Correction
 from twinarc.tasks.graphs.confidence import edge_evidence

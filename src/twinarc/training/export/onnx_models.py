@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from twinarc.engine.loading import load_engine
 from twinarc.evaluation.assessment import assess, assess_graphs
 from twinarc.formats.graph_words import has_tokens
 from twinarc.model.card import model_card
@@ -24,8 +25,7 @@ from twinarc.model.pieces import PieceSpec
 from twinarc.model.spec import TREE, UD
 from twinarc.nn.parts import Part
 from twinarc.nn.pretrained import architecture
-from twinarc.runtime.loading import load_parser
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.scoring import GRAPH_METRICS, Score
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.export.calibrating import calibrated
@@ -63,7 +63,7 @@ def export(
 
         spec.checksums.update(staged.checksums())
 
-        parser = load_parser(staged)
+        parser = Parser(load_engine(staged))
         dev = {c.name: c.sentences for c in scored_on.get("dev", ()) if c.sentences}
         if spec.tree and dev:
             tree = calibrated(parser, spec.tree, dev)

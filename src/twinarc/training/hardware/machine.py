@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import onnx.parser
 import torch
 
+from twinarc.backends.onnx import open_session
 from twinarc.errors import UsageError
-from twinarc.runtime.onnx_backend import open_session
 from twinarc.settings.training import MachineSettings
 from twinarc.training.hardware.processes import Processes
 

@@ -12,6 +12,8 @@ import msgspec
 import torch
 
 from twinarc.decode import Decoder
+from twinarc.engine.engine import Engine
+from twinarc.engine.loading import load_supplier
 from twinarc.errors import ModelError
 from twinarc.formats.replacement import replacing
 from twinarc.model.folder import (
@@ -34,8 +36,7 @@ from twinarc.nn.parts import Part, TorchBackend
 from twinarc.nn.pretrained import blank_transformer, load_transformer
 from twinarc.nn.recovery import inherit, rebuilt_network
 from twinarc.nn.segmenter import SegmenterNetwork
-from twinarc.runtime.loading import load_supplier
-from twinarc.runtime.parser import Parser
+from twinarc.parser import Parser
 from twinarc.settings.training import Settings, flattened, updated
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.training.checkpoint import Checkpoints, load_tensors
@@ -256,13 +257,9 @@ class Run:
         for part in parts.values():
             part.module.to(device)
         spec = self.model_spec(parts)
-        return Parser(
-            spec.decoding_with(decoder) if spec.tree else spec,
-            self.splitter(),
-            TorchBackend(parts),
-            supplier=load_supplier(spec.supplier) if spec.supplier else None,
-            threads=1,
-        )
+        supplier = load_supplier(spec.supplier) if spec.supplier else None
+        spec = spec.decoding_with(decoder) if spec.tree else spec
+        return Parser(Engine(spec, self.splitter(), TorchBackend(parts), supplier), threads=1)
 
     def model_spec(self, parts: Mapping[str, Part], *, weights: str = "float32") -> ModelSpec:
         """Describe a model of these parts, with no scores yet."""

@@ -184,7 +184,7 @@ def _reader(training_data: TrainingData) -> tuple[ReaderSpec | None, dict[str, b
         file = TextFile(Path(settings.reader.vectors).expanduser())
         words, table = read_vectors(file, counts, settings.reader.vectors_kept)
         files[VECTORS_FILE] = save({"vectors": table})
-    pos = [tag for corpus in training_data.tags.values() for tags in corpus for tag in tags]
+    pos = [tag for corpus in training_data.tags.values() for tag in corpus.values()]
     return reader_spec(settings, words, pos, trusts_given_pos=training_data.trusts_given_pos), files
 
 

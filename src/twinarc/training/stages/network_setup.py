@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
+
 from twinarc.arrays import Ints
+from twinarc.backends.dense import GPU_BATCH_SIZE
+from twinarc.batch import Batch
 from twinarc.document import Sentence
+from twinarc.engine.engine import Engine
 from twinarc.errors import UsageError
 from twinarc.evaluation.assessment import assess, assess_graphs
 from twinarc.model.spec import UD
 from twinarc.model.treebanks import label_rows
 from twinarc.nn.parts import TorchBackend
-from twinarc.runtime.parser import Parser
-from twinarc.tasks.batching import GPU_BATCH_SIZE
+from twinarc.parser import Parser
 from twinarc.training.data.batches import Example, Examples, examples_of
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.data.training_data import TrainingData
@@ -25,13 +29,11 @@ from twinarc.training.stages.network import NetworkStage
 def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
     network, splitter, reader = run.new_network(), run.splitter(), run.record.reader
     spec, training = run.model_spec(network.parts()), training_data.settings.training
-    backend = TorchBackend(network.parts())
-    batch_size = (
-        None if chosen_device(training_data.settings.machine).type == "cpu" else GPU_BATCH_SIZE
-    )
-    parser = Parser(
-        spec, splitter, backend, supplier=training_data.supplier, threads=1, batch_size=batch_size
-    )
+    is_on_gpu = chosen_device(training_data.settings.machine).type != "cpu"
+    batch_size = GPU_BATCH_SIZE if is_on_gpu else None
+    backend = TorchBackend(network.parts(), batch_size)
+    engine = Engine(spec, splitter, backend, training_data.supplier)
+    parser = Parser(engine, threads=1, batch_size=batch_size)
     parsers = {name: parser.of_treebank(name) for name in training_data.data}
     tasks = {name: own.spec.corpus_tasks(name) for name, own in parsers.items()}
     names = [name for name in training_data.data if tasks[name]]
@@ -39,9 +41,13 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
 
     def prepared(name: str, sentences: Sequence[Sentence], *, gold: bool) -> Iterator[Example]:
         features: list[dict[str, Ints]] = [{} for _ in sentences]
-        if reader is not None:
-            tagger = (lambda _: training_data.tags[name]) if gold else training_data.supplied_tags
-            features = reader.features(sentences, tagger)
+        if reader is not None and sentences:
+            batch = Batch.of(sentences)
+            tags = training_data.tags.get(name) if gold else training_data.supplied_tags(sentences)
+            for key, nodes in reader.features(batch, tags).items():
+                parts = np.split(nodes, batch.packing.node_offsets[1:-1])
+                for own, part in zip(features, parts, strict=True):
+                    own[key] = part
         found = examples_of(sentences, features, splitter, tasks[name])
         return (example for example in found if len(example.forms) >= training.fewest_words)
 

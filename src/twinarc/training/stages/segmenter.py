@@ -13,13 +13,13 @@ import torch
 from torch import Tensor, nn
 
 from twinarc.arrays import Ints
+from twinarc.backends.treebanks import TreebankBackend
 from twinarc.document import Sentence
 from twinarc.formats.files import string_blocks
 from twinarc.formats.text import read_paragraphs, running_text
+from twinarc.jobs.shards import segmented_sentences
 from twinarc.nn.parts import TorchBackend
 from twinarc.nn.segmenter import SegmenterNetwork
-from twinarc.runtime.segmenter import Segmenter
-from twinarc.runtime.treebank_backend import TreebankBackend
 from twinarc.scoring import evaluate
 from twinarc.settings.training import Settings
 from twinarc.tasks.segmentation.contractions import ANY_START, Contractions
@@ -206,7 +206,6 @@ class SegmenterStage:
 
     def dev_scores(self) -> dict[str, float]:
         backend = TreebankBackend(TorchBackend(self._network.parts()), self._treebank)
-        segmenter = Segmenter(self._task, backend)
         passages = read_paragraphs(string_blocks(running_text(self._dev)))
-        scores = evaluate(self._dev, segmenter.sentences(passages))
+        scores = evaluate(self._dev, segmented_sentences(passages, self._task, backend))
         return {name: scores[name].f1 for name in ("Tokens", "Sentences", "Words")}

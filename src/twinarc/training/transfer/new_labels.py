@@ -13,11 +13,12 @@ from typing import TypeAlias
 import torch
 
 from twinarc.document import Sentence
+from twinarc.engine.loading import load_engine
 from twinarc.evaluation.assessment import predicted_trees
 from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import Task
 from twinarc.nn.network import Network
-from twinarc.runtime.loading import load_parser
+from twinarc.parser import Parser
 
 Donors: TypeAlias = dict[str, dict[int, int]]  # by column: each new label's number, to an old one
 
@@ -43,7 +44,7 @@ def find_donors(base: ModelFolder, tasks: Mapping[str, Task], gold: Sequence[Sen
             seen.update(cells)
     if not sample:
         return donors
-    parser = load_parser(base, threads=1)
+    parser = Parser(load_engine(base), threads=1)
     if parser.spec.needs_given_tags(parser.tasks):
         sample = [sentence for sentence in sample if any(word.upos for word in sentence.words)]
     guesses: dict[tuple[str, object], Counter[object]] = defaultdict(Counter)

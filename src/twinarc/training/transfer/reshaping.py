@@ -9,6 +9,7 @@ import torch
 from msgspec.structs import replace
 from torch import Tensor
 
+from twinarc.backends.dense import DEFAULT_BATCH_SIZE, equal_length_batches
 from twinarc.document import Sentence
 from twinarc.errors import UsageError
 from twinarc.model.folder import ModelFolder
@@ -20,7 +21,6 @@ from twinarc.nn.network import Network
 from twinarc.nn.pruning import smaller_transformer
 from twinarc.nn.recovery import rebuilt_network
 from twinarc.settings.training import Settings, stored_settings
-from twinarc.tasks.batching import DEFAULT_BATCH_SIZE, equal_length_batches
 from twinarc.training.hardware.machine import chosen_device
 from twinarc.training.transfer.refitting import refit
 

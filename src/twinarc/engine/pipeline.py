@@ -1,0 +1,99 @@
+"""Running a request's tasks in order, around the cells that the user gave."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from twinarc.arrays import Backend
+from twinarc.batch import Batch
+from twinarc.model.spec import TREE
+from twinarc.tasks.base import BaseTask, Encoded, Options
+from twinarc.tasks.graphs.enhanced import ENHANCED
+from twinarc.tasks.stale import (
+    clear_confidence,
+    clear_stale_deps,
+    contradicts_arc,
+    has_stale_confidence,
+)
+
+
+class Pipeline:
+    """The tasks that were asked for, and the ``borrowed`` ones whose cells they read.
+
+    A borrowed task fills the gaps in what the input has. Its cells are then put back as they were.
+    """
+
+    def __init__(self, tasks: Mapping[str, BaseTask], asked: Iterable[str]) -> None:
+        self._all, self.asked = tasks, tasks.keys() & asked
+        needed = set(self.asked)
+        for name, task in reversed(list(tasks.items())):
+            needed.update(task.requires() if name in needed else ())
+        self._tasks = {name: task for name, task in tasks.items() if name in needed}
+        self.borrowed = self._tasks.keys() - self.asked
+
+    def annotate(self, encoded: Encoded, backend: Backend, options: Options) -> Batch:
+        given = encoded.batch
+        if options.keep:
+            given, options = self._without_stale_cells(given, options)
+        batch = given
+        for name, task in self._tasks.items():
+            is_borrowed = name in self.borrowed
+            kept = [
+                cell for cell in task.cells if (options.keep or is_borrowed) and given.has(cell)
+            ]
+            scores = task.scores(replace(encoded, batch=batch), backend)
+            batch = task.decode(scores, batch, Options(keep=bool(kept)) if is_borrowed else options)
+            batch = batch.with_columns(
+                {cell: batch[cell].replaced(given[cell].filled(), given[cell]) for cell in kept}
+            )
+        if TREE in self.asked and _may_go_stale(given):
+            batch = self._with_new_trees(replace(encoded, batch=batch), given, backend, options)
+        lent = [cell for name in self.borrowed for cell in self._tasks[name].cells]
+        return batch.with_columns({cell: given[cell] for cell in lent})
+
+    def _without_stale_cells(self, batch: Batch, options: Options) -> tuple[Batch, Options]:
+        """Empty what the user's corrections contradict, so that it is predicted again."""
+        sentences, renewed = batch.sentences(), set()
+        for index, sentence in enumerate(sentences):
+            corrected = ENHANCED in self.asked and clear_stale_deps(sentence)
+            if TREE in self.asked and has_stale_confidence(sentence, corrected):
+                renewed.add(index)
+        return Batch.of(sentences), replace(options, renewed=frozenset(renewed))
+
+    def _with_new_trees(
+        self, encoded: Encoded, given: Batch, backend: Backend, options: Options
+    ) -> Batch:
+        """Where a tree has changed, make again or remove what belonged to the old one."""
+        batch = encoded.batch
+        differs = given.heads() != batch.heads()
+        differs |= np.array(given["deprel"].values(), object) != batch["deprel"].values()
+        sentences, enhanced = batch.sentences(), self._all.get(ENHANCED)
+        old_graphs = []
+        for index in np.flatnonzero(batch.packing.any_word(differs)).tolist():
+            sentence = sentences[index]
+            is_renewed = options.confidence or options.keep
+            if not is_renewed and clear_confidence(sentence):
+                sentence.notices.append("the tree has changed, so its confidence was removed.")
+            is_stale = not options.keep or any(map(contradicts_arc, sentence.words))
+            if ENHANCED not in self.asked and is_stale and any(w.deps for w in sentence.words):
+                fate = "made again" if enhanced else "removed, with any empty nodes"
+                sentence.notices.append(f"the tree has changed, so DEPS was {fate}.")
+                old_graphs.append(index)
+        deps = [None] * batch.packing.words
+        if enhanced and old_graphs:
+            deps = enhanced.decode(enhanced.scores(encoded, backend), batch)["deps"].values()
+        for index in old_graphs:
+            sentence = sentences[index]
+            for word, cell in zip(sentence.words, deps[batch.packing.slices[index]], strict=True):
+                word.deps = cell
+            if not enhanced:
+                sentence.empty_nodes = []
+        return Batch.of(sentences)
+
+
+def _may_go_stale(given: Batch) -> bool:
+    has_confidence = given["misc"].where(lambda misc: "Confidence=" in (misc or "")).any()
+    return bool(has_confidence) or given.has("head") or given.has("deps")

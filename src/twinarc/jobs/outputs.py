@@ -1,0 +1,189 @@
+"""Choosing the format that ``parse`` writes and the tasks that it needs, and writing it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Literal, NamedTuple, TypeAlias, cast, get_args
+
+import msgspec
+
+from twinarc.batch import Batch
+from twinarc.engine.request import ParseOptions
+from twinarc.errors import FileError, InputError, OnError, UsageError, skip_or_raise
+from twinarc.formats.files import TextFile, extension, write_text
+from twinarc.formats.graph_files import GraphOutput, format_graphs, output_kind, write_graphs
+from twinarc.formats.inputs import DocumentStart
+from twinarc.formats.sentence_writers import (
+    SENTENCE_OUTPUTS,
+    Piece,
+    SentenceOutput,
+    bare_pieces,
+    encode,
+    graph_members,
+    sentence_output,
+    write_pieces,
+)
+from twinarc.formats.signatures import FORMATS
+from twinarc.formats.word_tables import require_parquet
+from twinarc.graph import UCCA, Graph
+from twinarc.model.defaults import SEMANTIC_MODEL, default_model, graph_name
+from twinarc.model.folder import DEFAULT_MODEL
+from twinarc.model.spec import UD, ModelSpec
+from twinarc.tasks.graphs.enhanced import ENHANCED
+
+Output: TypeAlias = Literal[SentenceOutput, GraphOutput]
+
+_JSON = ("json", "jsonl")  # these hold everything
+_TABLES = ("csv", "parquet")
+
+
+class OutputPlan(NamedTuple):
+    """The format to write, the graph to write in it if any, and the tasks that this needs."""
+
+    output: Output
+    graph: str | None
+    tasks: list[str]
+
+    def encode(self, batch: Batch) -> list[Piece]:
+        """A worker's part of the writing."""
+        if self.output in SENTENCE_OUTPUTS:
+            return encode(batch, self.output)
+        pieces, name = bare_pieces(batch), str(self.graph)
+        for piece, header in zip(pieces, batch.headers, strict=True):
+            if self.output == "mrp":
+                piece.graphs = {name: graph_members(header.graphs[name])}
+            else:  # SDP and UCCA's XML check the ids, so the sink formats them
+                piece.rows = json.dumps(asdict(header.graphs[name]) | {"skipped": None})
+        return pieces
+
+    def write(self, items: Iterable[DocumentStart | Piece], out: str, on_error: OnError) -> None:
+        """Write the numbered pieces. JSONL and tables need the documents' starts too."""
+        if self.output in SENTENCE_OUTPUTS:
+            write_pieces(items, self.output, out)
+            return
+        kind = cast(GraphOutput, self.output)
+        pieces = (item for item in items if isinstance(item, Piece))
+        if kind == "mrp" and (output_kind(out) != "ucca-xml" or extension(out) == ".xml"):
+            write_text((piece.graph_json(str(self.graph)) + "\n" for piece in pieces), out)
+            return
+        graphs = map(_graph, pieces)  # MRP for a folder or an archive is refused before the first
+        write_graphs(_writable(graphs, kind, on_error) if on_error else graphs, kind, out)
+
+
+def model_for(
+    out: str, output: Output | None, framework: str | None, language: str | None = None
+) -> str | None:
+    """The installed model that predicts what is to be written, or ``None`` for the default."""
+    only_graphs = (output or (extension(out) and output_kind(out))) in get_args(GraphOutput)
+    if only_graphs and framework is None:
+        return SEMANTIC_MODEL
+    model = default_model(framework, language)
+    return None if model == DEFAULT_MODEL else model
+
+
+def plan_output(
+    spec: ModelSpec,
+    tasks: Sequence[str],
+    out: str,
+    output: Output | None,
+    framework: str | None,
+    options: ParseOptions,
+) -> OutputPlan:
+    """Choose what to write into the file ``out``, and refuse what the format cannot hold."""
+    output = output or _default_output(out, spec, tasks, framework)
+    if options.get("k_best") and output not in ("conllu", *_JSON):
+        problem = "holds one tree a sentence" if output in _TABLES else "cannot hold ranks"
+        raise UsageError(f"{output} {problem}. Use --output conllu or json.")
+    if options.get("confidence") and output not in ("conllu", "mrp", *_JSON, *_TABLES):
+        other = "conllu" if output in SENTENCE_OUTPUTS else "mrp"
+        raise UsageError(f"{output} cannot hold confidence. Use --output {other} or json.")
+    if output == "parquet":
+        require_parquet()
+    return OutputPlan(output, *_what_to_predict(spec, tasks, output, framework))
+
+
+def _default_output(
+    out: str, spec: ModelSpec, tasks: Sequence[str], framework: str | None
+) -> Output:
+    if by_name := sentence_output(out):
+        return by_name
+    if extension(out) in FORMATS and not output_kind(out):
+        raise UsageError(
+            f"twinarc does not write {extension(out)} files. Name one that ends in .conllu, "
+            ".jsonl, .csv or .parquet, and add .gz, .bz2, .xz or .zst to compress it."
+        )
+    only_graphs = all(name in spec.graph_tasks for name in tasks)
+    graphs_wanted = only_graphs or framework not in (None, UD, ENHANCED)
+    if output_kind(out) and not extension(out) and not spec.graph_tasks:
+        raise UsageError(f"{out} is a folder. Name a file after -o.")
+    return output_kind(out) or ("mrp" if graphs_wanted else "conllu")
+
+
+def _what_to_predict(
+    spec: ModelSpec, tasks: Sequence[str], output: Output, framework: str | None
+) -> tuple[str | None, list[str]]:
+    """The graph to write, if any, and the tasks whose results the output can hold."""
+    graphs = spec.graph_tasks
+    others = [name for name in tasks if name not in graphs]
+    if output in _JSON and framework is None:
+        return None, list(tasks)
+    if framework in (UD, ENHANCED) or (output in SENTENCE_OUTPUTS and framework is None):
+        if output not in SENTENCE_OUTPUTS or (output == "conllx" and framework == ENHANCED):
+            raise UsageError(f"{output} cannot hold {framework}. Use --output conllu.")
+        if not others:
+            what = output if output in _TABLES else "CoNLL-U"
+            raise UsageError(f"{what} cannot hold this model's graphs. Use --output mrp or json.")
+        return None, [*others, *([ENHANCED] if framework == ENHANCED else [])]
+    fitting = [n for n in tasks if n in graphs and output in _outputs(graphs[n].framework)]
+    name = graph_name(spec, fitting[0] if framework is None and len(fitting) == 1 else framework)
+    if output not in (holds := _outputs(graphs[name].framework)):
+        raise UsageError(f"{output} cannot hold {name}. Use --output {' or '.join(holds)}.")
+    # SDP has columns for the lemma and tag of every word.
+    beside = [n for n in others if output in _JSON or ("sdp" in output and n in ("tags", "lemmas"))]
+    return name, [*beside, name]
+
+
+def refuse_empty(
+    items: Iterable[DocumentStart | Piece],
+    files: Sequence[TextFile],
+    output: Output,
+    skipped: Callable[[], int] = int,
+) -> Iterator[DocumentStart | Piece]:
+    """Raise at the end if the files had content but gave nothing, so that an older output stays.
+
+    ``skipped`` counts the errors so far. Only in JSONL is a record with no text a result.
+    """
+    found = False
+    for item in items:
+        found = found or isinstance(item, Piece) or (output == "jsonl" and not item.whole_file)
+        yield item
+    if found:
+        return
+    if errors := skipped():
+        raise InputError(f"nothing is left after skipping {errors:,}, so nothing was written.")
+    if source := next((file.name for file in files if file.has_content), None):
+        message = "no sentences in it, so nothing was written. Check --input and --text-field."
+        raise FileError(message, source)
+
+
+def _graph(piece: Piece) -> Graph:
+    fields = json.loads(piece.rows)
+    del fields["skipped"]
+    return msgspec.convert(fields | {"id": fields["id"] or piece.number}, Graph)
+
+
+def _writable(graphs: Iterable[Graph], output: GraphOutput, on_error: OnError) -> Iterator[Graph]:
+    for graph in graphs:
+        try:
+            list(format_graphs([graph], output))
+        except InputError as error:
+            skip_or_raise(error, on_error)
+        else:
+            yield graph
+
+
+def _outputs(framework: str) -> list[Output]:
+    own: list[Output] = ["ucca-xml"] if framework == UCCA else ["sdp", "sdp2014"]
+    return ["mrp", "json", "jsonl", *own]

@@ -1,0 +1,1 @@
+"""Identifying a text's language, choosing its treebank, and noticing foreign text."""

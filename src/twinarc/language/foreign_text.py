@@ -1,0 +1,129 @@
+"""Noticing a document that is clearly in none of the model's languages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
+
+from twinarc.batch import Batch
+from twinarc.document import LANGUAGE_KEY
+from twinarc.errors import Notice
+from twinarc.formats.inputs import DocumentEnd, DocumentStart, Streamed
+from twinarc.formats.text import Passage
+from twinarc.language.identifier import NO_LANGUAGE, chance_of, chances, words_of
+from twinarc.language.runs import in_language_runs
+from twinarc.model.defaults import INSTALL_MULTI, MULTI_LANGUAGES, MULTILINGUAL_MODEL
+from twinarc.model.packs import installed_packs
+from twinarc.model.spec import ModelSpec
+from twinarc.tasks.lemmas.dictionary import Dictionary
+
+_SAMPLE = 2000  # characters from the start of each document
+_FEWEST_LETTERS = 16
+_MOST_KNOWN = 0.6  # of the words; with more, the slow identifier is not even loaded
+_MOST_OWN_CHANCE = 0.02
+_LEAST_NAMED_CHANCE = 0.9  # a short text is easily taken for a related language
+_MOST_HELD = 100  # items, while the sample is short
+
+
+@dataclass(frozen=True)
+class ForeignText:
+    """Finds documents in none of the ``own`` languages, by their opening text.
+
+    ``packs`` gives the languages that other models may parse instead. With the model's
+    ``dictionary``, most text is seen to be its own without the identifier.
+    """
+
+    spec: ModelSpec
+    own: Sequence[str]
+    dictionary: Dictionary | None
+    packs: Callable[[], Mapping[str, str]]
+
+    def watch(self, items: Iterable[Streamed]) -> Iterator[Streamed]:
+        """The items. A foreign document is marked with a pack's languages, or gets a ``Notice``."""
+        has_noticed = False
+        for document in _documents(items):
+            opening, sample = self._opening(document)
+            whole = chain(opening, document)
+            if not (found := self.chances_if_foreign(sample)):
+                yield from whole
+            elif _share(self.packs(), found) > _LEAST_NAMED_CHANCE:
+                yield from in_language_runs(whole, [*dict.fromkeys([*self.own, *self.packs()])])
+            else:
+                notice = Notice(f"{_name(opening[0])} {self.complaint(found)}")
+                notice.is_repeat, has_noticed = has_noticed, True
+                yield notice
+                yield from whole
+
+    def _opening(self, document: Iterator[Streamed]) -> tuple[list[Streamed], str]:
+        """A document's first items, and their text."""
+        opening, sample, obeys_comments = [], "", len(self.spec.languages) > 1
+        for item in document:
+            opening.append(item)
+            if isinstance(item, Passage):
+                sample += f"{item.text[:_SAMPLE]}\n"
+            elif isinstance(item, Batch):
+                forms = item["form"].values()
+                for header, words in zip(item.headers, item.packing.slices, strict=True):
+                    if not (obeys_comments and header.comment(LANGUAGE_KEY) is not None):
+                        sample += f"{' '.join(forms[words])}\n"
+            if len(sample) >= _SAMPLE or len(opening) >= _MOST_HELD:
+                break
+        return opening, sample[:_SAMPLE]
+
+    def chances_if_foreign(self, text: str) -> dict[str, float] | None:
+        """Each language's chance, the likeliest first, if the text is clearly in none of ours."""
+        words = [word for word in words_of(text) if len(word) > 1]
+        # A capital may mark a foreign name in the model's own language.
+        plain = [word for word in words if not word.istitle()]
+        if sum(map(len, plain)) < _FEWEST_LETTERS:
+            return None
+        if self.dictionary and sum(map(self.dictionary.knows, plain)) > _MOST_KNOWN * len(plain):
+            return None
+        found = chances(words)
+        unknown = any(chance_of(language, found) is None for language in self.own)
+        is_own = unknown or _share(self.own, found) > _MOST_OWN_CHANCE
+        return None if is_own or next(iter(found)) == NO_LANGUAGE else found
+
+    def complaint(self, found: Mapping[str, float]) -> str:
+        """What is wrong with a text of these chances, and the way out."""
+        spec, best = self.spec, next(iter(found))
+        code = best if found[best] > _LEAST_NAMED_CHANCE else None
+        is_chosen = len(self.own) < len(spec.languages)
+        expected = "--language says" if is_chosen else f"the model {spec.card.name} has"
+        if len(self.own) == 1:
+            expected += f" ({self.own[0]})"
+        if is_chosen and code in (*spec.languages, None):
+            way_out = f"Use --language {code or 'auto'}."
+        elif code in (*MULTI_LANGUAGES, None) and spec.card.name != MULTILINGUAL_MODEL:
+            way_out = f"--model {MULTILINGUAL_MODEL} has {len(MULTI_LANGUAGES)} languages."
+            if MULTILINGUAL_MODEL not in installed_packs():
+                way_out += f" To get it, {INSTALL_MULTI}."
+        else:
+            way_out = "`twinarc train` makes a model from a UD treebank, and --model names it."
+        problem = f"seems to be in another language{f' ({code})' if code else ''} than {expected}"
+        return f"{problem}, so its analysis will be wrong. {way_out}"
+
+
+def _share(languages: Iterable[str], found: Mapping[str, float]) -> float:
+    return sum(chance_of(language, found) or 0 for language in languages)
+
+
+def _documents(items: Iterable[Streamed]) -> Iterator[Iterator[Streamed]]:
+    """Each document's items, from a ``DocumentStart`` or up to a ``DocumentEnd``."""
+    number, has_ended = 0, False
+
+    def document_number(item: Streamed) -> int:
+        nonlocal number, has_ended
+        if has_ended or isinstance(item, DocumentStart):
+            number += 1
+        has_ended = isinstance(item, DocumentEnd)
+        return number
+
+    return (document for _, document in groupby(items, document_number))
+
+
+def _name(first: Streamed) -> str:
+    if not isinstance(first, DocumentStart):
+        return "the text"
+    return first.id if first.whole_file else f"the document {first.id}"

@@ -1,0 +1,164 @@
+"""Cutting a stream into runs of one language.
+
+A heading or a reply of two words says too little by itself. So the languages of a document's
+parts are chosen together, by Viterbi's algorithm, with a cost for each change.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from twinarc.arrays import Floats
+from twinarc.batch import Batch, Header
+from twinarc.document import LANGUAGE_KEY
+from twinarc.formats.inputs import DocumentEnd, DocumentStart, Streamed
+from twinarc.formats.text import Passage
+from twinarc.language.identifier import chance_of, chances, words_of
+
+_BLOCK_CHARACTERS = 20_000  # as far as a choice looks ahead
+_WINDOWS, _WINDOW = 4, 150  # a long part is judged by so many stretches of so many characters
+_CHANGE = 2.0  # in log odds, chosen on dev data
+_TELLING_BYTES = 30  # a word or two may be a name or a loan, so less text counts for less
+_UNLIKELIEST = 1e-30
+# Wrapped prose changes its language only where a line ends with its sentence.
+_SENTENCE_AND_LINE_END = re.compile(r"""[.!?…。\uff01\uff1f]["'”»“)]?[ \t]*(?:\r\n?|\n)""")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+class _Part(NamedTuple):
+    """A stretch of text that has one language, which may be ``given``."""
+
+    text: str
+    given: str | None
+    stops_in_mid_sentence: bool = False
+
+
+def mark_language(header: Header, language: str, known: Sequence[str]) -> None:
+    """Say that a sentence is parsed in a language, though its comment names none of ``known``."""
+    header.model_language, named = language, header.comment(LANGUAGE_KEY)
+    if named is None:
+        header.comments.append(f"# {LANGUAGE_KEY} = {language}")
+    elif known and named != language:
+        notice = f"the model has no language {named!r:.40}, so it parsed this as {language}."
+        header.notices = [*dict.fromkeys([*header.notices, notice])]
+
+
+def in_language_runs(items: Iterable[Streamed], languages: Sequence[str]) -> Iterator[Streamed]:
+    """Give one of the languages to each passage and sentence that has none yet.
+
+    A passage is cut where its language changes.
+    """
+    held: Passage | None = None
+    for item in _marked(items, languages):
+        if held:  # whether it goes on in the next passage depends on that one's language
+            goes_on = isinstance(item, Passage) and item.language == held.language
+            yield replace(held, unfinished=goes_on)
+        held = item if isinstance(item, Passage) and item.unfinished else None
+        if not held:
+            yield item
+    yield from [held] if held else ()
+
+
+def _marked(items: Iterable[Streamed], languages: Sequence[str]) -> Iterator[Streamed]:
+    chooser, block, size = _Chooser(languages), list[tuple[Streamed, list[_Part]]](), 0
+    for item in items:
+        block.append((item, parts := _parts(item)))
+        size += sum(len(part.text) for part in parts) or 1
+        if (is_edge := isinstance(item, DocumentStart | DocumentEnd)) or size >= _BLOCK_CHARACTERS:
+            yield from chooser.marked(block)
+            block, size = [], 0
+        if is_edge:
+            chooser = _Chooser(languages)
+    yield from chooser.marked(block)
+
+
+class _Chooser:
+    """Chooses for one document, a block at a time."""
+
+    def __init__(self, languages: Sequence[str]) -> None:
+        self._languages = languages
+        self._last: int | None = None
+        self._in_sentence = False
+
+    def marked(self, block: list[tuple[Streamed, list[_Part]]]) -> Iterator[Streamed]:
+        all_parts = [part for _, parts in block for part in parts]
+        if all(part.given for part in all_parts):
+            yield from (item for item, _ in block)
+            return
+        chosen = (self._languages[number] for number in self._path(all_parts))
+        for item, parts in block:
+            own = [(part, next(chosen)) for part in parts]
+            if isinstance(item, Passage):
+                yield from _cut(item, own)
+                continue
+            headers = item.headers if isinstance(item, Batch) else ()
+            for header, (part, language) in zip(headers, own, strict=True):
+                if not part.given:
+                    mark_language(header, language, self._languages)
+            yield item
+
+    def _path(self, parts: list[_Part]) -> list[int]:
+        """The number of each part's language."""
+        numbers, sources = np.arange(len(self._languages)), []
+        totals = np.where(self._last is None or numbers == self._last, 0, -np.inf)
+        for part in parts:
+            changed = totals.max() - (np.inf if self._in_sentence else _CHANGE)
+            sources.append(np.where(totals >= changed, numbers, totals.argmax()))
+            totals = np.maximum(totals, changed) + self._odds(part)
+            self._in_sentence = part.stops_in_mid_sentence
+        path = [int(totals.argmax())]
+        for source in reversed(sources[1:]):
+            path.append(int(source[path[-1]]))
+        self._last = path[0]
+        return path[::-1]
+
+    def _odds(self, part: _Part) -> Floats:
+        if given := part.given:
+            return np.where([code == given for code in self._languages], 0, -np.inf)
+        if not (words := words_of(_sample(part.text))):
+            return np.zeros(len(self._languages))
+        found = chances(words)
+        own = [chance_of(code, found) or 0 for code in self._languages]
+        weight = min(1, len("".join(words).encode()) / _TELLING_BYTES)
+        return weight * np.log(np.maximum(own, _UNLIKELIEST))
+
+
+def _sample(text: str) -> str:
+    step = max(_WINDOW, len(text) // _WINDOWS)
+    return "".join(text[start : start + _WINDOW] for start in range(0, len(text), step))
+
+
+def _parts(item: Streamed) -> list[_Part]:
+    if isinstance(item, Batch):
+        pairs = zip(item.headers, item.spellings(), strict=True)
+        return [_Part(own.comment("text") or text, own.model_language) for own, text in pairs]
+    if not isinstance(item, Passage):
+        return []
+    ends = [end.end() for end in _SENTENCE_AND_LINE_END.finditer(item.text)]
+    last = 0 if item.one_sentence or item.language else len(item.text.rstrip())
+    cuts = pairwise([0, *(end for end in ends if end < last), None])
+    parts = [_Part(item.text[start:stop], item.language) for start, stop in cuts]
+    is_open = item.unfinished and len(item.text) not in ends
+    return [*parts[:-1], parts[-1]._replace(stops_in_mid_sentence=is_open)]
+
+
+def _cut(passage: Passage, parts: list[tuple[_Part, str]]) -> Iterator[Passage]:
+    line, start = passage.line, 0
+    for language, run in groupby(parts, lambda part: part[1]):
+        text = "".join(part.text for part, _ in run)
+        yield replace(
+            passage,
+            text=text,
+            offset=passage.offset + start,
+            line=line,
+            starts_paragraph=passage.starts_paragraph and not start,
+            unfinished=passage.unfinished and start + len(text) == len(passage.text),
+            language=language,
+        )
+        line, start = line + len(_LINE_BREAK.findall(text)), start + len(text)

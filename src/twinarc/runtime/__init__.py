@@ -1,1 +1,0 @@
-"""Parsing without torch: model folders, pieces, the ONNX backend and `Parser`."""
