@@ -83,6 +83,8 @@ def test_html(html, blocks):
         ("<details>\n<summary>A</summary>\n\nB\n</details>", ["A", "B"]),
         ("<p><iframe src=a></p>\n\nA <video src=b> B\n\nC", ["A B", "C"]),
         ("<div>A <title> tag</div>\n\nB", ["A <title> tag", "B"]),
+        ("\tDear *all*, it is off.\n\n\tRun(x);\n\nBye.", ["Dear all, it is off.", "Bye."]),
+        ("```\nDone now.\n```\nA\n```py\nx = 1\n\nThe end came.", ["A", "The end came."]),
         ("| a |\n|---|\n| b | c |", ["a", "b | c"]),
         ("A\n\n[^1]: Unused.\n\nB[^2]\n\n[^2]: Used.", ["A", "Unused.", "B", "Used."]),
     ],

@@ -25,6 +25,8 @@ _HARMLESS = (BLOCKS | INLINE | {"tbody", "tfoot", "thead"}) - _SWALLOWING
 _ENDS = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
 _FRONT_MATTER = re.compile(r"(-{3,}|\+{3})[ \t]*\n(.*?)^(?:\1|\.{3})[ \t]*$", re.S | re.M)
 _SETTING = re.compile(r"""["']?[\w$@][\w.:/-]*(?: [\w-]+){0,2}["']? *(?::(?: |$)|=)""")
+_PLAIN_WORD = re.compile(r"""["“‘(*]*[^\W_]+(?:[-'’][^\W_]+)*[*,;:.!?"”’)%]*""")
+_PLAIN_SHARE = 0.9  # of the words of a paragraph that is prose
 _CONTINUATION = re.compile(r"[\s\]}\[]|-( |$)")
 
 
@@ -58,6 +60,7 @@ def _renderer() -> MarkdownIt:
     block, core = renderer.block.ruler, renderer.core.ruler
     block.before(block.get_all_rules()[0], "nesting", _refuse_deep_nesting)
     block.at("html_block", _html_block, {"alt": ["paragraph", "reference", "blockquote"]})
+    core.after("block", "prose_in_code", _keep_prose_in_code)
     core.before("inline", "extra_cells", _keep_extra_cells)
     core.after("inline", "mentioned_tags", _keep_mentioned_tags)
     core.before("footnote_tail", "unused_footnotes", _keep_unused_footnotes)
@@ -165,6 +168,27 @@ def _is_beside_its_text(tokens: list[Token], index: int, tag: re.Match[str]) -> 
 
 def _touches_next_word(tokens: list[Token], index: int) -> bool:
     return all(t.type != "text" or t.content[:1].isalnum() for t in tokens[index + 1 : index + 2])
+
+
+def _keep_prose_in_code(state: StateCore) -> None:
+    """Keep the sentences that are code only by an indent, or by a fence that is never closed."""
+    for token in state.tokens:
+        if token.type == "code_block" or (token.type == "fence" and _is_unclosed(token)):
+            prose = filter(_is_prose, map(str.strip, re.split(r"\n\s*\n", token.content)))
+            token.content = "<hr>" + "".join(state.md.render(each) for each in prose)
+            token.type = "html_block"
+
+
+def _is_unclosed(fence: Token) -> bool:
+    first, end = fence.map or (0, 0)
+    return end - first < len(fence.content.removesuffix("\n").split("\n")) + 2
+
+
+def _is_prose(text: str) -> bool:
+    words = text.split()
+    plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words)
+    is_sentence = len(words) > 1 and text[0].isupper() and text.rstrip("\"'”’)")[-1] in ".!?"
+    return is_sentence and plain >= _PLAIN_SHARE * len(words)
 
 
 def _keep_extra_cells(state: StateCore) -> None:
