@@ -9,6 +9,7 @@ import pyarrow.parquet
 import pytest
 
 import twinarc
+from twinarc.errors import Notice
 
 from support import (
     SHARED,
@@ -54,9 +55,9 @@ def table(*arguments, **options):
 
 def test_sentence_ids_are_unique_even_where_record_ids_repeat():
     assert outline("in.jsonl") == [
-        ("a_1", "1", "She didn't go."),
+        ("a␣1", "1", "She didn't go."),
         (None, "2", "He stayed."),
-        ("a_1", "3", "Dogs bark."),
+        ("a␣1", "3", "Dogs bark."),
     ]
 
 
@@ -78,6 +79,7 @@ def test_jsonl_has_each_record_with_its_fields_and_can_be_parsed_again(folder):
     assert twinarc_output(*PARSE, "out.jsonl", "--output", "jsonl") == written
 
 
+@pytest.mark.filterwarnings("ignore:.*an empty record")
 def test_tables_have_the_rows_of_to_records():
     twinarc_output(*PARSE, "in.jsonl", "-o", "out.parquet")
     expected = twinarc.Document(list(twinarc.load("en-fast").stream("in.jsonl"))).to_records()
@@ -193,3 +195,33 @@ def test_an_empty_treebank_converts_to_an_empty_file(folder):
 def test_real_documents(english, name, texts):
     found = english.stream(SHARED / "cases/documents" / name)
     assert [sentence.text for sentence in found] == texts.split("|")
+
+
+def test_different_ids_stay_different(folder):
+    ids = ["2", "", "A 1", "A_1", "A  1", "A\t1", "A␣1"]
+    write(folder, {"a.csv": "id,text\n" + "".join(f"{id},Go.\n" for id in ids)})
+    written = ["2", "a.csv:2", "A␣1", "A_1", "A␣␣1", "A<U+0009>1", "A<U+2423>1"]
+    assert [id for id, *_ in outline("a.csv")] == written
+
+
+def test_empty_records_are_counted_by_the_command_and_in_python(english):
+    notice = "in.jsonl:2: an empty record, with no text to parse (1 in all)."
+    assert run_twinarc(*PARSE, "in.jsonl").stderr.decode() == f"warning: {notice}\n"
+    with pytest.warns(Notice, match=re.escape(notice)):
+        list(english.stream("in.jsonl"))
+
+
+def test_lines_that_may_be_sentences_get_advice(english):
+    text = "it works very well\nwe love this phone\nthey ship it fast"
+    assert b"<stdin>:1: " in (advice := run_twinarc(*PARSE, stdin=text).stderr)
+    assert b"--input lines" in advice
+    with pytest.warns(Notice, match=r"line 1: .*--input lines"):
+        assert len(english(text).notices) == 1
+
+
+def test_parse_tells_what_conllx_loses_as_convert_does():
+    twinarc_output(*PARSE, "-o", "a.conllu", stdin="She didn't go. Stay")
+    converted = run_twinarc("convert", "a.conllu", "-o", "a.conllx").stderr
+    assert b"Lost in 1 of 2 sentences: multiword tokens." in converted
+    told = run_twinarc(*PARSE, "--output=conllx", stdin="She didn't go. Stay").stderr
+    assert told.replace(b"warning: ", b"") == converted

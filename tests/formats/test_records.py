@@ -1,10 +1,11 @@
 import gzip
+import re
 
 import pyarrow
 import pyarrow.parquet
 import pytest
 
-from twinarc import InputError
+from twinarc.errors import InputError, Notice
 from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import file_kind
 from twinarc.formats.records import Fields, read_records
@@ -27,7 +28,9 @@ def read(tmp_path):
         else:
             path.write_bytes(data if isinstance(data, bytes) else data.encode())
         file = TextFile(path, lenient=on_error is not None)
-        return list(read_records(file, file_kind(file, None), Fields(**fields), on_error))
+        found = list(read_records(file, file_kind(file, None), Fields(**fields), on_error))
+        records.notices = [str(n).partition(name)[2] for n in found if isinstance(n, Notice)]
+        return [item for item in found if not isinstance(item, Notice)]
 
     return records
 
@@ -185,3 +188,21 @@ def test_a_text_whose_lines_have_commas_is_one_cell(read, text):
 def test_parquet_that_cannot_be_read_stops_even_when_skipping(read, data, cause):
     with pytest.raises(InputError, match=cause):
         read("a.parquet", data, print)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "notice"),
+    [
+        ("a.csv", "id,text\n1,A\n2,\n3, \n", r":3: an empty record.*\(2 in all\)"),
+        ("a.parquet", {"text": ["A", None]}, r":2: an empty record.*\(1 in all\)"),
+        ("a.csv", "id,text\n1,A\nid,text\n", ":3: a row that repeats the header"),
+        ("a.csv", 'who,text\nkim,"Best\nlee,It is 6"\n', ":2: .*look like rows"),
+        ("a.csv", 'text\n"Best\nIt is 6"\n', ":2: .*look like rows"),
+        ("a.jsonl", '{"text": "A"}\n' * 3000 + '{"id": 7, "text": "B"}', ":3001: this id is also"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_gives_no_sentence_or_is_in_doubt_is_counted(read, name, data, notice):
+    read(name, data)
+    (found,) = read.notices
+    assert re.match(notice, found)

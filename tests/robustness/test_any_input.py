@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import twinarc
 from twinarc.formats.files import TextFile
 from twinarc.formats.markup import visible_text
-from twinarc.formats.records import Fields, read_records
+from twinarc.formats.records import Fields, Record, read_records
 from twinarc.formats.sentence_writers import Piece, encode, join
 
 from support import assert_nothing_lost, assert_tree, documents, sentences_of
@@ -80,7 +80,8 @@ def test_any_texts_come_back_from_csv(scratch, given_texts, delimiter, title):
     with scratch.open("w", encoding="utf-8-sig", newline="") as file:
         file.write(title)
         csv.writer(file, delimiter=delimiter).writerows([("id", "text"), *rows])
-    assert [(r.id, r.text) for r in read_records(TextFile(scratch), "csv", Fields())] == rows
+    found = read_records(TextFile(scratch), "csv", Fields())
+    assert [(r.id, r.text) for r in found if isinstance(r, Record)] == rows
 
 
 @given(texts.map("".join).filter(lambda text: "\0" not in text))

@@ -16,7 +16,7 @@ from twinarc.formats.graph_files import (
     read_graphs,
     write_graphs,
 )
-from twinarc.formats.losses import losses
+from twinarc.formats.losses import describe_losses, losses
 from twinarc.formats.paths import check_paths
 from twinarc.formats.sentence_writers import write_sentences
 from twinarc.formats.treebanks import TreebankKind, read_treebank, treebank_kind
@@ -54,7 +54,7 @@ def _convert_trees(
     sentences = list(read_treebank(file, source))
     write_sentences(sentences, target, out)
     lost = (loss for s in sentences for loss in conllx_losses(s)) if target == "conllx" else ()
-    return _report(Counter(lost), f"{len(sentences):,} sentences")
+    return describe_losses(Counter(lost), f"{len(sentences):,} sentences")
 
 
 def _convert_graphs(graphs: list[Graph], target: GraphOutput, out: str) -> list[str]:
@@ -63,8 +63,4 @@ def _convert_graphs(graphs: list[Graph], target: GraphOutput, out: str) -> list[
         held = ", ".join(frameworks)
         raise UsageError(f"{graphs[0].source} has {held}. Choose one with --framework.")
     write_graphs(graphs, target, out)
-    return _report(losses(graphs, target), f"{len(graphs):,} graphs")
-
-
-def _report(lost: Counter[str], whole: str) -> list[str]:
-    return [f"Lost in {count:,} of {whole}: {loss}." for loss, count in sorted(lost.items())]
+    return describe_losses(losses(graphs, target), f"{len(graphs):,} graphs")

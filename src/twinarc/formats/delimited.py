@@ -12,6 +12,7 @@ from twinarc.errors import InputError, RecordError
 from twinarc.formats.files import TextFile, undecoded
 from twinarc.formats.limits import LINE_CHARACTERS
 from twinarc.formats.stray_quotes import joined_rows
+from twinarc.formats.tally import Tally
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # for a single column, in which a comma is only a comma
@@ -25,6 +26,11 @@ _JOINED_ROWS = (
     'quotes around both cells, and write each quote inside them twice (""). If the lines are one '
     "text, put a space after each {delimiter!r} in it."
 )
+_PERHAPS_JOINED = (
+    "a quoted cell whose lines look like rows was read as one text ({count} in all). If they are "
+    'rows, put quotes around their cells, and write each quote inside them twice ("").'
+)
+_REPEATED_HEADER = "a row that repeats the header was left out ({count} in all)."
 
 
 def find_column(name: str, columns: Collection[str]) -> str | None:
@@ -41,7 +47,7 @@ def no_such_field(name: str, fields: Iterable[str], option: str) -> str:
 
 
 def read_rows(
-    file: TextFile, text_field: str, delimiter: str
+    file: TextFile, text_field: str, delimiter: str, tally: Tally
 ) -> Iterator[tuple[int, dict[str, str] | RecordError]]:
     """Yield each row's first line, with its cells by column or with what is wrong with it.
 
@@ -61,6 +67,7 @@ def read_rows(
         chain(opening[start:], lines),
         found if len(cells) > 1 else _NO_DELIMITER,
         start,
+        tally,
         width=len(cells),
         text_column=columns.index(find_column(text_field, columns) or ""),
         spaced=f"{found} " in opening[start - 1],
@@ -75,6 +82,7 @@ def read_rows(
             continue
         # A header comes again where files were joined, but a lone "text" may well be a record.
         if filled == header and (len(header) > 1 or row[0].startswith("\ufeff")):
+            tally.add(_REPEATED_HEADER, line)
             continue
         if len(filled) > len(cells) or len(row) < len(header):
             count = max(len(filled), min(len(row), len(cells)))
@@ -176,6 +184,7 @@ class _Rows:
     lines: Iterator[str]
     delimiter: str
     line: int
+    tally: Tally
     width: int
     text_column: int
     spaced: bool
@@ -202,7 +211,7 @@ class _Rows:
                 row = _STRAY_QUOTE
             if row is None:
                 return
-            if len(self._taken) > 1 and isinstance(row, list) and not self.may_be_unquoted:
+            if len(self._taken) > 1 and isinstance(row, list) and not self._are_unquoted_rows():
                 row = self._joined_rows_problem() or row
             if isinstance(row, str) or self._are_unquoted_rows():
                 self._put_back.extendleft(reversed(self._taken[1:]))
@@ -218,6 +227,8 @@ class _Rows:
         )
         if answer == "yes":
             return _JOINED_ROWS.format(last=self.line + len(self._taken), delimiter=self.delimiter)
+        if answer == "perhaps":
+            self.tally.add(_PERHAPS_JOINED, self.line + 1)
         return None
 
     def _are_unquoted_rows(self) -> bool:

@@ -35,10 +35,11 @@ from twinarc.formats.graph_files import graph_kind, stream_graphs
 from twinarc.formats.graph_words import graph_inputs
 from twinarc.formats.markup import MARKUP_KINDS, read_visible_text
 from twinarc.formats.mrp import read_mrp
+from twinarc.formats.openings import read_opening
 from twinarc.formats.paths import expand_folders
 from twinarc.formats.records import RECORD_KINDS, Fields, Record, read_records
 from twinarc.formats.sdp import read_sdp
-from twinarc.formats.signatures import text_format
+from twinarc.formats.tally import Tally
 from twinarc.formats.text import Passage, read_lines, read_paragraphs, read_tokens
 from twinarc.formats.treebanks import treebank_kind
 from twinarc.formats.ucca_xml import read_ucca_xml
@@ -61,36 +62,6 @@ _BY_EXTENSION: dict[str, InputKind] = {
     ".tsv": "tsv",
     **dict.fromkeys(PARQUET_EXTENSIONS, "parquet"),
 }
-_COLUMN = r'(?:"?\w[\w .]*"?)?'
-_HEADER = rf'(?!.{{999}})(?=.*,)({_COLUMN},)*"?text"?(,{_COLUMN})*[\r\n]'
-_OPENINGS: dict[InputKind, re.Pattern[str]] = {
-    "sdp": re.compile(r"#SDP 201|1(\t[^\t]+){3}\t[+-]\t[+-](\t|\s*$)"),
-    "conllu": re.compile(
-        r"# ?new(par|doc)\s*$|# ?(sent_id|text|new(par|doc) id|global\.columns) ?="
-        r"|1(-\d+)?(\t[^\t]+){9}$"
-    ),
-    "conllx": re.compile(r"1(\t[^\t]+){5}\t\d+\t[^\t]+$"),
-    "mrp": re.compile(r'\{\s*"id"\s*:.*"(input|framework)"\s*:'),
-    "jsonl": re.compile(r'\s*\{\s*"(?!sentences": \[)[^"]*"\s*:.*(\}\s*|[^\r\n])\Z'),
-    "html": re.compile(r"\s*<(!doctype html|(html|head|body|div|p|h[1-6])[\s>])", re.IGNORECASE),
-    "ucca-xml": re.compile(r"<root [^>]*passageID=|<passages>"),
-    "subtitles": re.compile(
-        r"WEBVTT(\s|$)|\d+:\d+:\d+[,.]\d+( *--> *|,)\d+:\d+:\d+[,.]\d+\s*($|X1)"
-    ),
-    "tsv": re.compile(_HEADER.replace(",", "\t"), re.IGNORECASE),
-    "csv": re.compile(f"{_HEADER}|{_HEADER.replace(',', ';')}", re.IGNORECASE),
-}
-_JSON = re.compile(r'\s*(\[\s*(\{\s*("|$)|$)|\{\s*("[^"]*"\s*:|$))')
-# What may stand before the line that tells: comments, and a subtitle's number.
-_PREAMBLE = re.compile(r"\s*$|#|<\?xml|\d+\s*$")
-_MAIL_HEADER = re.compile(r"[\w-]+:|[ \t]+\S")
-# Only the headers that a program writes, since a memo also opens with "From:" and "To:".
-_MAILER_HEADER = re.compile(
-    r"MIME-Version: 1|Content-Transfer-Encoding:|Content-Type: (text|multipart)/"
-    r"|(Message-ID|Return-Path): *<|Received: (from|by) \S+\.|Delivered-To: \S+@",
-    re.IGNORECASE,
-)
-_MOST_PREAMBLE_LINES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +79,11 @@ class DocumentStart:
     needs_comments: bool = True
     newdoc: bool = True
     encoding: str | None = None
+
+    def newdoc_comment(self) -> str:
+        """UD's ids have no whitespace. It is spelled out, so that no two ids become one."""
+        id = re.sub(r"[^\S ]|␣", lambda found: f"<U+{ord(found[0]):04X}>", self.id)
+        return f"# newdoc id = {id.replace(' ', '␣')}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,10 +108,10 @@ Streamed: TypeAlias = Item | DocumentEnd | InputError | Failure  # with what a j
 
 def read_blocks(
     blocks: Iterable[str], kind: InputKind, source: str | None = None, on_error: OnError = None
-) -> Iterator[Text]:
+) -> Iterator[Text | Notice]:
     match kind:
         case "text":
-            return read_paragraphs(blocks, source)
+            return _running_text(blocks, source)
         case "paragraphs":
             return read_paragraphs(blocks, source, one_a_line=True)
         case "lines":
@@ -161,6 +137,12 @@ def read_blocks(
     if kind in RECORD_KINDS:
         raise UsageError(f"{kind} holds many documents. Read it with parser.stream(path).")
     raise UsageError(f"no input kind {kind!r}. Choose from: {', '.join(get_args(InputKind))}.")
+
+
+def _running_text(blocks: Iterable[str], source: str | None) -> Iterator[Passage | Notice]:
+    tally = Tally(source)
+    yield from read_paragraphs(blocks, source, tally=tally)
+    yield from tally.notices()
 
 
 def in_batches(
@@ -202,34 +184,10 @@ def recognised(file: TextFile, given: InputKind | None) -> tuple[TextFile, Input
     kind = file_kind(file, given)
     if given or kind != "text":
         return file, kind
-    blocks, read, found = file.blocks(), [], None
-    for block in islice(blocks, _MOST_PREAMBLE_LINES):
-        read.append(block)
-        found = next((name for name, opening in _OPENINGS.items() if opening.match(block)), None)
-        if not found and (problem := _unreadable(block, extension(file.path))):
-            raise InputError(problem, file.name, 1)
-        if found or not _PREAMBLE.match(block):
-            break
-    while not found and read and read[0][:1].isalpha() and _MAIL_HEADER.match(read[-1]):
-        found = "mail" if _MAILER_HEADER.match(read[-1]) else None
-        if len(read) == _MOST_PREAMBLE_LINES or not (block := next(blocks, "")):
-            break
-        read.append(block)
-    return OpenedFile(file.path, file.encoding, opened=chain(read, blocks)), found or kind
-
-
-def _unreadable(line: str, extension: str) -> str | None:
-    """Say why a file that opens with this line is not prose, though it is text."""
-    if name := text_format(line):
-        return name
-    if line.startswith('{"sentences": ['):
-        return "twinarc's own JSON, not text. To parse sentences again, keep them as CoNLL-U."
-    if _JSON.match(line) or (extension == ".json" and line.strip()):
-        return (
-            "JSON, not text. Write it as JSONL, with a record on each line (for an array: "
-            "jq -c '.[]' FILE > FILE.jsonl), or say --input text."
-        )
-    return None
+    blocks = file.blocks()
+    read, found = read_opening(blocks, file)
+    opened = OpenedFile(file.path, file.encoding, opened=chain(read, blocks))
+    return opened, cast(InputKind, found or kind)
 
 
 def read_files(
@@ -280,7 +238,7 @@ def _documents(
         raise InputError(message, file.name, 1)
     name = document_name(file.name)
     if kind in RECORD_KINDS:
-        yield from record_items(read_records(file, kind, fields, on_error, among_others=named))
+        yield from _record_items(read_records(file, kind, fields, on_error, among_others=named))
     elif kind in MARKUP_KINDS:
         text = read_visible_text(file, kind)
         yield DocumentStart(name, {"text": text}, whole_file=True, newdoc=named)
@@ -294,9 +252,12 @@ def _documents(
             yield from read_blocks(opened.blocks(), kind, file.name, on_error)
 
 
-def record_items(records: Iterable[Record]) -> Iterator[Item]:
+def _record_items(records: Iterable[Record | Notice]) -> Iterator[Item]:
     """Each record's start and passages."""
     for record in records:
+        if isinstance(record, Notice):
+            yield record
+            continue
         yield DocumentStart(record.id, record.fields)
         yield from read_paragraphs(string_blocks(without_mark(record.text)), record.source)
 

@@ -17,6 +17,11 @@ def losses(graphs: Iterable[Graph], kind: GraphOutput) -> Counter[str]:
     return Counter(loss for graph in graphs for loss in {*graph.skipped, *_lost(graph, kind)})
 
 
+def describe_losses(lost: Counter[str], whole: str) -> list[str]:
+    """A line for each kind of loss. ``whole`` is all that was written, such as "9 graphs"."""
+    return [f"Lost in {count:,} of {whole}: {loss}." for loss, count in sorted(lost.items())]
+
+
 def _lost(graph: Graph, kind: GraphOutput) -> Iterator[str]:
     anchors = {anchor for node in graph.nodes for anchor in node.anchors}
     outside = [token for token in graph.tokens or () if token.span not in anchors]

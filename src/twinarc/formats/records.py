@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
-from twinarc.errors import InputError, OnError, RecordError, skip_or_raise
+from twinarc.errors import InputError, Notice, OnError, RecordError, skip_or_raise
 from twinarc.extras import require
 from twinarc.formats.delimited import find_column, no_such_field, read_rows
 from twinarc.formats.files import TextFile, document_name, undecoded
+from twinarc.formats.invisible import is_blank
 from twinarc.formats.limits import NESTING, is_too_deep
+from twinarc.formats.tally import Tally
 
 RECORD_KINDS = ("jsonl", "csv", "tsv", "parquet")
 SENTENCES_FIELD = "sentences"  # where JSONL output puts the parse
@@ -23,6 +25,12 @@ _DEFAULT_ID = "id"
 _LOOK_AHEAD = 30_000  # characters, about as many as the parser reads ahead anyway
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_DEEP = f"JSON nested more than {NESTING} deep."
+_NUMBER = re.compile("[1-9][0-9]{0,17}")
+_EMPTY = "an empty record, with no text to parse ({count} in all)."
+_ID_IN_USE = (
+    "this id is also the number of an earlier record that has no id ({count} in all). Give every "
+    "record an id."
+)
 
 _Row: TypeAlias = tuple[int, dict[str, Any] | RecordError]  # with its line
 
@@ -61,20 +69,21 @@ def read_records(
     on_error: OnError = None,
     *,
     among_others: bool = False,
-) -> Iterator[Record]:
-    """Read records lazily. A fault of the whole file raises, whatever ``on_error`` is.
+) -> Iterator[Record | Notice]:
+    """Read records lazily, and end with notices. A fault of the whole file always raises.
 
     A record with no id gets its number, from 1. Where that could be another record's id, because
     the file has ids or is ``among_others``, it gets ``FILE:NUMBER``.
     """
     rows: Iterator[_Row]
+    tally = Tally(file.name)
     if kind == "jsonl":
         has_ids, rows = _looking_for_ids(_jsonl_rows(file))
     elif kind == "parquet":
         has_ids, rows = False, _parquet_rows(file, fields)
     else:
-        has_ids, rows = False, read_rows(file, fields.text, "\t" if kind == "tsv" else ",")
-    names, prefix = None, f"{document_name(file.name)}:"
+        has_ids, rows = False, read_rows(file, fields.text, "\t" if kind == "tsv" else ",", tally)
+    names, prefix, bare_numbers = None, f"{document_name(file.name)}:", 0
     for number, (line, row) in enumerate(rows, 1):
         try:
             if isinstance(row, RecordError):
@@ -83,10 +92,19 @@ def read_records(
                 names = _as_named(fields, row, partial(RecordError, source=file.name, line=line))
             names = names or _as_named(fields, row, partial(InputError, source=file.name))
             has_ids = has_ids or names.id is not None
-            default_id = f"{prefix}{number}" if has_ids or among_others else str(number)
-            yield _record(row, names, default_id, file.name, line)
+            if not (has_ids or among_others):
+                bare_numbers = number
+            default_id = str(number) if number == bare_numbers else f"{prefix}{number}"
+            record = _record(row, names, default_id, file.name, line)
         except RecordError as error:
             skip_or_raise(error, on_error)
+            continue
+        if is_blank(record.text):
+            tally.add(_EMPTY, line)
+        if has_ids and _NUMBER.fullmatch(record.id) and int(record.id) <= bare_numbers:
+            tally.add(_ID_IN_USE, line)
+        yield record
+    yield from tally.notices()
 
 
 def _looking_for_ids(rows: Iterator[_Row]) -> tuple[bool, Iterator[_Row]]:

@@ -15,7 +15,7 @@ import msgspec
 from twinarc.batch import Batch, batches_of
 from twinarc.document import Sentence, comment_value
 from twinarc.formats.conllu import format_comments, format_rows
-from twinarc.formats.conllx import format_conllx
+from twinarc.formats.conllx import conllx_losses, format_conllx
 from twinarc.formats.files import StrPath, extension, open_output
 from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.json import (
@@ -55,6 +55,7 @@ class Piece(msgspec.Struct, array_like=True):
 
     A format fills ``rows``, or the ``members`` of its JSON object and of each of its ``graphs``.
     ``alternatives`` are its further trees. ``number`` counts the sentences of the whole output.
+    ``losses`` names what the format left out.
     """
 
     comments: list[str]
@@ -66,6 +67,7 @@ class Piece(msgspec.Struct, array_like=True):
     graphs: dict[str, dict[str, str]] = {}
     alternatives: list[Piece] = []
     number: str = ""
+    losses: list[str] = []
 
     def graph_json(self, name: str) -> str:
         """A graph's object. One that has no id takes the sentence's number."""
@@ -100,6 +102,8 @@ def encode(batch: Batch, output: SentenceOutput) -> list[Piece]:
         if not any(header.trees for header in batch.headers):
             return pieces
     for piece, sentence in zip(pieces, batch.sentences(), strict=True):
+        if output == "conllx":
+            piece.losses = list(conllx_losses(sentence))
         if output in _ROWS:
             piece.rows = _ROWS[output](sentence)
         elif output != "conllu":

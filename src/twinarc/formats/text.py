@@ -12,10 +12,15 @@ from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import LINE_BREAKS, whole_lines
 from twinarc.formats.invisible import SEPARATORS, is_blank
 from twinarc.formats.line_lists import ends_sentence, is_line_list
+from twinarc.formats.tally import Tally
 
 NEW_PARAGRAPH = "# newpar"
 _PASSAGE_CHARACTERS = 20_000
 _LONGEST_LINE = 200_000  # characters, where a line is one sentence
+_PERHAPS_LINES = (
+    "a paragraph of lines with no punctuation was read as wrapped text ({count} in all). If each "
+    "line is a sentence, say --input lines."
+)
 _UNSPACED = rf"[^\s{SEPARATORS}]+"
 _GIVEN_WORD = re.compile(rf"{_UNSPACED}(?:[\xa0\u2007\u202f]{_UNSPACED})*")  # no-break spaces join
 
@@ -39,11 +44,16 @@ class Passage:
 
 
 def read_paragraphs(
-    blocks: Iterable[str], source: str | None = None, *, one_a_line: bool = False
+    blocks: Iterable[str],
+    source: str | None = None,
+    *,
+    one_a_line: bool = False,
+    tally: Tally | None = None,
 ) -> Iterator[Passage]:
     """Paragraphs, which end at blank lines or at each line.
 
-    A long one is several passages, and so is one that plainly has a sentence on each line.
+    A long one is several passages, and so is one that plainly has a sentence on each line. One
+    that only may have is counted in the ``tally``.
     """
     parts: list[str] = []
     start = offset = 0
@@ -53,7 +63,7 @@ def read_paragraphs(
     def passages(*, unfinished: bool) -> Iterator[Passage]:
         text = "".join(parts)
         whole = Passage(text, start, first_line, source, starts_paragraph, unfinished=unfinished)
-        yield from _split_line_list(whole, parts)
+        yield from _split_line_list(whole, parts, tally)
         parts.clear()
 
     for block in blocks:
@@ -76,11 +86,14 @@ def read_paragraphs(
         yield from passages(unfinished=False)
 
 
-def _split_line_list(passage: Passage, parts: list[str]) -> Iterator[Passage]:
+def _split_line_list(passage: Passage, parts: list[str], tally: Tally | None) -> Iterator[Passage]:
     """The passage or, if it has a sentence on each line, a passage for each."""
     lines = parts[:-1] if is_blank(parts[-1]) else parts
     are_whole = all(line.endswith(LINE_BREAKS) for line in lines[:-1])
-    if not are_whole or is_line_list(lines) != "yes":
+    answer = is_line_list(lines) if are_whole else "no"
+    if answer == "perhaps" and tally:
+        tally.add(_PERHAPS_LINES, passage.line)
+    if answer != "yes":
         yield passage
         return
     cuts = [i for i in range(1, len(lines)) if ends_sentence(lines[i - 1], lines[i])]

@@ -24,7 +24,7 @@ from twinarc.formats.inputs import (
     without_mark,
 )
 from twinarc.formats.markup import MARKUP_KINDS, visible_text
-from twinarc.formats.text import from_word_lists
+from twinarc.formats.text import from_word_lists, read_paragraphs
 from twinarc.graph import Graph
 
 Parseable: TypeAlias = str | Document | Graph | Sequence[Sequence[str]]
@@ -52,7 +52,9 @@ def piped_items(texts: Iterable[Any], kind: InputKind) -> Iterator[Streamed]:
 def _object_items(text: object, kind: InputKind, on_error: OnError) -> Iterator[Streamed]:
     _refuse_table(text)
     if isinstance(text, str) and kind in MARKUP_KINDS:
-        yield from _object_items(visible_text(text, kind), "text", on_error)
+        prose = visible_text(text, kind)
+        yield from read_paragraphs(string_blocks(prose))
+        yield DocumentEnd(True, prose)
     elif isinstance(text, str):
         unmarked = without_mark(text) if kind in PLAIN_KINDS else text
         yield from read_blocks(string_blocks(unmarked), kind, on_error=on_error)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Literal, NamedTuple, TypeAlias, cast, get_args
@@ -11,10 +13,11 @@ import msgspec
 
 from twinarc.batch import Batch
 from twinarc.engine.request import ParseOptions
-from twinarc.errors import FileError, InputError, OnError, UsageError, skip_or_raise
+from twinarc.errors import FileError, InputError, Notice, OnError, UsageError, skip_or_raise
 from twinarc.formats.files import TextFile, extension, write_text
 from twinarc.formats.graph_files import GraphOutput, format_graphs, output_kind, write_graphs
 from twinarc.formats.inputs import DocumentStart
+from twinarc.formats.losses import describe_losses
 from twinarc.formats.sentence_writers import (
     SENTENCE_OUTPUTS,
     Piece,
@@ -61,7 +64,7 @@ class OutputPlan(NamedTuple):
     def write(self, items: Iterable[DocumentStart | Piece], out: str, on_error: OnError) -> None:
         """Write the numbered pieces. JSONL and tables need the documents' starts too."""
         if self.output in SENTENCE_OUTPUTS:
-            write_pieces(items, self.output, out)
+            write_pieces(_noticing_losses(items), self.output, out)
             return
         kind = cast(GraphOutput, self.output)
         pieces = (item for item in items if isinstance(item, Piece))
@@ -166,6 +169,20 @@ def refuse_empty(
     if source := next((file.name for file in files if file.has_content), None):
         message = "no sentences in it, so nothing was written. Check --input and --text-field."
         raise FileError(message, source)
+
+
+def _noticing_losses(items: Iterable[DocumentStart | Piece]) -> Iterator[DocumentStart | Piece]:
+    """The items, and then a notice of each kind of thing that their format left out."""
+    lost: Counter[str] = Counter()
+    sentences = 0
+    for item in items:
+        if isinstance(item, Piece):
+            sentences += 1
+            if item.losses:
+                lost.update(item.losses)
+        yield item
+    for line in describe_losses(lost, f"{sentences:,} sentences"):
+        warnings.warn(Notice(line), stacklevel=2)
 
 
 def _graph(piece: Piece) -> Graph:

@@ -73,8 +73,8 @@ def number_sentences(items: Iterable[Outcome], on_error: OnError) -> Iterator[An
             _assign_id(item, next(numbers), start.needs_comments)
             comments = item.comments
             if start.needs_comments:
-                if is_first and start.newdoc:  # UD allows no whitespace in an id
-                    comments.insert(0, f"# newdoc id = {'_'.join(start.id.split())}")
+                if is_first and start.newdoc:
+                    comments.insert(0, start.newdoc_comment())
             elif any(map(opens_document, comments)):
                 named = comment_value(comments, "newdoc id") or comment_value(comments, "sent_id")
                 yield DocumentStart(named or start.id)
