@@ -12,10 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import twinarc
+from twinarc.batch import Batch
 from twinarc.formats.files import TextFile
+from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.markup import visible_text
 from twinarc.formats.records import Fields, Record, read_records
-from twinarc.formats.sentence_writers import Piece, encode, join
+from twinarc.formats.sentence_writers import encode, join
 
 from support import assert_nothing_lost, assert_tree, documents, sentences_of
 from support.readers import SAMPLES, check
@@ -94,7 +96,8 @@ def test_any_text_comes_back_from_html(text):
 def test_any_words_are_inert_in_csv_and_can_be_restored(document, forms):
     words = [twinarc.Word(number, form) for number, form in enumerate(forms, 1)]
     sentence = twinarc.Sentence([twinarc.Token(word.form, [word]) for word in words])
-    join([Piece(True, document), encode(sentence, "csv")], "csv", stream := io.BytesIO())
+    pieces = encode(Batch.of([sentence]), "csv")
+    join([DocumentStart(document), *pieces], "csv", stream := io.BytesIO())
     rows = list(csv.DictReader(io.StringIO(stream.getvalue().decode(), newline="")))
     found = [row[column] for row in rows for column in ("document", "form")]
     assert not any(cell.lstrip().startswith("=") and cell != "=" for cell in found)
