@@ -26,7 +26,7 @@ def main(path: str) -> None:
     print(
         f"{words / (time.process_time() - start):9,.0f} words/s  only reading, as twinarc.read does"
     )
-    for query in map(Query, REQUESTS):
+    for query in (Query(request, graph="basic") for request in REQUESTS):
         start = time.process_time()
         count = sum(1 for _ in search(query, path))
         rate = words / (time.process_time() - start)

@@ -69,7 +69,7 @@ def test_concordance(corpus):
 def test_a_word_cannot_steer_the_terminal():
     piped = rows("# sent_id = s", "1 \x1b[2J _ X _ _ 0 root")
     for options in ((), ("--by", "X.form")):
-        assert "\\x1b[2J" in twinarc_output("search", "pattern { X [] }", *options, stdin=piped)
+        assert "\\x1b[2J" in twinarc_output("search", "pattern { X [upos] }", *options, stdin=piped)
 
 
 def test_counts(corpus):
@@ -109,6 +109,17 @@ def test_the_enhanced_graph_has_shared_objects_and_empty_nodes(corpus):
     assert rows_found == ["eat pie 2", "buy pie 1", "drink tea 1"]
     *_, last = search(OBJECTS, corpus, graph="enhanced")
     assert last["V"] == last.sentence.empty_nodes[0]
+
+
+def test_the_command_says_when_edges_of_deps_match_unasked(corpus):
+    def run(label, *options):
+        result = run_twinarc(
+            "search", f"pattern {{ V -[{label}]-> O }}", corpus, "--count", *options
+        )
+        return int(result.stdout), result.stderr.count(b"--graph basic")
+
+    assert [run("1=obj"), run("1=obj", "--graph", "basic")] == [(7, 1), (3, 0)]
+    assert [run("obj"), run("E:obj")] == [(3, 0), (4, 0)]
 
 
 def test_semantic_graphs(tmp_path):
@@ -156,3 +167,10 @@ def test_python_searches_files_documents_and_sentences(corpus):
     assert next(search(OBJECTS, document))["V"] is document.words[1]
     with pytest.raises(twinarc.InputError, match=r"parser\(text\)"):
         next(search(OBJECTS, "She ate pies."))
+
+
+def test_foreign_text_is_not_searched_as_english_in_silence():
+    text = "Der Hund hat gestern den alten Mann gebissen, und die Kinder haben es gesehen.\n"
+    searched, parsed = run_twinarc("search", OBJECTS, stdin=text), run_twinarc("parse", stdin=text)
+    assert searched.stderr == parsed.stderr
+    assert b"another language (de)" in searched.stderr or b"[Mann]" in searched.stdout

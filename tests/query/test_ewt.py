@@ -7,7 +7,6 @@ import pytest
 
 from twinarc.formats.conllu import read_batches
 from twinarc.query import Query
-from twinarc.query.table import tables_in
 
 from support import EWT, needs_shared
 
@@ -21,8 +20,8 @@ def text():
 
 
 @pytest.fixture(scope="module")
-def tables(text):
-    return [table for batch in read_batches(text.split("\n"), "dev") for table in tables_in(batch)]
+def batches(text):
+    return list(read_batches(text.split("\n")))
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +51,7 @@ def below(word):
 
 # Each request, and how many of its matches have the word w, of the sentence s, as their X.
 LOOPS = {
-    "pattern { X [] }": lambda w, s: 1,
+    "pattern { X [] }": lambda w, s: 1 + (w.id == 1),  # and the anchor
     "pattern { X [upos=VERB] }": lambda w, s: w.upos == "VERB",
     'pattern { X [lemma="give"|"take", upos<>NOUN] }': lambda w, s: (
         w.lemma in ("give", "take") and w.upos != "NOUN"
@@ -66,10 +65,10 @@ LOOPS = {
         w.upos == "PRON" and not any(f.startswith("Case=") for f in w.feats)
     ),
     "pattern { X [SpaceAfter=No] }": lambda w, s: "SpaceAfter=No" in w.misc,
-    "pattern { X -> Y }": lambda w, s: len(w.kids),
+    "pattern { X -> Y }": lambda w, s: len(w.kids) + (w.head == 0),
     "pattern { X -[nsubj]-> Y }": lambda w, s: len(kids(w, "nsubj")),
     "pattern { X -[obj|iobj]-> Y }": lambda w, s: len(kids(w, "obj", "iobj")),
-    "pattern { X -[^punct|det]-> Y }": lambda w, s: len(w.kids) - len(kids(w, "punct", "det")),
+    "pattern { X -[^punct|det]-> Y }": lambda w, s: w.rel not in ("punct", "det"),
     "pattern { X -[1=obl]-> Y }": lambda w, s: sum(k.rel.startswith("obl") for k in w.kids),
     "pattern { X -[amod]-> A; X -[amod]-> B }": lambda w, s: (
         len(kids(w, "amod")) * (len(kids(w, "amod")) - 1)
@@ -103,6 +102,14 @@ LOOPS = {
 
 
 @pytest.mark.parametrize("request_text", LOOPS)
-def test_counts_equal_a_loops(request_text, tables, words):
+def test_counts_equal_a_loops(request_text, batches, words):
     expected = sum(LOOPS[request_text](*each) for each in words)
-    assert sum(1 for _ in Query(request_text).run(tables)) == expected > 0
+    query = Query(request_text, graph="basic")
+    assert sum(1 for _ in query.run(map(query.table, batches))) == expected > 0
+
+
+def test_every_edge_of_deps_is_one_more(text, batches):
+    rows = [line.split("\t") for line in text.split("\n") if "\t" in line]
+    expected = sum((row[6] != "_") + (row[8] != "_") + row[8].count("|") for row in rows)
+    query = Query("pattern { X -> Y }")
+    assert sum(1 for _ in query.run(map(query.table, batches))) == expected

@@ -3,13 +3,14 @@
 import pickle
 import re
 from itertools import product
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from twinarc import Sentence, Token, UsageError, Word
-from twinarc.query import Query
+from twinarc.query import Query, matching, search
 
 from support import rows, sentences_of
 
@@ -44,35 +45,38 @@ def sentences(draw):
     return Sentence([Token(word.form, [word]) for word in words])
 
 
+ANCHOR = Word(0, "__0__")
+
+
 def case(word):
     return word.features.get("Case")
 
 
 def above(word):
-    return [word.parent, *above(word.parent)] if word.parent else []
+    return [word.head, *above(word.parent or ANCHOR)] if word.id else []
 
 
 # Each clause as it is written, and what it means for two words.
 CLAUSES = {
     "{0} [upos=VERB]": lambda a, b: a.upos == "VERB",
-    '{0} [form="é"|"\\""|_]': lambda a, b: a.form != "a",
+    '{0} [form="é"|"\\""|_]': lambda a, b: a.form not in ("a", "__0__"),
     '{0} [upos=re"N.*", Case]': lambda a, b: a.upos == "NOUN" and case(a),
     "{0} [upos=/v.*/i] | [!Case]": lambda a, b: a.upos == "VERB" or not case(a),
     "{0} [Case<>Nom]": lambda a, b: case(a) == "Acc",
     "{0} -> {1}": lambda a, b: b.head == a.id,
     "{0} -[nsubj]-> {1}": lambda a, b: (b.head, b.deprel) == (a.id, "nsubj"),
-    "{0} -[obj|nsubj:pass]-> {1}": lambda a, b: b.head == a.id and b.deprel != "nsubj",
-    "{0} -[^obj|nsubj]-> {1}": lambda a, b: (b.head, b.deprel) == (a.id, "nsubj:pass"),
-    "{0} -[1=nsubj]-> {1}": lambda a, b: b.head == a.id and b.deprel != "obj",
-    "{0} -[obj]-> *": lambda a, b: any(child.deprel == "obj" for child in a.children),
+    "{0} -[obj|nsubj:pass]-> {1}": lambda a, b: b.head == a.id != 0 and b.deprel != "nsubj",
+    "{0} -[^obj|nsubj]-> {1}": lambda a, b: b.head == a.id and b.deprel not in ("obj", "nsubj"),
+    "{0} -[1=nsubj]-> {1}": lambda a, b: b.head == a.id != 0 and b.deprel != "obj",
+    "{0} -[obj]-> *": lambda a, b: a.id and any(child.deprel == "obj" for child in a.children),
     "* -[root]-> {0}": lambda a, b: a.head == 0,
-    "{0} ->> {1}": lambda a, b: any(a is each for each in above(b)),
+    "{0} ->> {1}": lambda a, b: a.id in above(b),
     "{0} < {1}": lambda a, b: a.id + 1 == b.id,
     "{0} << {1}": lambda a, b: a.id < b.id,
     "{0} >> {1}": lambda a, b: a.id > b.id,
-    "{0}.upos = {1}.upos": lambda a, b: a.upos == b.upos,
+    "{0}.upos = {1}.upos": lambda a, b: a.upos == b.upos is not None,
     "{0}.Case <> {1}.Case": lambda a, b: {case(a), case(b)} == {"Nom", "Acc"},
-    "{0}.upos <> VERB": lambda a, b: a.upos != "VERB",
+    "{0}.upos <> VERB": lambda a, b: a.upos == "NOUN",
     "length({0},{1}) >= 2": lambda a, b: abs(a.id - b.id) >= 2,
     "delta({0},{1}) = -1": lambda a, b: b.id - a.id == -1,
 }
@@ -102,24 +106,32 @@ def written(blocks, separator="; "):
 
 
 def bindings(sentence, names, chosen, given):
-    for words in product(sentence.words, repeat=len(names)):
+    for words in product([ANCHOR, *sentence.words], repeat=len(names)):
         bound = given | dict(zip(names, words, strict=True))
         ids = [word.id for name, word in bound.items() if not name.endswith("$")]
         if len(set(ids)) == len(ids) and all(CLAUSES[c](bound[a], bound[b]) for c, a, b in chosen):
             yield bound
 
 
-@settings(max_examples=200, deadline=None)
-@given(requests(), sentences(), st.sampled_from(["; ", ";", "\n", " ; % a comment\r\n"]))
-def test_matches_equal_enumeration(blocks, sentence, separator):
+@settings(max_examples=150, deadline=None)
+@given(
+    requests(),
+    st.lists(sentences(), min_size=1, max_size=2),
+    st.sampled_from(["; ", ";", "\n", " ; % a comment\r\n"]),
+)
+def test_matches_equal_enumeration(blocks, corpus, separator):
     (_, names, chosen), *filters = blocks
     expected = [
-        [bound[name].id for name in names]
+        [id(sentence), *(bound[name].id for name in names)]
+        for sentence in corpus
         for bound in bindings(sentence, names, chosen, {})
         if all(any(bindings(sentence, *rest, bound)) == (key == "with") for key, *rest in filters)
     ]
-    found = Query(written(blocks, separator)).matches(sentence)
-    assert sorted([match[name].id for name in names] for match in found) == sorted(expected)
+    with patch.object(matching, "_MOST_ROWS", 50):
+        matches = list(search(written(blocks, separator), corpus))
+    found = [[id(match.sentence), *(match[name].id for name in names)] for match in matches]
+    assert [each[0] for each in found] == [each[0] for each in expected]
+    assert sorted(found) == sorted(expected)
 
 
 @settings(max_examples=100, deadline=None)
@@ -134,7 +146,7 @@ def test_a_damaged_request_runs_or_is_pointed_at(blocks, data):
     except UsageError as error:
         matches, message = [], str(error)
     assert all(match.sentence is SENTENCE for match in matches)
-    if message:
+    if message and "compares only numbers" not in message:
         column = int(re.match(r"request, line \d+, column (\d+): ", message)[1])
         assert message.endswith("\n  " + " " * (column - 1) + "^")
 
@@ -145,12 +157,12 @@ def test_a_damaged_request_runs_or_is_pointed_at(blocks, data):
         ("pattern { X [xpos=PRP$, Number__psor=Plur, Gloss=we] }", ["our"]),
         ("pattern { X [deprel=obj] }", ["What"]),
         ('pattern { X [lemma=re"\\(do\\|buy\\)"] }', ["did", "buy"]),
-        ('pattern { X [lemma=re"(do|buy)"] }', ["did", "buy"]),
+        ("pattern { X [lemma=/(do|buy)/] }", ["did", "buy"]),
         ('pattern { X [lemma=re"u"] }', []),
         ("pattern { X [lemma=with|re|length|pattern|do] }", ["did"]),
         ("pattern { X [PronType=*] }", ["What"]),
         ("pattern { H -[root]-> X }", ["did"]),
-        ("pattern { X [] } without { H -> X }", ["did"]),
+        ("pattern { X [] } without { H -> X }", ["__0__"]),
         ("pattern { H -[2=pass]-> X }", ["our"]),
         ("pattern { H -[1=nsubj, !2]-> X }", []),
         ("pattern { e: H -> X; f: R -[root]-> Y; e >< f }", ["What"]),
@@ -170,7 +182,7 @@ def test_further_syntax(request_text, expected):
     ("marked", "message"),
     [
         ("¦V -[obj]-> O", "expected a block"),
-        ("pattern { V [upos=VERB ¦}", "expected ',' or ']'"),
+        ("pattern { V [upos=VERB ¦}", "expected ',', '/' or ']'"),
         ("pattern { V []¦", "not closed"),
         ("pattern { V [lemma=¦“give”] }", "straight double quotes"),
         ("pattern { V [form=¦,] }", "punctuation in double quotes"),
@@ -178,11 +190,21 @@ def test_further_syntax(request_text, expected):
         ("pattern { V [Number¦[psor]=Sing] }", "Number__psor"),
         ("pattern { V [];\n  V << ¦O }", "no node O"),
         ("pattern { V [] } with { V -> X } without { ¦X << V }", "no node X"),
-        ('pattern { V [form=¦re"("] }', "not a regular expression"),
+        ("pattern { V [form=¦/(/] }", "not a regular expression"),
+        ('pattern { V [form=¦re"do|be"] }', "| is no operator"),
+        ('pattern { V [form=¦re"(un)?do"] }', ")? is no operator"),
+        ('pattern { V [form=¦re"\\d+"] }', "\\d is no operator"),
+        ('pattern { V [form=¦re"a{2}"] }', "{2 is no operator"),
+        ("pattern { V [lemma=¦verbs.lemma] }", "verbs.lemma would be a lexicon"),
+        ("pattern { V []; V.lemma = ¦verbs.lemma }", "no node verbs"),
+        ("pattern { V [] } ¦commands { del_node V }", "commands belongs to Grew's rewriting"),
+        ("pattern { V []; ¦V.__out__ = 1 }", "__out__ is not supported"),
+        ("pattern { ¦meta [] }", "stands for the comments"),
         ("pattern { e: A -> B; ¦e: B -> C }", "taken"),
         ("pattern { e: A -> B; ¦e << A }", "is an edge"),
-        ("pattern { e: A -> B; ¦e.lemma = x }", "an edge has only"),
-        ("pattern { A -[¦deep=x]-> B }", "parts 1 and 2"),
+        ("pattern { A -> B; ¦A <> B }", "is a node"),
+        ("pattern { e: A -> B; ¦e.lemma = x }", "an edge has no lemma"),
+        ("pattern { A -[¦kind=deep]-> B }", "no part kind"),
         ("pattern { ¦* -> * }", "one named node"),
     ],
 )

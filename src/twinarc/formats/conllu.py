@@ -41,13 +41,13 @@ def read_conllu(
 
 
 def read_batches(
-    lines: Iterable[str], source: str | None = None, on_error: OnError = None
+    lines: Iterable[str], source: str | None = None, on_error: OnError = None, first_line: int = 1
 ) -> Iterator[Batch]:
     """Read lazily. A line that breaks the format is an ``InputError``, after all before it."""
     blocks: list[_Block] = []
     words = 0
     try:
-        for found in _blocks(lines, source):
+        for found in _blocks(lines, source, first_line):
             if isinstance(found, _Block):
                 blocks.append(found)
                 words += len(found.rows)
@@ -64,10 +64,10 @@ def read_batches(
         yield _batch(blocks)
 
 
-def _blocks(lines: Iterable[str], source: str | None) -> Iterator[_Block | InputError]:
+def _blocks(lines: Iterable[str], source: str | None, start: int) -> Iterator[_Block | InputError]:
     block: _Block | None = _Block(source)  # None from a bad line to the end of its sentence
     line = ""
-    for number, given in enumerate(chain(lines, [None]), 1):
+    for number, given in enumerate(chain(lines, [None]), start):
         # Files joined with `cat` keep each part's byte-order mark.
         previous, line = line, (given or "").rstrip("\r\n").lstrip("\ufeff ")
         had_rows, is_blank = block is None or block.has_rows, not line or line.isspace()

@@ -2,38 +2,45 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from typing import TypeAlias
+
+import regex
+
+from twinarc.query.features import ENHANCED_PREFIX
+
+META = "meta"  # the owner of a sentence's comments, as in meta.sent_id
 
 
 @dataclass(frozen=True, slots=True)
 class Values:
     """The values that something may have: one of these or, if ``negated``, any other.
 
-    Either way there must be a value. With nothing listed, ``negated`` accepts every value.
+    With nothing listed, ``negated`` accepts every value. ``None`` stands for having no value.
     """
 
-    literals: frozenset[str] = frozenset()
-    patterns: tuple[re.Pattern[str], ...] = ()
+    literals: frozenset[str | None] = frozenset()
+    patterns: tuple[regex.Pattern[str], ...] = ()
     negated: bool = False
 
-    def accept(self, value: str) -> bool:
-        listed = value in self.literals or any(p.fullmatch(value) for p in self.patterns)
-        return listed != self.negated
+    def accept(self, value: str | None) -> bool:
+        if value is None:
+            return None in self.literals
+        for pattern in self.patterns:
+            if pattern.fullmatch(value):
+                return not self.negated
+        return (value in self.literals) != self.negated
+
+
+PRESENT, ABSENT = Values(negated=True), Values(frozenset([None]))
 
 
 @dataclass(frozen=True, slots=True)
 class Feature:
-    """A condition such as ``Mood=Ind|Imp``. No ``values`` means that it is absent: ``!Mood``."""
+    """A condition such as ``Mood=Ind|Imp`` or ``!Mood``."""
 
     name: str
-    values: Values | None
-
-    def accept(self, value: str | None) -> bool:
-        if self.values is None or value is None:
-            return self.values is None and value is None
-        return self.values.accept(value)
+    values: Values
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,20 +53,35 @@ class NodeClause:
 
 @dataclass(frozen=True, slots=True)
 class EdgeClause:
-    """``e: X -[label]-> Y``. An end that was written ``*`` is ``None``.
-
-    The features of a label are ``label`` for all of it, and ``1`` and ``2`` for its parts.
-    """
+    """``e: X -[label]-> Y``. An end that was written ``*`` is ``None``."""
 
     source: str | None
     target: str | None
     label: tuple[Feature, ...] = ()
     name: str | None = None
 
+    @property
+    def names_enhanced(self) -> bool:
+        """Whether it speaks of the edges of DEPS, as ``E:obj`` and ``enhanced=yes`` do."""
+        return any(
+            (part.name == "enhanced" and part.values != ABSENT)
+            or any(str(each).startswith(ENHANCED_PREFIX) for each in part.values.literals)
+            or any(ENHANCED_PREFIX in each.pattern for each in part.values.patterns)
+            for part in self.label
+        )
+
+    @property
+    def admits_enhanced(self) -> bool:
+        """Whether an edge of DEPS might match."""
+        return self.names_enhanced or not any(
+            part.name in ("label", "enhanced") and not (part.values.patterns or part.values.negated)
+            for part in self.label
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """Two nodes or edges and one of ``<``, ``<<``, ``->>`` and ``><``."""
+    """Two nodes or edges and one of ``<``, ``<<``, ``->>``, ``><`` and ``<>``."""
 
     left: str
     operator: str
@@ -68,10 +90,10 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """``X.lemma``, or an edge's ``e.label``."""
+    """``X.lemma``, ``e.label`` or ``meta.text``. Of ``X.ExtPos/upos``, the first that there is."""
 
     owner: str
-    feature: str
+    features: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,15 +114,23 @@ class Comparison:
 
     left: Key
     operator: str
-    right: Field | Values | int
+    right: Field | Values | float
 
 
-Clause: TypeAlias = NodeClause | EdgeClause | Relation | Comparison
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """``is_tree`` or the like or, if not ``wanted``, ``is_not_tree``."""
+
+    name: str
+    wanted: bool
+
+
+Clause: TypeAlias = NodeClause | EdgeClause | Relation | Comparison | Shape
 
 
 @dataclass(slots=True)
 class Request:
-    """The ``pattern``, the blocks that filter its matches, and the conditions of ``global``.
+    """The clauses of ``pattern`` and ``global``, and the blocks that filter their matches.
 
     A filter's flag is true for ``with`` and false for ``without``. ``nodes`` and ``edges`` are the
     pattern's names, in the order in which they first occur.
@@ -108,10 +138,12 @@ class Request:
 
     pattern: list[Clause] = field(default_factory=list)
     filters: list[tuple[bool, list[Clause]]] = field(default_factory=list)
-    metadata: list[Feature] = field(default_factory=list)
-    projective: list[bool] = field(default_factory=list)
     nodes: list[str] = field(default_factory=list)
     edges: list[str] = field(default_factory=list)
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return [*self.pattern, *(clause for _, block in self.filters for clause in block)]
 
 
 def declared(clauses: list[Clause]) -> tuple[list[str], list[str]]:
@@ -128,13 +160,13 @@ def declared(clauses: list[Clause]) -> tuple[list[str], list[str]]:
     return [name for name in dict.fromkeys(nodes) if name], edges
 
 
-def mentioned(clause: Relation | Comparison | Key | Values | int) -> list[str]:
+def mentioned(clause: object) -> list[str]:
     """The names that must be bound before this can be checked."""
     match clause:
         case Relation(left, _, right) | Distance(left, right):
             return [left, right]
         case Comparison():
             return mentioned(clause.left) + mentioned(clause.right)
-        case Field(owner):
+        case Field(owner) if owner != META:
             return [owner]
     return []

@@ -1,292 +1,202 @@
-"""Finding every way to bind a block's names to the nodes and arcs of one sentence.
+"""Finding every way to bind a block's names to the nodes and arcs of a batch's sentences.
 
-This is a join. Each name's features first narrow down its nodes, and each edge's label its arcs,
-a whole column at a time; most sentences end there. The rest is searched depth first.
+This is a join. Each name's features first narrow down its nodes, and each edge's label its arcs.
+Then each step extends all the candidate matches by a link, and drops those that fail a condition.
 """
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import combinations, compress
-from typing import Any, TypeAlias
 
+import numpy as np
+
+from twinarc.arrays import Bools, Ints
+from twinarc.batch import Column
 from twinarc.query.clauses import (
+    META,
     Clause,
-    Comparison,
-    Distance,
     EdgeClause,
     Feature,
-    Field,
-    Key,
     NodeClause,
     Relation,
-    Values,
     declared,
     mentioned,
 )
-from twinarc.query.table import COLUMNS, Arc, Table, cell_value, label_part, listed_value
+from twinarc.query.conditions import Condition, Rows, holds
+from twinarc.query.table import Table
 
-# A node's name is bound to its number, and an edge's name to its arc.
-Binding: TypeAlias = dict[str, Any]
-Check: TypeAlias = Callable[[Table, Binding], bool]
-_Filter: TypeAlias = Callable[[Table, Sequence[int]], Sequence[int]]
-_Arcs: TypeAlias = Callable[[Table], list[Arc]]
-
-_remembered = lru_cache(maxsize=1 << 16)  # a corpus repeats its cells
-_OPERATORS = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_MOST_ROWS = 1 << 15  # at a time, since each unlinked name multiplies the candidates
 
 
 @dataclass(slots=True)
 class _Step:
-    """Binds two names to the ends of one of ``arcs`` or, with no ``arcs``, one name to a node.
+    """Binds the names of one clause. ``key`` is a bound name, by which its links are looked up.
 
-    ``known`` says which end, 0 or 1, an earlier step has bound. ``fresh`` has the others.
+    ``distinct`` has the pairs of names that may not share a node from here on.
     """
 
-    source: str
-    target: str
-    arcs: _Arcs | None = None
-    name: str | None = None
-    known: int | None = None
-    fresh: list[tuple[int, str]] = field(default_factory=list)
-    checks: list[Check] = field(default_factory=list)
+    clause: NodeClause | EdgeClause | Relation
+    key: str
+    distinct: list[tuple[str, str]] = field(default_factory=list)
+    conditions: list[Condition] = field(default_factory=list)
 
 
 class Plan:
     """One block of a request, ready to be matched. ``nodes`` and ``edges`` are bound already."""
 
     def __init__(self, clauses: list[Clause], nodes: Sequence[str] = (), edges: Sequence[str] = ()):
-        self._filters: dict[str, list[_Filter]] = {}
-        self._given = list(nodes)
-        links: list[_Step] = []
-        checks: list[tuple[set[str], Check]] = []
+        own_nodes, own_edges = declared(clauses)
+        self._edges = [*edges, *own_edges]
+        self._descriptions: list[NodeClause | EdgeClause] = []
+        links: list[EdgeClause | Relation] = []
+        waiting: list[Condition] = []
         for clause in clauses:
             match clause:
-                case NodeClause(name, choices):
-                    self._filters.setdefault(name, []).extend(_node_filters(choices))
-                case EdgeClause(str(source), str(target), label, name):
-                    links.append(_Step(source, target, _labelled(label), name))
-                case EdgeClause(source, target, label):
-                    has_arc = _has_arc(_labelled(label), end=0 if source else 1)
-                    self._filters.setdefault(source or target or "", []).append(has_arc)
-                case Relation(left, "<" | "->>" as kind, right):
-                    links.append(_Step(left, right, _adjacent if kind == "<" else _paths))
-                case Relation() | Comparison():
-                    checks.append((set(mentioned(clause)), _check(clause)))
-        own = [name for name in declared(clauses)[0] if name not in nodes]
-        distinct = [name for name in (*nodes, *own) if not name.endswith("$")]
-        pairs = (pair for pair in combinations(distinct, 2) if pair[1] in own)
-        checks[:0] = [({*pair}, _differ(*pair)) for pair in pairs]
-        bound = {*nodes, *edges}
-        self._first_checks = _take_ready(checks, bound)
-        self._steps = []
-        while step := self._next_step(links, own, bound):
-            ends = (step.source, step.target) if step.arcs else (step.source,)
-            step.known = next((end for end, name in enumerate(ends) if name in bound), None)
-            step.fresh = [(end, name) for end, name in enumerate(ends) if name not in bound]
-            bound.update(ends, [step.name] if step.name else [])
-            step.checks = _take_ready(checks, bound)
-            self._steps.append(step)
-
-    def _next_step(self, links: list[_Step], names: list[str], bound: set[str]) -> _Step | None:
-        if links:
-            best = max(links, key=lambda link: (link.source in bound) + (link.target in bound))
-            links.remove(best)
-            return best
-        return next((_Step(name, name) for name in names if name not in bound), None)
-
-    def prepare(self, table: Table) -> Search | None:
-        """Narrow the sentence down to what each step may bind. ``None`` if nothing can match."""
-        allowed: dict[str, set[int]] = {}
-        for name, filters in self._filters.items():
-            nodes: Sequence[int] = range(table.size)
-            for narrow in filters:
-                nodes = narrow(table, nodes)
-            if not nodes:
-                return None
-            allowed[name] = set(nodes)
-        choices: list[dict[int | None, list[Arc]]] = []
-        for step in self._steps:
-            arcs = step.arcs(table) if step.arcs else [(n, n, "") for n in range(1, table.size)]
-            if (sources := allowed.get(step.source)) is not None:
-                arcs = [arc for arc in arcs if arc[0] in sources]
-            if (targets := allowed.get(step.target)) is not None:
-                arcs = [arc for arc in arcs if arc[1] in targets]
-            if step.source == step.target:
-                arcs = [arc for arc in arcs if arc[0] == arc[1]]
-            if not arcs:
-                return None
-            choices.append(_by_end(arcs, step.known))
-        given = {name: allowed[name] for name in self._given if name in allowed}
-        return Search(table, self._steps, choices, given, self._first_checks)
-
-
-@dataclass(slots=True)
-class Search:
-    """A plan applied to one sentence."""
-
-    table: Table
-    steps: list[_Step]
-    choices: list[dict[int | None, list[Arc]]]
-    allowed: dict[str, set[int]]
-    checks: list[Check]
-
-    def extensions(self, given: Binding) -> Iterator[Binding]:
-        """Every way to bind the block's own names beside those that are given."""
-        for name, nodes in self.allowed.items():
-            if given[name] not in nodes:
-                return iter(())
-        if not all(check(self.table, given) for check in self.checks):
-            return iter(())
-        return self._descend(0, dict(given))
-
-    def _descend(self, depth: int, binding: Binding) -> Iterator[Binding]:
-        if depth == len(self.steps):
-            yield dict(binding)
-            return
-        step = self.steps[depth]
-        known = None if step.known is None else binding[(step.source, step.target)[step.known]]
-        for arc in self.choices[depth].get(known, ()):
-            for end, name in step.fresh:
-                binding[name] = arc[end]
-            if step.name:
-                binding[step.name] = arc
-            if binding[step.target] != arc[1]:
-                continue
-            for check in step.checks:
-                if not check(self.table, binding):
-                    break
+                case EdgeClause(str(), str()) | Relation(_, "<" | "->>"):
+                    links.append(clause)
+                case NodeClause() | EdgeClause():
+                    self._descriptions.append(clause)
+                case _:
+                    waiting.append(clause)
+        # Between two nodes with several edges, Grew finds a match for each only at the first
+        # unnamed edge that leads to a node.
+        unnamed = [link for link in links if isinstance(link, EdgeClause) and not link.name]
+        self._counted = list({link.target: link for link in reversed(unnamed)}.values())
+        bound = list(nodes)
+        self._first_conditions = _take_ready(waiting, {*nodes, *edges})
+        self._steps: list[_Step] = []
+        while links or set(own_nodes) - set(bound):
+            chosen: NodeClause | EdgeClause | Relation
+            if links:
+                chosen = max(links, key=lambda link: sum(end in bound for end in _ends(link)))
+                links.remove(chosen)
             else:
-                yield from self._descend(depth + 1, binding)
+                chosen = NodeClause(next(name for name in own_nodes if name not in bound), ())
+            step = _Step(chosen, next((end for end in _ends(chosen) if end in bound), META))
+            for name in _ends(chosen):
+                if name not in bound:
+                    step.distinct += [(name, each) for each in bound if "$" not in name + each]
+                    bound.append(name)
+            self._steps.append(step)
+            named = (s.clause.name for s in self._steps if isinstance(s.clause, EdgeClause))
+            step.conditions = _take_ready(waiting, {*bound, *edges, *named})
+
+    def extensions(self, table: Table, given: Rows) -> Iterator[Rows]:
+        """Every way to bind the block's own names beside those that are given, in their order."""
+        allowed: dict[str, Bools] = {}
+        for clause in self._descriptions:
+            name, nodes = _described(clause, table)
+            allowed[name] = nodes & allowed.get(name, True)
+            if not allowed[name].any():
+                return
+        for name in allowed.keys() & given.keys():
+            given = take(given, allowed[name][given[name]])
+        links = [self._links(step, table, allowed) for step in self._steps]
+        yield from self._descend(table, self._meeting(self._first_conditions, table, given), links)
+
+    def _links(self, step: _Step, table: Table, allowed: dict[str, Bools]) -> Rows:
+        """The nodes that the step's clause may bind, sorted by its key."""
+        clause, (first, second) = step.clause, _ends(step.clause)
+        sources: Ints = np.flatnonzero(allowed.get(first, np.ones(table.size, bool)))
+        targets, links = sources, {}
+        if isinstance(clause, EdgeClause):
+            arcs = _labelled(clause, table)
+            if clause.name:
+                links[clause.name] = arcs
+            elif not any(clause is each for each in self._counted):
+                pairs = table.sources[arcs] * table.size + table.targets[arcs]
+                arcs = arcs[np.sort(np.unique(pairs, return_index=True)[1])]
+            sources, targets = table.sources[arcs], table.targets[arcs]
+        elif isinstance(clause, Relation):
+            sources, targets = (_adjacent if clause.operator == "<" else _paths)(table, sources)
+        links |= {META: table.owners[sources], first: sources, second: targets}
+        kept = links[first] == sources  # fails only where both ends have one name
+        for name in allowed.keys() & {first, second}:
+            kept &= allowed[name][links[name]]
+        (places,) = kept.nonzero()
+        return take(links, places[links[step.key][places].argsort(kind="stable")])
+
+    def _descend(self, table: Table, rows: Rows, links: list[Rows]) -> Iterator[Rows]:
+        if not len(rows[META]):
+            return
+        if not links:
+            yield rows
+            return
+        step = self._steps[-len(links)]
+        for own, linked in _pairs(rows[step.key], links[0][step.key]):
+            old, new = take(rows, own), take(links[0], linked)
+            both = old | new
+            kept = np.ones(len(own), bool)
+            for name in old.keys() & new.keys():
+                kept &= old[name] == new[name]
+            for name, other in step.distinct:
+                kept &= both[name] != both[other]
+            met = self._meeting(step.conditions, table, take(both, kept))
+            yield from self._descend(table, met, links[1:])
+
+    def _meeting(self, conditions: list[Condition], table: Table, rows: Rows) -> Rows:
+        for condition in conditions:
+            if len(rows[META]):
+                rows = take(rows, holds(condition, table, rows, self._edges))
+        return rows
 
 
-def _by_end(arcs: list[Arc], end: int | None) -> dict[int | None, list[Arc]]:
-    if end is None:
-        return {None: arcs}
-    grouped: dict[int | None, list[Arc]] = {}
-    for arc in arcs:
-        grouped.setdefault(arc[1] if end else arc[0], []).append(arc)
-    return grouped
+def take(rows: Rows, chosen: Ints | Bools) -> Rows:
+    return {name: bound[chosen] for name, bound in rows.items()}
 
 
-def _take_ready(checks: list[tuple[set[str], Check]], bound: set[str]) -> list[Check]:
-    ready = [check for names, check in checks if names <= bound]
-    checks[:] = [(names, check) for names, check in checks if not names <= bound]
+def _pairs(keys: Ints, sorted_keys: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """The places of each pair of equal keys, in runs of at most ``_MOST_ROWS``."""
+    stops = sorted_keys.searchsorted(keys, "right")
+    ends = (stops - sorted_keys.searchsorted(keys)).cumsum()
+    for first in range(0, ends[-1], _MOST_ROWS):
+        pairs = np.arange(first, min(first + _MOST_ROWS, ends[-1]))
+        own = ends.searchsorted(pairs, "right")
+        yield own, stops[own] - (ends[own] - pairs)
+
+
+def _ends(clause: NodeClause | EdgeClause | Relation) -> tuple[str, str]:
+    if isinstance(clause, EdgeClause):
+        return str(clause.source), str(clause.target)
+    return (clause.left, clause.right) if isinstance(clause, Relation) else (clause.name,) * 2
+
+
+def _take_ready(waiting: list[Condition], bound: set[str | None]) -> list[Condition]:
+    ready = [each for each in waiting if bound.issuperset(mentioned(each))]
+    waiting[:] = [each for each in waiting if each not in ready]
     return ready
 
 
-def _node_filters(choices: tuple[tuple[Feature, ...], ...]) -> list[_Filter]:
-    chains = [list(map(_feature_filter, features)) for features in choices]
-    if len(chains) == 1:
-        return chains[0]
-
-    def any_choice(table: Table, nodes: Sequence[int]) -> list[int]:
-        found: set[int] = set()
-        for filters in chains:
-            kept = nodes
-            for narrow in filters:
-                kept = narrow(table, kept)
-            found.update(kept)
-        return sorted(found)
-
-    return [any_choice]
+def _described(clause: NodeClause | EdgeClause, table: Table) -> tuple[str, Bools]:
+    """The name in ``X [upos=VERB]`` or ``X -[obj]-> *``, and the nodes that fit."""
+    nodes = np.zeros(table.size, bool)
+    if isinstance(clause, NodeClause):
+        for features in clause.choices:
+            nodes[_having(features, table.feature, table.size)] = True
+        return clause.name, nodes
+    nodes[(table.sources if clause.source else table.targets)[_labelled(clause, table)]] = True
+    return str(clause.source or clause.target), nodes
 
 
-def _feature_filter(feature: Feature) -> _Filter:
-    name = str(feature.name)
-    if name in COLUMNS:
-        columns = [name]
-        accept = _remembered(lambda cell: feature.accept(cell_value(cell, name)))
-    else:
-        columns = ["feats", "misc"]
-        accept = _remembered(lambda feats, misc: feature.accept(listed_value(feats, misc, name)))
-
-    def narrow(table: Table, nodes: Sequence[int]) -> list[int]:
-        cells: list[Iterable[str]] = [table.columns[column] for column in columns]
-        if len(nodes) < table.size:
-            cells = [map(table.columns[column].__getitem__, nodes) for column in columns]
-        return list(compress(nodes, map(accept, *cells)))
-
-    return narrow
+def _having(features: Iterable[Feature], values: Callable[[str], Column], size: int) -> Ints:
+    found = np.arange(size)
+    for feature in sorted(features, key=lambda each: len(each.values.patterns)):  # the slow last
+        found = found[values(feature.name)[found].where(feature.values.accept)]
+    return found
 
 
-def _labelled(features: tuple[Feature, ...]) -> _Arcs:
-    """The arcs with such a label. The anchor's count only where their label is spelled out."""
-    accept = _remembered(lambda label: all(f.accept(label_part(label, f.name)) for f in features))
-    if any(f.values and f.values.literals and not f.values.negated for f in features):
-        return lambda table: [arc for arc in table.arcs if accept(arc[2])]
-    return lambda table: [arc for arc in table.arcs if arc[0] and accept(arc[2])]
+def _labelled(clause: EdgeClause, table: Table) -> Ints:
+    return _having(clause.label, table.label_part, len(table.sources))
 
 
-def _has_arc(arcs: _Arcs, end: int) -> _Filter:
-    def narrow(table: Table, nodes: Sequence[int]) -> list[int]:
-        ends = {arc[end] for arc in arcs(table)}
-        return [node for node in nodes if node in ends]
-
-    return narrow
+def _adjacent(table: Table, sources: Ints) -> tuple[Ints, Ints]:
+    has_next = np.append((table.owners[1:] == table.owners[:-1]) & table.placed[1:], False)
+    sources = sources[has_next[sources]]
+    return sources, sources + 1
 
 
-def _adjacent(table: Table) -> list[Arc]:
-    return [(node, node + 1, "") for node in range(1, table.ordered)]
-
-
-def _paths(table: Table) -> list[Arc]:
-    return [(top, node, "") for top, nodes in table.descendants().items() for node in nodes]
-
-
-def _differ(first: str, second: str) -> Check:
-    return lambda _, binding: bool(binding[first] != binding[second])
-
-
-def _check(clause: Relation | Comparison) -> Check:
-    if isinstance(clause, Comparison):
-        return lambda table, binding: _holds(clause, table, binding)
-    left, right = clause.left, clause.right
-    if clause.operator == "><":
-        return lambda table, binding: cross(binding[left], binding[right], table.ordered)
-    return lambda table, binding: bool(binding[left] < binding[right] <= table.ordered)
-
-
-def cross(first: Arc, second: Arc, ordered: int) -> bool:
-    """Whether two arcs would cross if drawn above the words."""
-    (a, b), (c, d) = sorted((sorted(first[:2]), sorted(second[:2])))
-    return a < c < b < d <= ordered
-
-
-def _holds(comparison: Comparison, table: Table, binding: Binding) -> bool:
-    left, right = key_value(comparison.left, table, binding), comparison.right
-    if left is None:
-        return False
-    if isinstance(right, Values):
-        return right.accept(left)
-    other = key_value(right, table, binding) if isinstance(right, Field) else str(right)
-    compare = _OPERATORS[comparison.operator]
-    if other is None or comparison.operator in ("=", "<>"):
-        return other is not None and bool(compare(left, other))
-    try:
-        return bool(compare(float(left), float(other)))
-    except ValueError:  # only numbers have an order
-        return False
-
-
-def key_value(key: Key, table: Table, binding: Binding) -> str | None:
-    """The value of a feature or a distance in one match."""
-    if isinstance(key, Distance):
-        first, second = binding[key.first], binding[key.second]
-        if max(first, second) > table.ordered:
-            return None
-        return str(second - first if key.signed else abs(second - first))
-    bound = binding[key.owner]
-    if isinstance(bound, int):
-        return table.value(bound, key.feature)
-    return label_part(bound[2], key.feature)
+def _paths(table: Table, sources: Ints) -> tuple[Ints, Ints]:
+    below = [sorted(table.descendants(source)) for source in sources.tolist()]
+    targets = np.array([node for nodes in below for node in nodes], np.int64)
+    return sources.repeat(np.array(list(map(len, below)), np.int64)), targets

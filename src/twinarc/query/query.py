@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
+from itertools import repeat
 
+import numpy as np
+
+from twinarc.batch import Batch
 from twinarc.document import EmptyNode, Sentence, Word
+from twinarc.errors import UsageError
 from twinarc.graph import Node
-from twinarc.query.clauses import Key
-from twinarc.query.matching import Binding, Plan, cross, key_value
-from twinarc.query.table import Table, table_of
+from twinarc.query.clauses import META, EdgeClause, Key
+from twinarc.query.conditions import Rows, key_values
+from twinarc.query.matching import Plan, take
+from twinarc.query.table import BASIC, ENHANCED, Table
+
+_ROW = "#"  # a name that no request can have
 
 
 class Query:
-    """A request in Grew's syntax. It sees the basic tree, unless ``graph`` names another.
+    """A request in Grew's syntax. It sees a sentence as Grew does, unless ``graph`` is given.
 
-    ``graph`` is ``"enhanced"`` or a semantic graph's name. A wrong request raises ``UsageError``.
+    That is ``"basic"``, ``"enhanced"`` or a semantic graph's name. A wrong request raises
+    ``UsageError``.
     """
 
     def __init__(self, request: str, *, graph: str | None = None) -> None:
@@ -24,6 +33,11 @@ class Query:
 
         self.text, self.graph = request, graph and graph.lower()
         self.request = parsed = parse_request(request)
+        edges = [clause for clause in parsed.clauses if isinstance(clause, EdgeClause)]
+        self.names_enhanced = any(edge.names_enhanced for edge in edges)
+        if self.names_enhanced and self.graph in (BASIC, ENHANCED):
+            raise UsageError(f"the graph {self.graph} has no E: edges. Name no graph to see them.")
+        self._with_deps = any(edge.admits_enhanced for edge in edges)
         self._pattern = Plan(parsed.pattern)
         self._filters = [
             (wanted, Plan(clauses, parsed.nodes, parsed.edges))
@@ -39,13 +53,21 @@ class Query:
 
     def matches(self, sentence: Sentence) -> list[Match]:
         """The matches in one sentence."""
-        return list(self.run([table_of(sentence, self.graph)]))
+        return list(self.run([self.table(Batch.of([sentence]), [sentence])]))
+
+    def table(self, batch: Batch, sentences: Sequence[Sentence] = ()) -> Table:
+        return Table(batch, self.graph, with_deps=self._with_deps, sentences=sentences)
 
     def run(self, tables: Iterable[Table]) -> Iterator[Match]:
-        """The matches in a stream of sentences, lazily."""
+        """The matches in a stream of batches, lazily."""
         for table in tables:
-            for binding in self._bindings(table):
-                yield Match(self, table, binding)
+            for rows in self._pattern.extensions(table, {META: np.arange(len(table.batch))}):
+                for wanted, plan in self._filters:
+                    extends = np.zeros(len(rows[META]), bool)
+                    for each in plan.extensions(table, {**rows, _ROW: np.arange(len(extends))}):
+                        extends[each[_ROW]] = True
+                    rows = take(rows, extends == wanted)
+                yield from map(Match, repeat(_Found(self, table, rows)), range(len(rows[META])))
 
     def key(self, text: str) -> Key:
         """Parse and check a key such as ``O.lemma``."""
@@ -55,42 +77,33 @@ class Query:
             self._keys[text] = parse_key(text, self.request)
         return self._keys[text]
 
-    def _bindings(self, table: Table) -> Iterator[Binding]:
-        if not all(each.accept(table.comment(each.name)) for each in self.request.metadata):
-            return
-        pattern = self._pattern.prepare(table)
-        if not pattern or any(_is_projective(table) != each for each in self.request.projective):
-            return
-        filters = None
-        for binding in pattern.extensions({}):
-            if filters is None:
-                filters = [(wanted, plan.prepare(table)) for wanted, plan in self._filters]
-            for wanted, search in filters:
-                if wanted != bool(search and next(search.extensions(binding), None) is not None):
-                    break
-            else:
-                yield binding
+
+@dataclass(slots=True)
+class _Found:
+    """Matches that were found together, and the values that have been asked of them."""
+
+    query: Query
+    table: Table
+    rows: Rows
+    values: dict[str, list[str | None]] = field(default_factory=dict)
 
 
-def _is_projective(table: Table) -> bool:
-    return not any(cross(*pair, table.ordered) for pair in combinations(table.arcs, 2))
-
-
-class Match(Mapping[str, Word | EmptyNode | Node | None]):
+class Match(Mapping[str, Word | EmptyNode | Node]):
     """One match, as a mapping from each name in the pattern to its ``Word``.
 
-    A node that is no word is an ``EmptyNode`` or a graph's ``Node``, and the anchor is ``None``.
+    A node that is no word is an ``EmptyNode`` or a graph's ``Node``. The anchor is a ``Word`` with
+    the id 0.
     """
 
-    __slots__ = ("binding", "query", "table")
+    __slots__ = ("_found", "_row")
 
-    def __init__(self, query: Query, table: Table, binding: Binding) -> None:
-        self.query, self.table, self.binding = query, table, binding
+    def __init__(self, found: _Found, row: int) -> None:
+        self._found, self._row = found, row
 
-    def __getitem__(self, name: str) -> Word | EmptyNode | Node | None:
+    def __getitem__(self, name: str) -> Word | EmptyNode | Node:
         if name not in self.query.request.nodes:
             raise KeyError(name)
-        return self.table.item(self.binding[name])
+        return self.table.item(self.bound(name))
 
     def __iter__(self) -> Iterator[str]:
         return map(str, self.query.request.nodes)
@@ -102,18 +115,36 @@ class Match(Mapping[str, Word | EmptyNode | Node | None]):
         return True  # also where a request has only ``global``
 
     def __repr__(self) -> str:
-        forms = (f" {name}={self.table.value(self.binding[name], 'form')!r}" for name in self)
+        forms = (f" {name}={self.value(f'{name}.form')!r}" for name in self)
         return f"<twinarc.Match{''.join(forms)}>"
 
     @property
+    def query(self) -> Query:
+        return self._found.query
+
+    @property
+    def table(self) -> Table:
+        return self._found.table
+
+    def bound(self, name: str) -> int:
+        """The number in the table of a name's node or arc or, for ``META``, of the sentence."""
+        return int(self._found.rows[name][self._row])
+
+    @property
     def sentence(self) -> Sentence:
-        return self.table.sentence
+        return self.table.sentence(self.bound(META))
 
     @property
     def document(self) -> str | None:
         """The ``# newdoc id`` of the document that the sentence is in."""
-        return self.table.document
+        return self.table.documents[self.bound(META)]
 
     def value(self, key: str) -> str | None:
         """What ``--by`` groups by, such as ``O.lemma``, ``e.label`` or ``length(V,O)``."""
-        return key_value(self.query.key(key), self.table, self.binding)
+        found = self._found
+        if key not in found.values:
+            edges = self.query.request.edges
+            found.values[key] = key_values(
+                self.query.key(key), self.table, found.rows, edges
+            ).values()
+        return found.values[key][self._row]

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from twinarc.graph import Node
-from twinarc.query.clauses import NodeClause
+from twinarc.query.clauses import META, Comparison, Field, NodeClause
 from twinarc.query.query import Match, Query
-from twinarc.query.table import BLANK, COLUMNS, Table
+from twinarc.query.table import BLANK, CELLS
 
 _CONTEXT = 40  # screen cells on either side of the matched words
 
@@ -24,31 +24,32 @@ def concordance(matches: Iterable[Match]) -> Iterator[str]:
     from twinarc.views.text import printable
 
     for match in matches:
-        table = match.table
-        words = table.columns["form"][: table.ordered + 1]
-        marked = _marked(match)
-        for node in marked:
-            words[node] = f"[{words[node]}]"
-        first, last = (marked[0], marked[-1]) if marked else (1, table.ordered)
+        table, marked = match.table, _marked(match)
+        nodes = table.nodes_of(match.bound(META))
+        own = slice(nodes.start, nodes.stop)
+        forms, is_word = table.feature("form")[own].values(), table.is_word[own].tolist()
+        shown = [
+            each for each in zip(nodes, forms, is_word, strict=True) if each[2] or each[0] in marked
+        ]
+        words = [f"[{form}]" if node in marked else form for node, form, _ in shown]
+        places = [place for place, each in enumerate(shown) if each[0] in marked]
+        first, last = (places[0], places[-1]) if places else (0, len(words))
         left, middle, right = (
             printable(" ".join(part))
-            for part in (words[1:first], words[first : last + 1], words[last + 1 :])
+            for part in (words[:first], words[first : last + 1], words[last + 1 :])
         )
         left, right = _clipped(left[::-1])[::-1], _clipped(right)
         padding = " " * (_CONTEXT - cell_len(left)) if marked else ""
-        yield (
-            f"{printable(_sentence_name(table))}\t{padding}{left} {middle} {right}".rstrip() + "\n"
-        )
+        name = printable(_sentence_name(match))
+        yield f"{name}\t{padding}{left} {middle} {right}".rstrip() + "\n"
 
 
-def _marked(match: Match) -> list[int]:
+def _marked(match: Match) -> set[int]:
     """The matched words. A node with no place, such as a UCCA unit, marks those below it."""
     table = match.table
-    nodes = {match.binding[name] for name in match}
-    if units := {node for node in nodes if node > table.ordered}:
-        below = table.descendants()
-        nodes.update(*(below[unit] for unit in units))
-    return sorted(node for node in nodes if 0 < node <= table.ordered)
+    nodes = set(map(match.bound, match)) - {table.anchors[match.bound(META)]}
+    nodes.update(*(table.descendants(node) for node in nodes if not table.placed[node]))
+    return {node for node in nodes if table.placed[node]}
 
 
 def _clipped(text: str) -> str:
@@ -57,8 +58,9 @@ def _clipped(text: str) -> str:
     return text if cell_len(text) <= _CONTEXT else set_cell_size(text, _CONTEXT - 1) + "…"
 
 
-def _sentence_name(table: Table) -> str:
-    return table.comment("sent_id") or f"{table.sentence.source}:{table.sentence.line}"
+def _sentence_name(match: Match) -> str:
+    header = match.table.batch.headers[match.bound(META)]
+    return header.comment("sent_id") or f"{header.source}:{header.line}"
 
 
 def json_matches(matches: Iterable[Match]) -> Iterator[str]:
@@ -73,7 +75,7 @@ def json_matches(matches: Iterable[Match]) -> Iterator[str]:
             "sentence": sentence.id,
             "text": sentence.text,
             "nodes": {name: _node_object(match, name) for name in match},
-            "edges": {name: match.binding[name][2] for name in match.query.request.edges},
+            "edges": {name: match.value(f"{name}.label") for name in match.query.request.edges},
         }
         yield separator + json.dumps(described, ensure_ascii=False)
         separator = ",\n"
@@ -82,8 +84,8 @@ def json_matches(matches: Iterable[Match]) -> Iterator[str]:
 
 def _node_object(match: Match, name: str) -> dict[str, object]:
     item = match[name]
-    id = 0 if item is None else f"node {item.id}" if isinstance(item, Node) else item.id
-    cells = {column: match.table.value(match.binding[name], column) for column in COLUMNS}
+    id = f"node {item.id}" if isinstance(item, Node) else item.id
+    cells = {cell: match.value(f"{name}.{cell}") for cell in CELLS}
     return {
         "id": id,
         **cells,
@@ -96,9 +98,9 @@ def matching_sentences(matches: Iterable[Match]) -> Iterator[str]:
     """Each sentence that has a match, once, in CoNLL-U."""
     last = None
     for match in matches:
-        if match.table is not last:
-            last = match.table
-            yield match.sentence.to_conllu()
+        if match.sentence is not last:
+            last = match.sentence
+            yield last.to_conllu()
 
 
 def counts(matches: Iterable[Match], keys: Sequence[str], *, as_json: bool) -> Iterator[str]:
@@ -120,11 +122,16 @@ def counts(matches: Iterable[Match], keys: Sequence[str], *, as_json: bool) -> I
 
 def doubtful_features(query: Query) -> str | None:
     """Why a request may have found nothing: a feature whose name is neither a column's nor UD's."""
-    request = query.request
-    clauses = [*request.pattern, *(each for _, block in request.filters for each in block)]
-    nodes = (clause for clause in clauses if isinstance(clause, NodeClause))
-    for name in (each.name for node in nodes for choice in node.choices for each in choice):
-        if name not in COLUMNS and (name.islower() or name.lower() in COLUMNS):
+    names: list[str] = []
+    for clause in query.request.clauses:
+        match clause:
+            case NodeClause(_, choices):
+                names += [feature.name for choice in choices for feature in choice]
+            case Comparison(Field(owner, features)) if owner not in (META, *query.request.edges):
+                names += features
+    known = (*CELLS, "textform", "wordform", "label", "__id__")
+    for name in names:
+        if name not in known and (name.islower() or name.lower() in known):
             return (
                 f"No match. Is {name} meant? A word has form, lemma, upos, xpos and deprel, and "
                 "what its FEATS and MISC name, such as Number."

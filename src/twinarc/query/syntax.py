@@ -6,13 +6,18 @@ import re
 import unicodedata
 from dataclasses import replace
 from functools import cache
+from itertools import chain, product
 from typing import Any
 
+import regex
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from twinarc.errors import UsageError
 from twinarc.query.clauses import (
+    ABSENT,
+    META,
+    PRESENT,
     Clause,
     Comparison,
     Distance,
@@ -23,21 +28,25 @@ from twinarc.query.clauses import (
     NodeClause,
     Relation,
     Request,
+    Shape,
     Values,
     declared,
     mentioned,
 )
+from twinarc.query.expressions import compiled, unescaped
+from twinarc.query.features import IN_MISC, LABEL_PARTS, RAW_MISC
 
 _GRAMMAR = r"""
 request: (block | conditions)+
 block: BLOCK "{" (_clause ";"?)* "}"
 conditions: "global" "{" ((metadata | shape) ";"?)* "}"
-metadata: NAME EQUALITY values
+metadata: NAME EQUALITY values | "!" NAME
 shape: SHAPE
 
 _clause: node | edge | relation | comparison
 node: NAME features ("|" features)*
-features: "[" (feature ("," feature)* ","?)? "]"
+features: "[" (fallback ("," fallback)* ","?)? "]"
+fallback: feature ("/" feature)?
 feature: NAME EQUALITY values | NAME -> present | "!" NAME -> absent
 values: _value ("|" _value)* | "*" -> any_value
 _value: BARE | STRING | REGEX | SLASHED
@@ -47,35 +56,35 @@ _end: NAME | STAR
 label: values -> listed | "^" values -> unlisted | part ("," part)*
 part: PART EQUALITY values -> feature | "!" BARE -> absent
 
-relation: NAME (ORDER | LINK) NAME
-comparison: field EQUALITY (field | values) | field ORDER field
-          | distance (EQUALITY | ORDER | BOUND) NUMBER
+relation: NAME (ORDER | LINK | EQUALITY) NAME
+comparison: field EQUALITY (field | values) | field (ORDER | BOUND) (field | NUMBER)
+          | distance (EQUALITY | ORDER | BOUND) NUMBER | field -> has | "!" field -> lacks
 ?key: field | distance
 field: FIELD
 distance: DISTANCE NAME "," NAME ")"
 
 BLOCK: /(pattern|without|with)\b/
-SHAPE.2: /is_(not_)?projective\b/
+SHAPE.2: /is_(not_)?(projective|tree|forest|cyclic)\b/
 DISTANCE.2: /(length|delta)\s*\(/
-FIELD.2: /[^\W\d]\w*\$?\.\w+/
+FIELD.2: /[^\W\d]\w*\$?\.\w+([\/-]\w+)*/
 PART.2: /\w+(?=\s*(=|<>))/
 REGEX.2: /re"(\\.|[^"\\])*"/
 STRING: /"(\\.|[^"\\])*"/
 SLASHED: /\/(\\.|[^\/\\])+\/i?/
 NAME: /[^\W\d]\w*\$?/
-BARE: /\w[\w$@:.-]*/
-NUMBER: /-?[0-9]{1,9}/
+BARE: /-?\w([\w$@:.'-]|\/(?!\w+\s*=))*/
+NUMBER: /-?[0-9]{1,9}(\.[0-9]*)?/
 STAR: "*"
 EQUALITY.2: "=" | "<>"
 LINK.2: "->>" | "><"
-BOUND.2: "<=" | ">="
+BOUND.2: "<=" | ">=" | "≤" | "≥"
 ORDER: "<<" | ">>" | "<" | ">"
 %ignore /\s+/
 %ignore /%[^\n]*/
 """
 _EXPECTED = {
     "BLOCK": "'pattern', 'with', 'without'",
-    "SHAPE": "'is_projective'",
+    "SHAPE": "a shape such as 'is_projective'",
     "NAME": "a name",
     "NUMBER": "a number",
     "EQUALITY": "'=', '<>'",
@@ -94,7 +103,8 @@ _ADVICE = (
     (r"\[", "EQUALITY", "Write a layered feature such as Number[psor] as Number__psor."),
     (r"[^\]};|]", "STRING", "Put punctuation in double quotes."),
 )
-_EVERY_VALUE = Values(negated=True)
+_OF_EDGES = (*LABEL_PARTS, "length", "delta")
+_OF_RULES = re.compile(r"(rule|commands|package|strat|include|import)\b|#BEGIN")
 
 
 class _Mistake(Exception):
@@ -145,6 +155,8 @@ def _parsed(text: str, start: str) -> Any:
 def _unexpected(error: UnexpectedInput, rest: str) -> str:
     state: Any = error.interactive_parser
     terminals = state.accepts() - {"$END"}
+    if "BLOCK" in terminals and (found := _OF_RULES.match(rest)):
+        return f"{found[0]} belongs to Grew's rewriting rules, which are not supported."
     if "BLOCK" in terminals and rest[:1] != "}":
         return "expected a block, as in: pattern { V [upos=VERB]; V -[obj]-> O }"
     if not rest and "RBRACE" in terminals:
@@ -191,30 +203,42 @@ class _Builder(Transformer[Token, Any]):
     def block(self, keyword: Token, *clauses: Clause) -> tuple[str, list[Clause]]:
         return str(keyword), list(clauses)
 
-    def conditions(self, *conditions: Feature | bool) -> tuple[str, list[Feature | bool]]:
-        return "global", list(conditions)
+    def conditions(self, *clauses: Clause) -> tuple[str, list[Clause]]:
+        return "pattern", list(clauses)
 
-    def shape(self, word: Token) -> bool:
-        return str(word) == "is_projective"
+    def metadata(self, name: Token, operator: str = "=", values: Values = ABSENT) -> Comparison:
+        return Comparison(Field(META, (str(name),)), "=", _compared(operator, values))
 
-    def node(self, name: Token, *choices: tuple[Feature, ...]) -> NodeClause:
-        return NodeClause(_name(name), choices)
+    def shape(self, word: Token) -> Shape:
+        return Shape(word.rpartition("_")[2], wanted="_not_" not in word)
 
-    def features(self, *features: Feature) -> tuple[Feature, ...]:
-        return features
+    def node(self, name: Token, *choices: list[tuple[Feature, ...]]) -> NodeClause:
+        return NodeClause(_name(name), tuple(chain(*choices)))
 
-    label = features
+    def features(self, *fallbacks: list[tuple[Feature, ...]]) -> list[tuple[Feature, ...]]:
+        return [tuple(chain(*chosen)) for chosen in product(*fallbacks)]
+
+    def fallback(self, first: Feature, second: Feature | None = None) -> list[tuple[Feature, ...]]:
+        """``ExtPos=ADV/upos=ADV`` is a choice of ``ExtPos=ADV`` or ``!ExtPos, upos=ADV``."""
+        return [(first,), (Feature(first.name, ABSENT), second)] if second else [(first,)]
+
+    def label(self, *parts: Feature) -> tuple[Feature, ...]:
+        return parts
 
     def feature(self, name: Token, operator: Token, values: Values) -> Feature:
+        for value in values.literals:
+            if isinstance(value, _Name) and re.fullmatch(r"[^\W\d]\w*\.\w+", value):
+                advice = "Compare nodes as in X.lemma = Y.lemma, and put text in double quotes."
+                raise _mistake_at(
+                    value, f"{value} would be a lexicon, which is not supported. {advice}"
+                )
         return Feature(_name(name), _compared(operator, values))
 
-    metadata = feature
-
     def present(self, name: Token) -> Feature:
-        return Feature(_name(name), _EVERY_VALUE)
+        return Feature(_name(name), PRESENT)
 
     def absent(self, name: Token) -> Feature:
-        return Feature(_name(name), None)
+        return Feature(_name(name), ABSENT)
 
     def values(self, *tokens: Token) -> Values:
         literals = (_literal(token) for token in tokens if token.type in ("BARE", "STRING"))
@@ -222,7 +246,7 @@ class _Builder(Transformer[Token, Any]):
         return Values(frozenset(literals), tuple(patterns))
 
     def any_value(self) -> Values:
-        return _EVERY_VALUE
+        return PRESENT
 
     def listed(self, values: Values) -> tuple[Feature, ...]:
         return (Feature("label", values),)
@@ -237,13 +261,15 @@ class _Builder(Transformer[Token, Any]):
                 "an edge with * needs one named node, and has no name.", source.start_pos
             )
         for part in label:
-            if part.name not in ("label", "1", "2"):
-                message = "a label has the parts 1 and 2: nsubj:pass is 1=nsubj, 2=pass."
+            if part.name not in LABEL_PARTS:
+                message = f"a label has no part {part.name}, only {', '.join(LABEL_PARTS[1:])}."
                 raise _mistake_at(part.name, message)
         start, end = (None if token == "*" else _name(token) for token in (source, target))
         return EdgeClause(start, end, label, name and _name(name))
 
     def relation(self, left: Token, operator: Token, right: Token) -> Relation:
+        if operator == "=":
+            raise _Mistake("compare features, as in X.lemma = Y.lemma.", operator.start_pos)
         if operator in (">", ">>"):
             return Relation(_name(right), "<" * len(operator), _name(left))
         return Relation(_name(left), str(operator), _name(right))
@@ -253,11 +279,18 @@ class _Builder(Transformer[Token, Any]):
             raise _Mistake("compare numbers with < or >.", operator.start_pos)
         if isinstance(right, Values):
             return Comparison(left, "=", _compared(operator, right))
-        return Comparison(left, str(operator), right if isinstance(right, Field) else int(right))
+        sign = operator.replace("≤", "<=").replace("≥", ">=")
+        return Comparison(left, str(sign), right if isinstance(right, Field) else float(right))
+
+    def has(self, field: Field) -> Comparison:
+        return Comparison(field, "=", PRESENT)
+
+    def lacks(self, field: Field) -> Comparison:
+        return Comparison(field, "=", ABSENT)
 
     def field(self, token: Token) -> Field:
-        owner, _, feature = token.partition(".")
-        return Field(_name(token, owner), feature)
+        owner, _, features = token.partition(".")
+        return Field(_name(token, owner), tuple(features.split("/")))
 
     def distance(self, opening: Token, first: Token, second: Token) -> Distance:
         return Distance(_name(first), _name(second), signed=opening.startswith("delta"))
@@ -268,45 +301,37 @@ def _compared(operator: str, values: Values) -> Values:
 
 
 def _literal(token: Token) -> str:
-    return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if token.type == "STRING" else str(token)
+    return unescaped(token[1:-1]) if token.type == "STRING" else _name(token)
 
 
-def _pattern(token: Token) -> re.Pattern[str]:
-    ignores_case = token.type == "SLASHED" and token.endswith("i")
-    source = token[3:-1] if token.type == "REGEX" else token[1 : -1 - ignores_case]
-    if token.type == "REGEX" and r"\|" in source:
-        # Grew's re"…" is OCaml's dialect, in which it is the escaped | ( ) that are operators.
-        swapped = {"(": r"\(", ")": r"\)", "|": r"\|", r"\(": "(", r"\)": ")", r"\|": "|"}
-        source = re.sub(r"\\.|[()|]", lambda found: swapped.get(found[0], found[0]), source)
+def _pattern(token: Token) -> regex.Pattern[str]:
     try:
-        return re.compile(source, re.IGNORECASE if ignores_case else 0)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise _Mistake(f"not a regular expression: {error}.", token.start_pos) from None
+        return compiled(token)
+    except ValueError as error:
+        raise _Mistake(str(error), token.start_pos) from None
 
 
-def _assembled(blocks: list[tuple[str, list[Any]]]) -> Request:
+def _assembled(blocks: list[tuple[str, list[Clause]]]) -> Request:
     request = Request()
     for keyword, clauses in blocks:
         if keyword == "pattern":
             request.pattern += clauses
-        elif keyword == "global":
-            request.metadata += [each for each in clauses if isinstance(each, Feature)]
-            request.projective += [each for each in clauses if isinstance(each, bool)]
         else:
             request.filters.append((keyword == "with", clauses))
     request.nodes, request.edges = declared(request.pattern)
     for clauses in (request.pattern, *(request.pattern + each for _, each in request.filters)):
         nodes, edges = declared(clauses)
+        for name in (name for name in nodes + edges if name == META):
+            raise _mistake_at(name, f"{META} stands for the comments. Choose another name.")
         for index, edge in enumerate(edges):
             if edge in nodes or edge in edges[:index]:
                 raise _mistake_at(edge, f"the name {edge} is taken. Give this edge another.")
         for clause in clauses:
-            if isinstance(clause, Relation | Comparison):
-                _check_names(clause, nodes, edges)
+            _check_names(clause, nodes, edges)
     return request
 
 
-def _check_names(clause: Relation | Comparison | Key, nodes: list[str], edges: list[str]) -> None:
+def _check_names(clause: object, nodes: list[str], edges: list[str]) -> None:
     for name in mentioned(clause):
         if name not in nodes and name not in edges:
             known = f" It has {', '.join(nodes + edges)}." if nodes else ""
@@ -314,14 +339,20 @@ def _check_names(clause: Relation | Comparison | Key, nodes: list[str], edges: l
             raise _mistake_at(name, message)
     match clause:
         case Comparison(left, _, right):
-            for side in (left, right):
-                if isinstance(side, Key):
-                    _check_names(side, nodes, edges)
-        case Field(owner, feature) if owner in edges and feature not in ("label", "1", "2"):
-            raise _mistake_at(owner, f"an edge has only {owner}.label, {owner}.1 and {owner}.2.")
-        case Relation(left, "><", right):
+            _check_names(left, nodes, edges)
+            _check_names(right, nodes, edges)
+        case Field(owner, features):
+            for feature in features:
+                if owner in edges and feature not in _OF_EDGES:
+                    message = f"an edge has no {feature}, only {', '.join(_OF_EDGES)}."
+                    raise _mistake_at(owner, message)
+                if re.match(f"(?!__id__$|{RAW_MISC}$|{IN_MISC})__", feature):
+                    raise _mistake_at(owner, f"{feature} is not supported.")
+        case Relation(left, "><" | "<>" as operator, right):
             for name in (name for name in (left, right) if name in nodes):
-                raise _mistake_at(name, f"only edges cross, and {name} is a node.")
+                raise _mistake_at(name, f"{operator} is for edges, and {name} is a node.")
+        case Relation(_, "<<", right) if right in edges:
+            pass
         case Relation() | Distance():
             for name in (name for name in mentioned(clause) if name in edges):
                 raise _mistake_at(name, f"this needs a node, and {name} is an edge.")

@@ -1,197 +1,287 @@
-"""What a request is matched against: one sentence's nodes as columns, and its edges."""
+"""What a request is matched against: a batch's sentences as one graph of nodes and arcs."""
 
 from __future__ import annotations
 
+import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
-from typing import TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
-from twinarc.batch import Batch
-from twinarc.document import EmptyNode, Sentence, Word, comment_value
+import numpy as np
+
+from twinarc.arrays import Bools, Ints, offsets_of, ranges
+from twinarc.batch import Batch, Column, Header
+from twinarc.document import EmptyNode, Sentence, Word
 from twinarc.errors import InputError
 from twinarc.formats.graph_words import covered_words, word_spans
-from twinarc.graph import Node
+from twinarc.graph import Graph, Node
+from twinarc.query.features import ANCHOR_FORM, label_parts, listed_features
 
-Arc: TypeAlias = tuple[int, int, str]  # source, target, label
-
-ENHANCED = "enhanced"
-COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "misc")
+BASIC, ENHANCED = "basic", "enhanced"
+CELLS = ("form", "lemma", "upos", "xpos", "feats", "deprel", "misc")
 BLANK = "_"
+_WORD_EDGE = re.compile(r"([0-9]{1,9}):.")
+_OF_EMPTY_NODES = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
-@dataclass(slots=True)
+class _Extra(NamedTuple):
+    """A node that is neither an anchor nor a word, and the id of the word before it."""
+
+    sentence: int
+    after: int
+    item: EmptyNode | Node
+
+
 class Table:
-    """Node 0 is the anchor that roots hang from. The words follow, and then nodes with no place.
+    """A view of a batch, with the nodes and arcs of the ``graph`` that is searched.
 
-    ``columns`` has a cell for each node, under the names ``COLUMNS``. ``arcs`` includes those from
-    the anchor. ``ordered`` is the last node that has a place in the sentence. ``items`` is what
-    each node is, where the nodes are not simply the words. ``make_sentence`` is called only if a
-    caller asks for words, which are slow to make.
+    With no ``graph`` it is Grew's: the tree, the empty nodes and, if ``with_deps``, the edges of
+    DEPS. Nodes are numbered through the batch. A sentence has its anchor, its words with any empty
+    nodes among them, and last the nodes that have no place. ``sentences`` are the batch's objects,
+    if the caller has them.
     """
 
-    columns: dict[str, list[str]]
-    arcs: list[Arc]
-    ordered: int
-    comments: Sequence[str]
-    make_sentence: Callable[[], Sentence]
-    items: Sequence[Word | EmptyNode | Node | None] = ()
-    document: str | None = None
-    _sentence: Sentence | None = field(default=None, init=False)
+    def __init__(
+        self,
+        batch: Batch,
+        graph: str | None,
+        *,
+        with_deps: bool,
+        sentences: Sequence[Sentence] = (),
+    ) -> None:
+        self.batch = batch
+        self.documents: list[str | None] = [None] * len(batch)
+        self._sentences = dict(enumerate(sentences))
+        self._features: dict[str, Column] = {}
+        self._properties: dict[int, Mapping[str, object]] = {}
+        self._extras: list[_Extra] = []
+        self._first_extra = batch.packing.words + len(batch)
+        holds_graphs = any(header.graphs for header in batch.headers) and not batch.has("head")
+        if graph not in (None, BASIC, ENHANCED) or (graph is None and holds_graphs):
+            arcs = self._semantic_arcs(graph)
+            self._number_nodes()
+        else:
+            for index, header in enumerate(batch.headers):
+                if header.empty_nodes and graph != BASIC:
+                    self._extras += [_Extra(index, each.after, each) for each in header.empty_nodes]
+            self._number_nodes()
+            arcs = self._enhanced_arcs() if graph == ENHANCED else self._tree_arcs()
+        sources, targets, self._labels = arcs
+        self.basic_arcs = len(sources)  # those of DEPS follow
+        if graph is None and with_deps and batch.has("deps"):
+            heads, dependents, labels = self._deps_arcs()
+            sources, targets = np.append(sources, heads), np.append(targets, dependents)
+            self._labels = Column.join([self._labels, labels])
+        self.sources: Ints = self._nodes[sources]
+        self.targets: Ints = self._nodes[targets]
 
-    @property
-    def size(self) -> int:
-        return len(self.columns["form"])
+    def _number_nodes(self) -> None:
+        """Sort the *entries*, which are the words, then the anchors, then the extras."""
+        extras = np.array([extra[:2] for extra in self._extras], np.int64).reshape(-1, 2)
+        packing, anchors = self.batch.packing, np.arange(len(self.batch))
+        owners = self._entry_owners = np.concatenate([packing.owners, anchors, extras[:, 0]])
+        ids = np.concatenate([packing.ids, np.zeros_like(anchors), extras[:, 1]])
+        self._entries = (owners * (packing.words + 2) + ids).argsort(kind="stable")
+        self._nodes = self._entries.argsort(kind="stable")
+        self.size = len(owners)
+        self.owners: Ints = owners[self._entries]
+        self.anchors: Ints = self._nodes[packing.words + anchors]
+        self.is_word: Bools = self._entries < packing.words
+        self.placed: Bools = (ids <= packing.sizes[owners])[self._entries]
 
-    @property
-    def sentence(self) -> Sentence:
-        self._sentence = self._sentence or self.make_sentence()
-        return self._sentence
+    def _entries_of(self, sentences: Ints, ids: Ints) -> Ints:
+        packing = self.batch.packing
+        return np.where(ids > 0, packing.offsets[sentences] + ids - 1, packing.words + sentences)
 
-    def item(self, node: int) -> Word | EmptyNode | Node | None:
-        if self.items:
-            return self.items[node]
-        return self.sentence.words[node - 1] if node else None
+    def _tree_arcs(self) -> tuple[Ints, Ints, Column]:
+        heads = self.batch.heads()
+        (words,) = np.nonzero(heads >= 0)
+        sources = self._entries_of(self.batch.packing.owners, heads)
+        return sources[words], words, self.batch["deprel"][words]
 
-    def value(self, node: int, feature: str) -> str | None:
-        """A node's cell, or else its feature of that name in FEATS or MISC."""
-        if feature == "__id__":
-            return str(node)
-        if feature in self.columns:
-            return cell_value(self.columns[feature][node], feature)
-        return listed_value(self.columns["feats"][node], self.columns["misc"][node], feature)
+    def _enhanced_arcs(self) -> tuple[Ints, Ints, Column]:
+        lacking = ~self.batch.packing.any_word(self.batch["deps"].filled())
+        if lacking.any():
+            message = "no enhanced graph: DEPS is empty. Parse the file with a model that has one."
+            raise _error(message, self.batch.headers[int(lacking.argmax())])
+        return self._deps_arcs()
 
-    def comment(self, key: str) -> str | None:
-        return comment_value(self.comments, key)
+    def _deps_arcs(self) -> tuple[Ints, Ints, Column]:
+        cells = self._of_entries(self.batch["deps"], None, self._extra_cells("deps"))
+        listed: list[list[str]] = [cell.split("|") if cell else [] for cell in cells.labels]
+        counts = np.array(list(map(len, listed)), np.int64)
+        edges = Column.of(list(chain.from_iterable(listed)))
+        edges = edges[ranges(offsets_of(counts)[cells.numbers], counts[cells.numbers])]
+        targets = np.arange(self.size).repeat(counts[cells.numbers])
+        owners, heads = self._entry_owners[targets], edges.array(_head)
+        sources = self._entries_of(owners, heads)
+        extras = enumerate(self._extras, self._first_extra)
+        empty = {(extra.sentence, extra.item.id): entry for entry, extra in extras}
+        for arc in np.flatnonzero((heads < 0) | (heads > self.batch.packing.sizes[owners])):
+            edge = edges.labels[edges.numbers[arc]]
+            head, _, label = edge.partition(":")
+            if not label or (owners[arc], head) not in empty:
+                message = (
+                    f"DEPS has {edge!r:.60}, which is not a node's id, a colon and a relation."
+                )
+                raise _error(message, self.batch.headers[owners[arc]])
+            sources[arc] = empty[owners[arc], head]
+        return sources, targets, edges.map(lambda edge: edge.partition(":")[2])
 
-    def descendants(self) -> dict[int, set[int]]:
-        """For each node but the anchor, the nodes at the end of a path of one arc or more."""
-        targets: dict[int, set[int]] = {node: set() for node in range(self.size)}
-        for source, target, _ in self.arcs:
-            targets[source].add(target)
-        found = {node: set(targets[node]) for node in range(1, self.size)}
-        for below in found.values():
-            waiting = list(below)
-            while waiting:
-                fresh = targets[waiting.pop()] - below
-                below |= fresh
-                waiting += fresh
+    def _semantic_arcs(self, name: str | None) -> tuple[Ints, Ints, Column]:
+        """A node with anchors is its first word, which gains its label and properties."""
+        arcs, packing = [], self.batch.packing
+        for index, words in enumerate(packing.slices):
+            graph = _graph(self.sentence(index), name)
+            _, spans = word_spans(self.sentence(index))
+            entries: dict[int, int] = {}
+            for node in graph.nodes:
+                covered = (words.start + place for place in covered_words(node, spans))
+                entry = next((word for word in covered if word not in self._properties), None)
+                if entry is None:
+                    entry = self._first_extra + len(self._extras)
+                    self._extras.append(_Extra(index, len(spans) + 1, node))
+                entries[node.id] = entry
+                self._properties[entry] = {"label": node.label, **node.properties}
+            arcs += [(packing.words + index, entries[top], "top") for top in graph.tops]
+            for edge in graph.edges:
+                label = f"{edge.label}:remote" if edge.remote else edge.label
+                arcs.append((entries[edge.source], entries[edge.target], label))
+        sources, targets, labels = zip(*arcs, strict=True) if arcs else ((), (), ())
+        return np.array(sources, np.int64), np.array(targets, np.int64), Column.of(labels)
+
+    def sentence(self, index: int) -> Sentence:
+        if index not in self._sentences:
+            (self._sentences[index],) = self.batch.take([index]).sentences()
+        return self._sentences[index]
+
+    def item(self, node: int) -> Word | EmptyNode | Node:
+        """What a caller gets for a node. The anchor is a word with the id 0."""
+        entry, packing = int(self._entries[node]), self.batch.packing
+        if entry >= self._first_extra:
+            return self._extras[entry - self._first_extra].item
+        if entry >= packing.words:
+            return Word(0, ANCHOR_FORM)
+        return self.sentence(int(self.owners[node])).words[int(packing.ids[entry]) - 1]
+
+    def nodes_of(self, sentence: int) -> range:
+        return range(self.anchors[sentence], self.owners.searchsorted(sentence, "right"))
+
+    def feature(self, name: str) -> Column:
+        """Each node's value of a feature, in NFC."""
+        if name not in self._features:
+            column = self._entry_feature(name)[self._entries]
+            is_normal = unicodedata.is_normalized("NFC", "\t".join(filter(None, column.labels)))
+            self._features[name] = column if is_normal else column.map(_normalised)
+        return self._features[name]
+
+    def _entry_feature(self, name: str) -> Column:
+        if name in CELLS:
+            anchor = ANCHOR_FORM if name == "form" else None
+            return self._of_entries(self.batch[name], anchor, self._extra_cells(name))
+        if name == "__id__":
+            return numerals(self._nodes - self.anchors[self._entry_owners])
+        if name == "textform":
+            return self._of_entries(Column.of([*self._text_forms()]), None, self._for_empty(BLANK))
+        cells = self._entry_feature("feats"), self._entry_feature("misc")
+        column = Column.derive(lambda *own: listed_features(*own).get(name), *cells)
+        if name == "wordform":
+            forms = self.batch["form"].map(_spelled_out)
+            return first_of(column, self._of_entries(forms, None, self._for_empty("__EMPTY__")))
+        if self._properties:
+            own = (self._properties.get(entry, {}).get(name) for entry in range(self.size))
+            return first_of(column, Column.of([None if v is None else str(v) for v in own]))
+        return column
+
+    def _of_entries(self, words: Column, anchor: str | None, extras: list[str | None]) -> Column:
+        others = [0] * len(self.batch) + list(range(1, len(extras) + 1))
+        numbers = np.concatenate([words.numbers, np.add(others, len(words.labels))])
+        return Column(numbers, [*words.labels, anchor, *extras])
+
+    def _extra_cells(self, name: str) -> list[str | None]:
+        """An underscore is a form like any other, and no value elsewhere."""
+        place, items = _OF_EMPTY_NODES.index(name), (extra.item for extra in self._extras)
+        cells = (item.cells[place] if isinstance(item, EmptyNode) else None for item in items)
+        return [None if cell == BLANK and name != "form" else cell for cell in cells]
+
+    def _for_empty(self, value: str) -> list[str | None]:
+        return [value if isinstance(extra.item, EmptyNode) else None for extra in self._extras]
+
+    def _text_forms(self) -> Iterator[str]:
+        """A multiword token's form for its first word, and ``_`` for its others."""
+        forms = self.batch["form"].map(_spelled_out).values()
+        for header, words in zip(self.batch.headers, self.batch.packing.slices, strict=True):
+            own = forms[words]
+            for place, (size, form, _) in header.ranges.items():
+                own[place : place + size] = [form, *[BLANK] * (size - 1)]
+            yield from own
+
+    def label_part(self, name: str) -> Column:
+        """Each arc's label, or one of its parts."""
+        labels = self._labels.map(lambda label: _normalised(label) or BLANK)
+        plain = labels.map(lambda label: label_parts(label, False)[name])
+        if self.basic_arcs == len(self.sources):
+            return plain
+        enhanced = labels.map(lambda label: label_parts(label, True)[name])
+        return plain.replaced(np.arange(len(self.sources)) >= self.basic_arcs, enhanced)
+
+    def comment(self, key: str) -> Column:
+        """Each sentence's value of a comment."""
+        return Column.of([_normalised(header.comment(key)) for header in self.batch.headers])
+
+    def descendants(self, node: int) -> set[int]:
+        """The nodes at the end of a path of one arc or more, leaving out those labelled ``E:``."""
+        found: set[int] = set()
+        waiting = [node]
+        while waiting:
+            fresh = [child for child in self._children[waiting.pop()] if child not in found]
+            found.update(fresh)
+            waiting += fresh
         return found
 
-
-def cell_value(cell: str, column: str) -> str | None:
-    """An underscore is a form like any other, and no value elsewhere."""
-    return None if not cell or (cell == BLANK and column != "form") else cell
-
-
-def listed_value(feats: str, misc: str, feature: str) -> str | None:
-    return _listed(feats).get(feature) or _listed(misc).get(feature)
+    @cached_property
+    def _children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in range(self.size)]
+        for source, target in np.stack([self.sources, self.targets], 1)[: self.basic_arcs].tolist():
+            children[source].append(target)
+        return children
 
 
-@lru_cache(maxsize=4096)
-def _listed(cell: str) -> dict[str, str]:
-    """Grew writes the layered feature ``Number[psor]`` as ``Number__psor``."""
-    items = (item.partition("=") for item in cell.split("|"))
-    return {name.replace("[", "__").removesuffix("]"): value for name, _, value in items}
+def numerals(numbers: Ints) -> Column:
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return Column(places, list(map(str, distinct.tolist())))
 
 
-def label_part(label: str, part: str) -> str | None:
-    """The whole ``label``, its part ``1`` before the first colon, or its part ``2`` after."""
-    relation, _, subtype = label.partition(":")
-    return {"1": relation, "2": subtype}.get(part, label) or None
+def first_of(column: Column, other: Column) -> Column:
+    """The column's values, and the other's where it has none."""
+    return column.replaced(~column.filled(), other)
 
 
-def tables_in(batch: Batch) -> Iterator[Table]:
-    """The basic tree of each sentence."""
-    cells = {name: batch[name].map(lambda cell: cell or BLANK).values() for name in COLUMNS}
-    arcs = list(
-        zip(batch["head"].values(), batch.packing.ids.tolist(), cells["deprel"], strict=True)
-    )
-    sentences = cache(batch.sentences)
-    for index, (header, words) in enumerate(zip(batch.headers, batch.packing.slices, strict=True)):
-        columns = {name: ["", *own[words]] for name, own in cells.items()}
-        own_arcs = [arc for arc in arcs[words] if arc[0] is not None]
-        make_sentence = partial(lambda place: sentences()[place], index)
-        yield Table(columns, own_arcs, words.stop - words.start, header.comments, make_sentence)
+def _graph(sentence: Sentence, name: str | None) -> Graph:
+    """The graph of that name, or else the one of that framework."""
+    if name is None or name in sentence.graphs:
+        return sentence.graph(name)
+    fitting = [graph for graph in sentence.graphs.values() if graph.framework == name]
+    if len(fitting) == 1:
+        return fitting[0]
+    held = ", ".join(sentence.graphs) or "a tree"
+    raise _error(f"no {name} graph, only {held}. Search raw text, or a file of graphs.", sentence)
 
 
-def table_of(sentence: Sentence, graph: str | None = None) -> Table:
-    """A sentence's basic tree, its enhanced graph, or the semantic graph of that name."""
-    words = sentence.words
-    if graph is None and sentence.graphs and all(word.head is None for word in words):
-        return _semantic(sentence, None)  # as read from a file of graphs
-    if graph is None:
-        arcs = [(w.head, w.id, w.deprel or BLANK) for w in words if w.head is not None]
-        return _table(sentence, list(map(_cells, words)), arcs, len(words))
-    return _enhanced(sentence) if graph == ENHANCED else _semantic(sentence, graph)
+def _head(edge: str) -> int:
+    """The id that an item of DEPS starts with, or -1 if that is not a word's or 0."""
+    return int(found[1]) if (found := _WORD_EDGE.match(edge)) else -1
 
 
-def _cells(word: Word) -> list[str]:
-    return [getattr(word, column) or BLANK for column in COLUMNS]
+def _spelled_out(form: str) -> str:
+    return "UNDERSCORE" if form == BLANK else form
 
 
-def _table(sentence: Sentence, rows: list[list[str]], arcs: list[Arc], ordered: int) -> Table:
-    columns = {name: ["", *(row[i] for row in rows)] for i, name in enumerate(COLUMNS)}
-    if sentence.from_raw_text:  # as the sentence would be written, and as requests are read
-        for name in ("form", "lemma"):
-            columns[name] = [unicodedata.normalize("NFC", cell) for cell in columns[name]]
-    return Table(columns, arcs, ordered, sentence.comments, lambda: sentence)
+def _normalised(value: str | None) -> str | None:
+    return value and unicodedata.normalize("NFC", value)
 
 
-def _enhanced(sentence: Sentence) -> Table:
-    if not any(word.deps for word in sentence.words):
-        message = "no enhanced graph: DEPS is empty. Parse the file with a model that has one."
-        raise InputError(message, sentence.source, sentence.line)
-    # An empty node has a word's cells, in their order.
-    nodes: list[tuple[tuple[int, int], Word, Word | EmptyNode]] = [
-        ((word.id, 0), word, word) for word in sentence.words
-    ]
-    for empty in sentence.empty_nodes:
-        form, lemma, upos, xpos, feats, _, _, deps, misc = empty.cells
-        word = Word(0, form, lemma, upos, xpos, feats, None, None, cell_value(deps, "deps"), misc)
-        word.sentence, word.line = sentence, sentence.line
-        nodes.append(((empty.after, int(empty.id.partition(".")[2])), word, empty))
-    nodes.sort(key=lambda node: node[0])
-    index = {0: 0} | {item.id: place for place, (_, _, item) in enumerate(nodes, 1)}
-    arcs = []
-    for _, word, item in nodes:
-        for head, label in word.enhanced:
-            if head not in index:
-                message = f"DEPS names the empty node {head}, which the sentence lacks."
-                raise InputError(message, sentence.source, word.line)
-            arcs.append((index[head], index[item.id], label))
-    table = _table(sentence, [_cells(word) for _, word, _ in nodes], arcs, len(nodes))
-    table.items = [None, *(item for _, _, item in nodes)]
-    return table
-
-
-def _semantic(sentence: Sentence, name: str | None) -> Table:
-    """A node with anchors is its first word, with its label and properties as further features."""
-    if name is not None and name not in sentence.graphs:
-        held = f"only {', '.join(sentence.graphs)}" if sentence.graphs else "only a tree"
-        message = f"no {name} graph, {held}. Search raw text, or a file of graphs."
-        raise InputError(message, sentence.source, sentence.line)
-    graph = sentence.graph(name)
-    _, spans = word_spans(sentence)
-    rows = list(map(_cells, sentence.words))
-    items: list[Word | Node | None] = [None, *sentence.words]
-    index: dict[int, int] = {}
-    for node in graph.nodes:
-        free = [
-            place + 1 for place in covered_words(node, spans) if place + 1 not in index.values()
-        ]
-        if not free:
-            rows.append([""] * len(COLUMNS))
-            items.append(node)
-        index[node.id] = free[0] if free else len(rows)
-        own = {"label": node.label, **node.properties}
-        listed = [f"{key}={value}" for key, value in own.items() if value is not None]
-        rows[index[node.id] - 1][-1] = "|".join([rows[index[node.id] - 1][-1], *listed])
-    arcs = [(0, index[top], "top") for top in graph.tops]
-    for edge in graph.edges:
-        label = f"{edge.label}:remote" if edge.remote else edge.label
-        arcs.append((index[edge.source], index[edge.target], label))
-    table = _table(sentence, rows, arcs, len(sentence.words))
-    table.items = items
-    return table
+def _error(message: str, place: Header | Sentence) -> InputError:
+    return InputError(message, place.source, place.line)

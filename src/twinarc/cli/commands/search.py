@@ -27,7 +27,6 @@ from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile, extension, write_text
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.paths import check_paths
-from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.query import Query, reports
 from twinarc.query.sources import Reader
 from twinarc.query.table import Table
@@ -79,10 +78,12 @@ def search(
     graph: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="enhanced, or a semantic graph such as dm.  [default: the tree]"
+            metavar="NAME",
+            help="basic, enhanced, or a semantic graph such as dm.  "
+            "[default: the tree and DEPS, as in Grew]",
         ),
     ] = None,
-    model: Model = DEFAULT_MODEL,
+    model: Model = None,
     input_kind: Annotated[
         InputKind | None,
         typer.Option("--input", help="[default: by the file's name or first line, otherwise text]"),
@@ -115,10 +116,13 @@ def search(
 
     skipped = Skipped() if on_error == "skip" else None
     parser = cache(partial(load, model, threads=threads, exceptions=exceptions))
-    reader = Reader(parser, query.graph, input_kind, text_field, id_field, skipped)
+    reader = Reader(parser, query, input_kind, text_field, id_field, skipped)
     # A bar and results cannot share a terminal.
     hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty() and not (count or by))
-    found = islice(query.run(_with_progress(reader.tables(inputs), inputs, hidden)), limit)
+    tables = reader.tables(inputs)
+    if not quiet and not query.names_enhanced:
+        tables = _with_deps_notice(tables)
+    found = islice(query.run(_with_progress(tables, inputs, hidden)), limit)
     first = list(islice(found, 1))
     matches = chain(first, found)
     if count or by:
@@ -131,6 +135,19 @@ def search(
         skipped.report_count()
 
 
+def _with_deps_notice(tables: Iterator[Table]) -> Iterator[Table]:
+    """Say once that edges may be found twice, where the request does not ask for those of DEPS."""
+    for table in tables:
+        if table.basic_arcs < len(table.sources):
+            notice = (
+                "As in Grew, the edges of DEPS match too. For the tree alone, say --graph basic."
+            )
+            print(notice, file=sys.stderr)
+            yield from chain([table], tables)
+            return
+        yield table
+
+
 def _with_progress(
     tables: Iterable[Table], inputs: Sequence[TextFile], hidden: bool
 ) -> Iterator[Table]:
@@ -140,6 +157,6 @@ def _with_progress(
     with ProgressBar("searching", hidden=hidden) as bar:
         for table in tables:
             yield table
-            words += table.ordered
+            words += table.batch.packing.words
             if bar.due:
                 bar.count(sum(file.bytes_read for file in inputs) / total if total else None, words)
