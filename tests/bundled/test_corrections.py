@@ -1,8 +1,9 @@
 """A user's corrections carry through to the cells that depend on them."""
 
 import twinarc
+from twinarc.hand_marks import is_checked, marked_cells
 
-from support import EWT, cells, needs_shared, sentences_of
+from support import EWT, cells, needs_shared, rows, sentences_of
 
 TEXT = "We watched the heron with a long lens."
 
@@ -43,3 +44,33 @@ def test_rival_heads_share_one_word_s_confidence(english):
     for place in range(len(sentence.words)):
         by_head = {tree.heads[place]: tree.confidences[place] for tree in sentence.trees}
         assert sum(by_head.values()) <= 1.003  # each is rounded
+
+
+MARKED = rows(
+    "1 We we PRON _ _ 2 nsubj _ SetByHand=XPOS,FEATS",
+    "2 left _ _ _ _ 0 root",
+    "3 home _ _ _ _ 1 iobj _ Confidence=0.2|SetByHand=HEAD,DEPREL",
+    "4 early soon _ _ _ _ _ _ SetByHand=FORM,LEMMA,HEAD",
+)
+
+
+def test_keep_honours_the_marks_of_a_person_s_cells(english):
+    we, left, home, early = english(MARKED, input="conllu", keep=True, confidence=True).words
+    assert (we.xpos, we.feats, left.xpos) == (None, None, "VBD")
+    assert (home.head, home.misc) == (1, "SetByHand=HEAD,DEPREL")
+    assert (early.lemma, early.head, marked_cells(early)) == ("soon", 2, {"form", "lemma"})
+    assert early.confidence is not None
+
+
+def test_without_keep_the_marks_go_with_their_cells(english):
+    checked = "# checked_by_hand = yes\n" + MARKED
+    (sentence,) = english(checked, input="conllu", tasks=["tree"])
+    assert list(map(marked_cells, sentence)) == [{"xpos", "feats"}, set(), set(), {"form", "lemma"}]
+    assert not is_checked(sentence)
+    assert "Use --keep" in sentence.notices[-1]
+
+
+def test_a_checked_sentence_s_empty_features_are_kept(english):
+    checked = rows("# checked_by_hand = yes", "1 Dogs _ NOUN _ _ 0 root")
+    (sentence,) = english(checked, input="conllu", keep=True)
+    assert (sentence[0].feats, sentence[0].lemma, is_checked(sentence)) == (None, "dog", True)

@@ -9,14 +9,17 @@ import numpy as np
 
 from twinarc.arrays import Backend
 from twinarc.batch import Batch
+from twinarc.hand_marks import CHECKED_KEY, MARK
 from twinarc.model.spec import TREE
 from twinarc.tasks.base import BaseTask, Encoded, Options
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.tasks.stale import (
     clear_confidence,
+    clear_marks,
     clear_stale_deps,
     contradicts_arc,
     has_stale_confidence,
+    honour_marks,
 )
 
 
@@ -52,7 +55,16 @@ class Pipeline:
         if TREE in self.asked and _may_go_stale(given):
             batch = self._with_new_trees(replace(encoded, batch=batch), given, backend, options)
         lent = [cell for name in self.borrowed for cell in self._tasks[name].cells]
-        return batch.with_columns({cell: given[cell] for cell in lent})
+        batch = batch.with_columns({cell: given[cell] for cell in lent})
+        return self._with_true_marks(given, batch, options) if _has_marks(given) else batch
+
+    def _with_true_marks(self, given: Batch, batch: Batch, options: Options) -> Batch:
+        """Hold what is marked as a person's, or else remove the marks of what was replaced."""
+        cells = {cell for name in self.asked for cell in self._tasks[name].cells}
+        sentences = batch.sentences()
+        for old, new in zip(given.sentences(), sentences, strict=True):
+            (honour_marks if options.keep else clear_marks)(old, new, cells)
+        return Batch.of(sentences)
 
     def _without_stale_cells(self, batch: Batch, options: Options) -> tuple[Batch, Options]:
         """Empty what the user's corrections contradict, so that it is predicted again."""
@@ -97,3 +109,10 @@ class Pipeline:
 def _may_go_stale(given: Batch) -> bool:
     has_confidence = given["misc"].where(lambda misc: "Confidence=" in (misc or "")).any()
     return bool(has_confidence) or given.has("head") or given.has("deps")
+
+
+def _has_marks(given: Batch) -> bool:
+    if given["misc"].where(lambda misc: MARK in (misc or "")).any():
+        return True
+    is_annotated = given.has("head") or given.has("upos")  # which spares raw text the search
+    return is_annotated and any(header.comment(CHECKED_KEY) for header in given.headers)

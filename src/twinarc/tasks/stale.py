@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Set
 
 from twinarc.document import Sentence, Word
 from twinarc.errors import InputError
+from twinarc.hand_marks import ARC_CELLS, is_checked, marked_cells, set_checked, set_marks
 from twinarc.relations import universal
 
 OWN_NUMBER = re.compile(r"[0-9.]+(e-[0-9]+)?")  # any other value of our keys is the user's
@@ -68,3 +70,30 @@ def clear_confidence(sentence: Sentence) -> bool:
     for word in words:
         word.confidence = None
     return bool(stale or words)
+
+
+def honour_marks(given: Sentence, parsed: Sentence, cells: Set[str]) -> None:
+    """After a parse of ``cells`` that keeps what is given, put back what a person left empty.
+
+    An arc that a person set gets no confidence. One that was emptied since is the parser's again.
+    """
+    approved = {"feats"} if is_checked(given) else set()
+    for old, new in zip(given.words, parsed.words, strict=True):
+        marked = marked_cells(old)
+        for cell in (marked - ARC_CELLS | approved) & cells:
+            setattr(new, cell, getattr(old, cell))
+        set_marks(new, marked - {cell for cell in ARC_CELLS & cells if getattr(old, cell) is None})
+
+
+def clear_marks(given: Sentence, parsed: Sentence, cells: Set[str]) -> None:
+    """After a parse that has replaced ``cells``, they are no longer a person's."""
+    is_lost, was_checked = False, is_checked(given)
+    for old, new in zip(given.words, parsed.words, strict=True):
+        for cell in cells if was_checked else cells & marked_cells(old):
+            is_lost |= getattr(old, cell) not in (None, getattr(new, cell))
+        if marked_cells(old) & cells:
+            set_marks(new, marked_cells(old) - cells)
+    if was_checked and is_lost:
+        set_checked(parsed, False)
+    if is_lost:
+        parsed.notices.append("cells that a person set or checked were replaced. Use --keep.")
