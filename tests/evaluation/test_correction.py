@@ -2,6 +2,7 @@ import pytest
 
 from twinarc.errors import UsageError
 from twinarc.evaluation.correction import Corrector, Draft, release
+from twinarc.hand_marks import marked_cells, set_checked
 
 from support import assert_tree, cells, rows, sentences_of
 
@@ -31,6 +32,10 @@ def bank():
     return Draft(sentences_of(BANK)[0], as_is=True)
 
 
+def marks(sentence):
+    return {(word.id, cell) for word in sentence.words for cell in marked_cells(word)}
+
+
 def arcs(sentence):
     return [(word.head, word.deprel) for word in sentence.words]
 
@@ -39,7 +44,7 @@ def arcs(sentence):
 def test_a_new_head_is_kept_and_its_relation_decided_again(corrector, parsed, head, relation):
     draft = corrector.correct(parsed, 7, {"head": head})
     (parse,) = corrector.parses([draft])
-    assert draft.corrected == {(7, "head")}
+    assert marks(parse) == {(7, "head")}
     assert (*arcs(parse)[6], parse.words[6].deps) == (head, relation, f"{head}:{relation}:with")
 
 
@@ -52,13 +57,14 @@ def test_the_parser_moves_the_arcs_that_are_in_the_way(corrector, parsed):
 def test_cells_are_kept_even_when_empty_until_they_are_released(corrector, parsed):
     draft = corrector.correct(parsed, 4, {"lemma": " old man ", "feats": "_", "deprel": "iobj"})
     word = corrector.parses([draft])[0].words[3]
-    assert (word.lemma, word.feats, word.deprel, word.confidence) == ("old man", None, "iobj", 1)
+    assert (word.lemma, word.feats, word.deprel) == ("old man", None, "iobj")
+    assert word.misc == "SetByHand=LEMMA,FEATS,HEAD,DEPREL"
     assert cells(corrector.parses([release(draft, 4)])[0]) == cells(parsed.sentence)
 
 
 def test_a_new_root_takes_over_from_a_corrected_one(corrector, parsed):
     draft = corrector.correct(corrector.correct(parsed, 4, {"head": 0}), 7, {"deprel": "root"})
-    assert draft.corrected == {(7, "head"), (7, "deprel")}
+    assert marks(draft.sentence) == {(7, "head"), (7, "deprel")}
     assert corrector.parses([draft])[0].root.id == 7
 
 
@@ -84,7 +90,7 @@ def test_an_impossible_choice_is_explained(corrector, bank, id, cells, reason):
 
 def test_in_a_treebank_only_the_corrected_arc_changes(corrector, bank):
     expected = BANK.replace(
-        "2\tobl\t1:dep|2:obl:with\tConfidence=0.4", "3\tnmod\t1:dep|3:nmod:with\t_"
+        "2\tobl\t1:dep|2:obl:with\tConfidence=0.4", "3\tnmod\t1:dep|3:nmod:with\tSetByHand=HEAD"
     )
     assert corrector.correct(bank, 5, {"head": 3}).sentence.to_conllu() == expected
 
@@ -105,11 +111,22 @@ def test_a_treebanks_cycles_can_be_mended_one_at_a_time(corrector):
     assert_tree(corrector.correct(draft, 2, {"head": 0}).sentence)
 
 
-def test_every_alternative_can_be_adopted(corrector, parsed):
-    _, *others = corrector.alternatives(parsed, *corrector.parses([parsed], k_best=5))
-    assert len(others) == 4
+@pytest.mark.parametrize("text", [TEXT, "Old men and women watch birds fly home from the park"])
+def test_an_alternative_s_marks_make_the_parser_choose_it_again(corrector, english, text):
+    parsed = Draft(english(text, confidence=True).sentences[0])
+    _, *others = corrector.alternatives(parsed, *corrector.parses([parsed], k_best=12))
+    assert len(others) == 11
     for other, _ in others:
-        assert arcs(corrector.parses([corrector.adopt(parsed, other)])[0]) == arcs(other)
+        assert arcs(corrector.parses([Draft(other)])[0]) == arcs(other)
+        assert len(marks(other)) < 2 * len(other.words)
+
+
+def test_in_a_checked_sentence_nothing_follows_a_correction(corrector, parsed):
+    parsed.sentence.words[0].lemma = "approved"
+    set_checked(parsed.sentence, True)
+    words = corrector.correct(parsed, 2, {"upos": "NOUN"}).sentence.words
+    assert words[1].upos == "NOUN"
+    assert cells([words[0], *words[2:]]) == cells([parsed.sentence[0], *parsed.sentence[2:]])
 
 
 def test_a_treebanks_alternatives_differ_from_it_only_in_arcs(corrector, bank):

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
 import twinarc
 
 from support import ROOT
+from support.page import OFFLINE, PATIENCE, opened, program_path
 
 GRAPH_MODEL = ROOT / "tests/promises/format-1/model"
 
@@ -64,3 +66,17 @@ def graphs_only_model(tmp_path_factory):
 def served_graphs():
     """The parser that ``client`` has as ``graphs``."""
     return twinarc.load(GRAPH_MODEL, threads=1)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """The Chromium that is on PATH."""
+    path = program_path("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE, timeout=PATIENCE)
+
+
+@pytest.fixture
+def page(browser, client):
+    with opened(browser, client) as page:
+        yield page

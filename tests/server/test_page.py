@@ -2,95 +2,34 @@
 
 import json
 import re
-from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import twinarc
 
-from support import cells, rows, sentences_of, twinarc_output
-from support.page import DROP_FILES, browser_path
+from support import assert_valid_ud, cells, rows, sentences_of, twinarc_output
+from support.page import (
+    PATIENCE,
+    PHONE,
+    button,
+    card,
+    column,
+    downloaded,
+    drop,
+    idle,
+    opened,
+    parse,
+    reload,
+    word,
+    words_downloaded,
+)
 
 AMBIGUOUS = "I saw the man with the telescope."
 FINE = ("1 Dogs dog NOUN _ _ 2 nsubj", "2 walked walk VERB _ _ 0 root", "3 . . PUNCT _ _ 2 punct")
 ODD = ("1 Cats cat NOUN _ _ 2 obj", "2 played play VERB _ _ 0 root", "3 . . PUNCT _ _ 2 punct")
 BANK = rows("# sent_id = fine", *FINE, "", "# sent_id = odd", "# note = check", *ODD)
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
-PATIENCE = 120_000
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = browser_path("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE, timeout=PATIENCE)
-
-
-@contextmanager
-def opened(browser, client, **options):
-    """Fails on a script error, a breach of the page's policy, or a request to anywhere else."""
-    faults, requested = [], []
-    with browser.new_context(**options) as context:
-        context.set_default_timeout(PATIENCE)
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda request: requested.append(request.url))
-        page.goto(str(client.base_url))
-        expect(page.locator("#model option").first).to_be_attached()
-        yield page
-    assert faults == []
-    assert all(url.removeprefix("blob:").startswith(str(client.base_url)) for url in requested)
-
-
-@pytest.fixture
-def page(browser, client):
-    with opened(browser, client) as page:
-        yield page
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def word(within, id):
-    return within.locator(f".word[data-id='{id}']")
-
-
-def parse(page, text):
-    page.locator("#text").fill(text)
-    button(page, "Parse").click()
-    expect(page.locator(".drawing svg").first).to_be_visible()
-    expect(page.locator("#job")).to_be_hidden()
-
-
-def drop(page, *files):
-    """Each file is a name and a text."""
-    page.evaluate(DROP_FILES, [list(file) for file in files])
-
-
-def downloaded(page, name):
-    """The file's name and text."""
-    with page.expect_download() as download:
-        page.get_by_role("button", name=name).first.click()
-    return download.value.suggested_filename, download.value.path().read_text("utf-8")
-
-
-def column(within, name):
-    number = within.locator("th").all_text_contents().index(name) + 1
-    return within.locator(f"td:nth-child({number})").all_text_contents()
 
 
 def test_every_download_holds_the_tree_on_screen(page, english):
@@ -108,10 +47,11 @@ def test_every_download_holds_the_tree_on_screen(page, english):
     assert column(page, "HEAD") == [str(word.head) for word in second.words]
     name, text = downloaded(page, "sentence as CoNLL-U")
     assert name == "parsed.en.sentence-1.tree-2.conllu"
-    assert cells(sentences_of(text)[0]) == cells(second)
+    assert [w.deps for w in sentences_of(text)[0]] == [word.deps for word in second]
     assert downloaded(page, "all as CoNLL-U")[1] == text
     (described,) = json.loads(downloaded(page, "all as JSON")[1])["sentences"]
     assert [word["head"] for word in described["words"]] == [word.head for word in second.words]
+    assert "SetByHand=HEAD,DEPREL" in text
     drawing = ElementTree.fromstring(downloaded(page, "drawing as SVG")[1])
     assert "+ only in tree 2" in drawing.itertext()
 
@@ -126,13 +66,14 @@ def test_corrections_are_kept_through_a_reload_and_can_be_undone(page, english):
     word(page, 7).click()
     word(page, 1).click()
     expect(page.locator(".outcome")).to_contain_text(re.compile("telescope.* of .*I"))
+    idle(page)
     word(page, 1).click()
     word(page, 7).click()
     expect(page.locator(".problem")).to_contain_text("a cycle (I → telescope → I)")
     page.get_by_label("Lemma").fill("me")
     page.get_by_label("UPOS").fill("PRONOUN")
     button(page, "Apply").click()
-    expect(page.locator(".outcome")).to_contain_text("Done")
+    expect(page.locator(".outcome")).to_contain_text("UPOS PRONOUN, not PRON")
     expect(page.locator(".warnings")).to_contain_text("Is it PRON?")
 
     page.reload()
@@ -164,12 +105,9 @@ def test_another_model_gives_its_own_result_and_keeps_corrections(page):
     name, text = downloaded(page, "all as CoNLL-U")
     assert (name, sentences_of(text)[0].words[6].head) == ("parsed.en.corrected.conllu", 1)
 
-    asked = []
-    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
     page.locator("#undo").click()
     expect(page.locator("#model")).to_have_value("second-copy")
-    button(page, "Clear").click()
-    assert "not been downloaded" in asked[0]
+    expect(page.locator("#said")).to_contain_text("Undid the change of model to en.")
     expect(page.locator("td.corrected")).to_have_count(1)
 
 
@@ -188,7 +126,7 @@ def test_a_treebank_is_shown_as_it_is(page):
     button(page, "Table").click()
     button(page, "model: nsubj").click()
     mended = BANK.replace("obj", "nsubj")
-    assert downloaded(page, "all as CoNLL-U") == ("bank.corrected.conllu", mended)
+    assert downloaded(page, "all as clean") == ("bank.corrected.clean.conllu", mended)
 
     button(page, "Parse all again").click()
     name, text = downloaded(page, "all as CoNLL-U")
@@ -241,13 +179,30 @@ def test_correcting_by_keyboard_alone(page):
     assert column(page, "HEAD")[6] == "1"
     expect(word(page, 1)).to_be_focused()
 
+    idle(page)
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    tab_to(".boundaries summary")
+    page.keyboard.press("Enter")
+    tab_to(".split-sentence")
+    page.keyboard.press("Enter")
+    expect(page.locator("h2 .text")).to_have_text(["I saw", "the man with the telescope."])
+    expect(page.locator(".word:focus")).to_have_count(1)
+    tab_to(".checked")
+    page.keyboard.press("Space")
+    expect(page.locator("#about")).to_contain_text("1 checked")
+    page.keyboard.press("Control+z")
+    expect(page.locator("#said")).to_contain_text("Undid checking sentence 2.")
+    page.keyboard.press("Control+Shift+z")
+    expect(page.locator("#about")).to_contain_text("1 checked")
+
 
 def test_on_a_phone(browser, client):
     with opened(browser, client, **PHONE) as page:
         parse(page, f"We {'really ' * 12}saw the man with the telescope at https://{'a' * 60}.org")
         expect(word(page, 1)).to_be_in_viewport()
         button(page, "Next tree").tap()
-        changed = page.locator("tr.changed td").first.text_content()
+        changed = page.locator("tr:has(.changed) td").first.text_content()
         expect(word(page, changed)).to_be_in_viewport()
         page.get_by_label("Size").select_option("fit")
         assert page.locator(".drawing svg").bounding_box()["width"] <= 320
@@ -258,6 +213,13 @@ def test_on_a_phone(browser, client):
         assert column(page, "HEAD")[1] == "1"
         assert page.locator("th").all_text_contents()[:4] == ["ID", "FORM", "HEAD", "DEPREL"]
         button(page, "Table").tap()
+        idle(page)
+        page.locator(".word").last.tap()
+        page.locator(".boundaries summary").tap()
+        page.locator("#saved summary").tap()
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 320
+        button(page, "Split the word").tap()
+        expect(page.locator(".outcome")).to_contain_text("is a new word")
         assert page.evaluate("() => document.documentElement.scrollWidth") <= 320
 
 
@@ -315,6 +277,115 @@ def test_a_second_input_cancels_the_first(page):
         parse(page, "Go.")
     assert "long.txt" in cancelled.value.url
     expect(page.locator("#alert")).to_be_hidden()
+
+
+def test_mending_boundaries_keeps_corrections_and_the_text(page, tmp_path):
+    text = "The patient lacks vitamin D. Supplements were started."
+    page.locator("#input").select_option("lines")
+    parse(page, text)
+    first = card(page, 1)
+
+    def mend(form, action, **fields):
+        word(first, column(first, "FORM").index(form) + 1).click()
+        if first.locator(".boundaries").get_attribute("open") is None:
+            first.locator(".boundaries summary").click()
+        for name, value in fields.items():
+            first.locator(f"[name={name}]").fill(value)
+        button(first, action).click()
+        idle(page)
+
+    mend("started", "Apply", lemma="begin")
+    if "D" in column(first, "FORM"):
+        mend("D", "Join to the next word")
+    mend("D.", "Split the word")
+    mend("Supplements", "Start a sentence here")
+    halves = ["The patient lacks vitamin D.", "Supplements were started."]
+    expect(page.locator("h2 .text")).to_have_text(halves)
+    _, conllu = downloaded(page, "all as CoNLL-U")
+    one, two = sentences_of(conllu)
+    assert [(s.id, s.text, s.root.lemma) for s in (one, two)] == [
+        ("1", halves[0], "lack"),
+        ("1b", halves[1], "begin"),
+    ]
+    assert [(word.form, word.upos) for word in one.words[-2:]] == [("D", "NOUN"), (".", "PUNCT")]
+    assert_valid_ud(conllu, tmp_path)
+    described = json.loads(downloaded(page, "all as JSON")[1])["sentences"]
+    tokens = [token for sentence in described for token in sentence["tokens"]]
+    assert [text[slice(*token["span"])] for token in tokens] == [t["form"] for t in tokens]
+
+    mend("patient", "Apply", token="patient's", words="patient 's")
+    mend("lacks", "Apply", token="lacking")
+    button(first, "Join to the next sentence").click()
+    joined = "The patient's lacking vitamin D. Supplements were started."
+    expect(page.locator("h2 .text")).to_have_text([joined])
+    assert [word.lemma for word in words_downloaded(page)[0][2::7]] == ["be", "begin"]
+    page.locator("#undo").click()
+    expect(page.locator("#said")).to_contain_text("Undid joining the next sentence to sentence 1.")
+    expect(page.locator("article")).to_have_count(2)
+
+
+def test_all_that_follows_a_correction_is_marked(page):
+    parse(page, "Yesterday the old man gave her a book about birds in the park.")
+    before = words_downloaded(page)[0]
+    word(page, 8).click()
+    page.get_by_label("UPOS").fill("VERB")
+    button(page, "Make it the root").click()
+    after = words_downloaded(page)[0]
+    names = ("head", "deprel", "upos", "lemma", "xpos", "feats")
+    changed = [
+        (new, name, getattr(old, name))
+        for old, new in zip(before, after, strict=True)
+        for name in names
+        if getattr(old, name) != getattr(new, name)
+    ]
+    marks = page.locator("td.changed").evaluate_all("all => all.map(cell => cell.dataset.was)")
+    assert marks == ["_" if was is None else str(was) for *_, was in changed]
+    assert len(marks) > 5
+    for new, *_ in changed:
+        expect(page.locator(".outcome")).to_contain_text(new.form)
+    expect(page.locator(".drawing")).to_contain_text("-NOUN +VERB")
+    moved = {new.id for new, name, _ in changed if name in ("head", "deprel")}
+    expect(page.locator(".drawing text", has_text=re.compile(r"^\+ (?!only)"))).to_have_count(
+        len(moved)
+    )
+    button(page, "Hide what changed").click()
+    expect(page.locator("td.changed")).to_have_count(0)
+    expect(page.locator(".drawing")).not_to_contain_text("+VERB")
+
+
+def test_checking_filtering_and_finding(page):
+    page.locator("#input").select_option("lines")
+    reload(page)
+    expect(page.locator("#input")).to_have_value("lines")
+    parse(page, "We saw it\nDogs bark loudly\nShe left")
+    page.locator("#filter").select_option("unchecked")
+    card(page, 2).get_by_label("Checked").check()
+    checked = words_downloaded(page)[1]
+    expect(page.locator("article")).to_have_count(3)
+    page.locator("#model").select_option("second-copy")
+    expect(page.locator("h2 .number")).to_have_text(["1", "3"])
+    assert cells(words_downloaded(page)[1]) == cells(checked)
+    reload(page)
+    expect(page.locator("h2 .number")).to_have_text(["1", "3"])
+    page.locator("#filter").select_option("all")
+    for query, found in [("lemma:see", ["1"]), ("ADV", ["2"]), ("rel:nsubj tag:PRON", ["1", "3"])]:
+        page.get_by_label("Find").fill(query)
+        expect(page.locator("h2 .number")).to_have_text(found)
+
+
+def test_right_to_left_text(page):
+    text = "Google הודיעה על מוצר חדש"
+    page.locator("#input").select_option("tokens")
+    parse(page, text)
+    for selector in ("#text", "h2 .text"):
+        expect(page.locator(selector)).to_have_css("direction", "rtl")
+    assert word(page, 1).bounding_box()["x"] > word(page, 2).bounding_box()["x"]
+    word(page, 5).focus()
+    for key in ("Home", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".chosen")).to_have_text("הודיעה")
+    expect(page.get_by_label("Lemma")).to_have_css("direction", "rtl")
+    expect(page.locator("td button").nth(1)).to_have_css("direction", "rtl")
 
 
 def test_a_failed_request_can_be_retried(page):

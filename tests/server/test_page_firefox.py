@@ -5,7 +5,7 @@ from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 
 from support import sentences_of
-from support.page import DROP_FILES, browser_path
+from support.page import DROP_FILES, program_path
 
 PATIENCE = 120
 
@@ -19,7 +19,7 @@ def firefox(client, tmp_path):
         "browser.download.dir": str(tmp_path),
     }
     browser = Marionette(
-        bin=browser_path("firefox-esr"),
+        bin=program_path("firefox-esr"),
         port=0,
         headless=True,
         prefs=preferences,

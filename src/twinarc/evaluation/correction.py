@@ -9,7 +9,9 @@ from typing import Literal, TypeAlias
 from twinarc.document import Document, Sentence, Word
 from twinarc.errors import UsageError
 from twinarc.evaluation.assessment import possible_heads, treebank_tasks
+from twinarc.evaluation.boundaries import Recut, sorted_edges, word_at
 from twinarc.evaluation.validation import is_well_formed
+from twinarc.hand_marks import ARC_CELLS, is_checked, marked_cells, set_checked, set_marks
 from twinarc.model.spec import TREE
 from twinarc.parser import Parser
 from twinarc.tasks.tags import TagTask
@@ -17,19 +19,21 @@ from twinarc.tasks.tags import TagTask
 Cell: TypeAlias = Literal["lemma", "upos", "xpos", "feats", "head", "deprel"]
 Value: TypeAlias = str | int | None
 
-_ARC: tuple[Cell, ...] = ("head", "deprel")
-
 
 @dataclass(frozen=True)
 class Draft:
-    """A sentence, with the word id and name of each cell that a person has corrected.
+    """A sentence whose MISC marks the cells that a person has corrected.
 
-    In one that is ``as_is``, the other cells are a treebank's, and the parser leaves them alone.
+    In one that is ``as_is``, the other cells are a treebank's.
     """
 
     sentence: Sentence
-    corrected: frozenset[tuple[int, Cell]] = frozenset()
     as_is: bool = False
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the parser must leave even the unmarked cells alone."""
+        return self.as_is or is_checked(self.sentence)
 
 
 class Corrector:
@@ -56,72 +60,87 @@ class Corrector:
         sure = self._parser.spec.has_confidence(self._parser.tasks)
         found = self._parser(bare, keep=True, confidence=sure, k_best=k_best if trees else None)
         for draft, parse in zip(drafts, found.sentences, strict=True):
-            for id, cell in draft.corrected:  # keep cannot hold a cell that was corrected to _
-                setattr(parse.words[id - 1], cell, getattr(draft.sentence.words[id - 1], cell))
-            if "deps" not in self._predicted:
+            if "deps" not in self._predicted:  # the engine would drop it with the old tree
+                parse.empty_nodes = list(draft.sentence.empty_nodes)
+                for given, word in zip(draft.sentence.words, parse.words, strict=True):
+                    word.deps = given.deps
                 _follow_in_deps(draft.sentence, parse, parse)
         return found.sentences
 
     def _only_corrections(self, draft: Draft) -> Sentence:
         bare = draft.sentence.copy()
+        set_checked(bare, False)
         for word in bare.words:
             # A treebank's own use of the key is hidden here, but is never overwritten.
             if draft.as_is or word.confidence is not None:
                 word.confidence = None
-            for cell in self._predicted:
-                if (word.id, cell) not in draft.corrected:
-                    setattr(word, cell, None)
+            for cell in (self._predicted | {"deps"}) - marked_cells(word):
+                setattr(word, cell, None)
         for key in ("confidence", "rank", "probability") if draft.as_is else ():
             bare.set_comment(key, None)
         return bare
 
+    def settle(self, drafts: Sequence[Draft]) -> list[Draft]:
+        """The drafts, in each of which the parser has decided all that it may."""
+        parses = iter(self.parses([draft for draft in drafts if not draft.is_fixed]))
+        return [draft if draft.is_fixed else Draft(next(parses)) for draft in drafts]
+
     def alternatives(self, draft: Draft, parse: Sentence) -> list[tuple[Sentence, float | None]]:
-        """The draft's own tree and then the other trees of ``parse``, with their probabilities."""
-        own = draft.sentence if draft.as_is else parse.copy()
-        own.trees = ()
+        """The draft's own tree and then the other trees of ``parse``, with their probabilities.
+
+        Each of the others has the marks that make the parser choose it again.
+        """
+        own = draft.sentence
         found: list[tuple[Sentence, float | None]] = [(own, None)]
+        better: list[Sentence] = []
         for tree in parse.trees:
             other = parse.copy()
             other.trees = ()
-            if tree.rank > 1:
-                other.adopt(tree)
+            other.adopt(tree)
             if not changed_words(own, other):
                 found[0] = own, tree.probability
             else:
-                found.append((_with_arcs(own, other) if draft.as_is else other, tree.probability))
+                chosen = _with_arcs(own, other) if draft.is_fixed else other.copy()
+                _mark_choice(chosen, own, () if draft.is_fixed else better)
+                found.append((chosen, tree.probability))
+            better.append(other)
         return found
-
-    def adopt(self, draft: Draft, wanted: Sentence) -> Draft:
-        """Take another tree of the sentence. The arcs in which it differs become corrections."""
-        current = draft.sentence
-        while changed := _arc_cells(changed_words(current, wanted)) - draft.corrected:
-            draft = Draft(wanted, draft.corrected | changed, draft.as_is)
-            # Those arcs may open the way to a better tree than the one that was chosen.
-            current = wanted if draft.as_is else self.parses([draft])[0]
-        return draft
 
     def correct(self, draft: Draft, id: int, cells: Mapping[Cell, Value]) -> Draft:
         """Set cells of one word. An impossible choice raises a ``UsageError`` that says why."""
         sentence = draft.sentence.copy()
-        word = _word(sentence, id)
+        word = word_at(sentence, id)
         cells = self._whole_arc(word, {c: _checked(c, value) for c, value in cells.items()})
-        corrected = set(draft.corrected)
-        undecided: set[tuple[int, Cell]] = set()
+        undecided: set[tuple[int, str]] = set()
         if "head" in cells and cells["head"] != word.head:
-            _refuse_cycle(draft, word, _word(sentence, cells["head"]) if cells["head"] else None)
-            if "deprel" not in cells and (word.head == 0 or (id, "deprel") not in corrected):
+            _refuse_cycle(draft, word, word_at(sentence, cells["head"]) if cells["head"] else None)
+            if "deprel" not in cells and (word.head == 0 or "deprel" not in marked_cells(word)):
                 undecided.add((id, "deprel"))
         if cells.get("head") == 0:
-            undecided |= _arc_cells(w for w in sentence.words if w.head == 0 and w is not word)
-        for cell, value in cells.items():
-            setattr(word, cell, value)
-        corrected = (corrected - undecided) | {(id, cell) for cell in cells}
-        for other, cell in undecided:
-            setattr(sentence.words[other - 1], cell, None)
-        if draft.as_is and "head" in cells:
+            roots = (other for other in sentence.words if other.head == 0 and other is not word)
+            undecided |= {(root.id, cell) for root in roots for cell in ARC_CELLS}
+        for name, value in cells.items():
+            setattr(word, name, value)
+        set_marks(word, marked_cells(word).union(cells))
+        for number, cell in undecided:
+            other = sentence.words[number - 1]
+            setattr(other, cell, None)
+            set_marks(other, marked_cells(other) - {cell})
+        if draft.is_fixed and "head" in cells:
             sentence = self._completed(draft.sentence, sentence, undecided)
-            _forget_confidence(sentence, [sentence.words[id - 1]])
-        return Draft(sentence, frozenset(corrected), draft.as_is)
+            _forget_confidence(sentence, [word])
+        return self.settle([replace(draft, sentence=sentence)])[0]
+
+    def complete(self, recut: Recut, *, fixed: bool) -> Sentence:
+        """A sentence with new boundaries, parsed again: only in its gaps, if it is ``fixed``."""
+        if fixed:
+            sentence = self._completed(recut.sentence, recut.sentence.copy(), recut.undecided)
+        else:
+            (sentence,) = self.parses([Draft(recut.sentence)])
+        for word in sentence.words:
+            if recut.had_deps and word.head is not None and not word.deps:
+                word.deps = f"{word.head}:{word.deprel or 'dep'}"
+        return sentence
 
     def _whole_arc(self, word: Word, cells: dict[Cell, Value]) -> dict[Cell, Value]:
         """A label describes an arc, so it fixes its head too. The root has only one label."""
@@ -142,9 +161,9 @@ class Corrector:
         return cells
 
     def _completed(
-        self, before: Sentence, after: Sentence, undecided: Iterable[tuple[int, Cell]]
+        self, before: Sentence, after: Sentence, undecided: Iterable[tuple[int, str]]
     ) -> Sentence:
-        """A treebank's sentence, in which the model fills only what a new arc has left open."""
+        """A treebank's sentence, in which the model fills only what a change has left open."""
         parse = after.copy()
         if TREE in self._parser.tasks:
             for word, head in zip(parse.words, possible_heads(after), strict=True):
@@ -162,7 +181,9 @@ class Corrector:
 
 def release(draft: Draft, id: int) -> Draft:
     """Give a word's corrected cells back to the parser."""
-    return replace(draft, corrected=frozenset(each for each in draft.corrected if each[0] != id))
+    sentence = draft.sentence.copy()
+    set_marks(word_at(sentence, id), ())
+    return replace(draft, sentence=sentence)
 
 
 def changed_words(before: Sentence, after: Sentence) -> list[Word]:
@@ -171,20 +192,22 @@ def changed_words(before: Sentence, after: Sentence) -> list[Word]:
     return [new for old, new in pairs if (old.head, old.deprel) != (new.head, new.deprel)]
 
 
-def _arc_cells(words: Iterable[Word]) -> frozenset[tuple[int, Cell]]:
-    return frozenset((word.id, cell) for word in words for cell in _ARC)
-
-
-def _word(sentence: Sentence, id: Value) -> Word:
-    if not isinstance(id, int) or not 1 <= id <= len(sentence.words):
-        raise UsageError(f"the sentence has no word {id!r:.40}.")
-    return sentence.words[id - 1]
+def _mark_choice(chosen: Sentence, own: Sentence, better: Sequence[Sentence]) -> None:
+    """Mark the arcs that set a tree apart from ``own``, and from any better one they allow."""
+    for rival in (own, *better):
+        pairs = zip(chosen.words, rival.words, strict=True)
+        if rival is own or all(a.head == b.head for a, b in pairs if "head" in marked_cells(a)):
+            for word in changed_words(rival, chosen):
+                set_marks(word, marked_cells(word) | ARC_CELLS)
+    for word in chosen.words:  # the tree brought confidences for the earlier corrections too
+        set_marks(word, marked_cells(word))
+    _forget_confidence(chosen, changed_words(own, chosen))
 
 
 def _checked(cell: Cell, value: Value) -> Value:
     text = "" if value is None else str(value).strip()
     if text in ("", "_"):
-        if cell in _ARC:
+        if cell in ARC_CELLS:
             raise UsageError(f"{cell.upper()} cannot be empty.")
         return None
     if cell == "head":
@@ -207,7 +230,7 @@ def _refuse_cycle(draft: Draft, word: Word, head: Word | None) -> None:
     above = head
     while above and above.id not in path and above is not word:
         path[above.id] = above
-        above = above.parent if draft.as_is or (above.id, "head") in draft.corrected else None
+        above = above.parent if draft.is_fixed or "head" in marked_cells(above) else None
     if head and above is word:
         cycle = " → ".join(each.form for each in (word, *path.values(), word))
         raise UsageError(
@@ -228,20 +251,18 @@ def _with_arcs(sentence: Sentence, parse: Sentence) -> Sentence:
 
 def _follow_in_deps(before: Sentence, after: Sentence, parse: Sentence) -> None:
     """Move a changed arc's edge in DEPS, with the subtype that ``parse`` gives it, if any."""
+    has_deps = any(word.deps for word in before.words)
     for word in changed_words(before, after):
-        old, edges = before.words[word.id - 1].head, (word.deps or "").split("|")
+        old, edges = before.words[word.id - 1].head, word.deps.split("|") if word.deps else []
         others = [edge for edge in edges if not edge.startswith((f"{old}:", f"{word.head}:"))]
-        if others == edges or word.head is None:
+        is_first_arc = old is None and has_deps
+        if word.head is None or (others == edges and not is_first_arc):
             continue
         label = word.deprel or "dep"
         predicted = (parse.words[word.id - 1].deps or "").split("|")
         refined = (each for each in predicted if f"{each}:".startswith(f"{word.head}:{label}:"))
         others.append(next(refined, f"{word.head}:{label}"))
-        word.deps = "|".join(sorted(others, key=_edge_order))
-
-
-def _edge_order(edge: str) -> list[str]:
-    return [part.zfill(9) for part in edge.partition(":")[0].split(".")]
+        word.deps = sorted_edges(others)
 
 
 def _forget_confidence(sentence: Sentence, words: Iterable[Word]) -> None:

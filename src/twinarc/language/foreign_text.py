@@ -87,8 +87,7 @@ class ForeignText:
 
     def complaint(self, found: Mapping[str, float]) -> str:
         """What is wrong with a text of these chances, and the way out."""
-        spec, best = self.spec, next(iter(found))
-        code = best if found[best] > _LEAST_NAMED_CHANCE else None
+        spec, code = self.spec, clear_language(found)
         is_chosen = len(self.own) < len(spec.languages)
         expected = "--language says" if is_chosen else f"the model {spec.card.name} has"
         if len(self.own) == 1:
@@ -103,6 +102,12 @@ class ForeignText:
             way_out = "`twinarc train` makes a model from a UD treebank, and --model names it."
         problem = f"seems to be in another language{f' ({code})' if code else ''} than {expected}"
         return f"{problem}, so its analysis will be wrong. {way_out}"
+
+
+def clear_language(found: Mapping[str, float]) -> str | None:
+    """The code of the likeliest of these chances, if it is sure enough to be named."""
+    best = next(iter(found))
+    return best if found[best] > _LEAST_NAMED_CHANCE else None
 
 
 def _share(languages: Iterable[str], found: Mapping[str, float]) -> float:

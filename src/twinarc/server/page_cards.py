@@ -2,61 +2,89 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
 
-from twinarc.document import PREDICTED_CELLS, Sentence
-from twinarc.errors import InputError, UsageError
-from twinarc.evaluation.correction import Cell, Corrector, Draft, release
-from twinarc.evaluation.validation import Labels, sentence_problems
-from twinarc.formats.conllu import format_sentence
+from twinarc.document import PREDICTED_CELLS, Sentence, Word
+from twinarc.errors import InputError
+from twinarc.evaluation.correction import Cell, Corrector, changed_words
+from twinarc.evaluation.validation import sentence_problems
+from twinarc.hand_marks import ARC_CELLS, marked_cells
 from twinarc.model.spec import UD
-from twinarc.server.page_schema import Card, Option, SentenceRequest, doubt_of, entry_of
+from twinarc.parser import Parser
+from twinarc.server.page_changes import Cells, compare
+from twinarc.server.page_languages import Languages
+from twinarc.server.page_schema import Card, Changes, Entry, Option, SentenceRequest, treebank_doubt
 from twinarc.tasks.graphs.enhanced import ENHANCED
-from twinarc.views.diagram import UNNAMED, Diagram, Names
+from twinarc.views.diagram import UNNAMED, Diagram, Names, Place
 from twinarc.views.figures import figure
 from twinarc.views.pages import figure_svg
 
 ALTERNATIVES = 5
 MOST_WORDS_FOR_ALTERNATIVES = 250  # the search takes time with the cube of the length
+_UNDRAWN_CELLS = ("lemma", "xpos", "feats")
 
 
-def card(asked: SentenceRequest, corrector: Corrector, labels: Labels) -> Card:
-    """Make the change that is asked for, if any, and describe the result."""
-    draft = asked.entry.draft()
-    k_best = ALTERNATIVES if len(draft.sentence.words) <= MOST_WORDS_FOR_ALTERNATIVES else 1
-    if asked.adopt != 1:
-        trees = corrector.alternatives(draft, *corrector.parses([draft], k_best=k_best))
-        if not 1 <= asked.adopt <= len(trees):
-            raise UsageError(f"the sentence has no tree {asked.adopt}.")
-        draft = corrector.adopt(draft, trees[asked.adopt - 1][0])
-    if asked.word is not None and asked.release:
-        draft = release(draft, asked.word)
-    elif asked.word is not None:
-        draft = corrector.correct(draft, asked.word, asked.cells)
-
-    (parse,) = corrector.parses([draft], k_best=k_best)
-    trees = corrector.alternatives(draft, parse)
-    own = trees[0][0]
+def card(asked: SentenceRequest, model: str, parser: Parser, languages: Languages) -> Card:
+    """Describe an entry. It is shown as it is, whatever the model would make of it today."""
+    entry, corrector = asked.entry, Corrector(parser)
+    sentence = entry.draft().sentence
+    parse, trees, rank = _trees(entry, asked.origin or entry, corrector)
     graphs = {name: figure_svg(figure([parse], graph=name)) for name in parse.graphs}
     options = []
-    for rank, (sentence, probability) in enumerate(trees, 1):
-        if rank > 1:
-            drawings = _drawings(draft, sentence, own, ("tree 1", f"tree {rank}"))
-        elif draft.as_is and parse.root:
-            drawings = _drawings(draft, own, parse, ("the model's parse", "the file"))
-        else:
-            drawings = _drawings(draft, own)
-        words = [
-            {key: getattr(word, key) for key in ("id", "form", *PREDICTED_CELLS, "confidence")}
-            for word in sentence.words
-        ]
-        conllu, doubt = format_sentence(sentence), doubt_of(draft, sentence, parse)
-        options.append(Option(conllu, probability, doubt, words, drawings | graphs))
-    problems = [problem.message for problem in sentence_problems(own, labels, partial=True)]
-    suggested = _suggestions(own, parse) if corrector.predicts_cells else []
-    return Card(entry_of(draft, parse), own.comments, options, suggested, problems)
+    for number, (tree, probability) in enumerate(trees, 1):
+        drawings = _enhanced_drawing(tree) | graphs
+        if number > 1:
+            drawings[UD] = _tree_drawing(tree, trees[0][0], ("tree 1", f"tree {number}"))
+        elif entry.as_is and parse.root:
+            drawings[UD] = _tree_drawing(tree, parse, ("the model's parse", "the file"))
+        elif tree.root or not graphs:
+            drawings[UD] = _tree_drawing(tree)
+        own = entry.with_sentence(tree)
+        doubt = treebank_doubt(tree, parse) if entry.as_is else own.doubt
+        options.append(Option(own, probability, doubt, list(map(_word, tree.words)), drawings))
+
+    language = parse.model_language
+    labels = languages.labels(model, language)
+    is_chosen = language is not None and entry.language == language
+    return Card(
+        options,
+        rank,
+        _changes(sentence, asked.previous) if asked.previous and rank == 1 else None,
+        sentence.comments,
+        _suggestions(trees[0][0], parse) if entry.as_is and corrector.predicts_cells else [],
+        [problem.message for problem in sentence_problems(sentence, labels, partial=True)],
+        language,
+        None if is_chosen else languages.foreign(model, language, sentence.text),
+        dict(labels),
+    )
+
+
+def _trees(
+    entry: Entry, origin: Entry, corrector: Corrector
+) -> tuple[Sentence, list[tuple[Sentence, float | None]], int]:
+    """The model's parse of the origin, its trees, and the rank of the entry among those."""
+    draft, sentence = origin.draft(), entry.draft().sentence
+    has_others = len(sentence.words) <= MOST_WORDS_FOR_ALTERNATIVES and not entry.checked
+    (parse,) = corrector.parses([draft], k_best=ALTERNATIVES if has_others else 1)
+    trees = corrector.alternatives(draft, parse)[: None if has_others else 1]
+    for place, (tree, probability) in enumerate(trees):
+        if len(tree.words) == len(sentence.words) and not changed_words(tree, sentence):
+            trees[place] = sentence, probability
+            return parse, trees, place + 1
+    return _trees(entry, entry, corrector)  # the model has changed since the tree was chosen
+
+
+def _word(word: Word) -> dict[str, object]:
+    """The word's cells, those that are marked, and its token's form and words."""
+    token = word.token
+    assert token
+    return {key: getattr(word, key) for key in ("id", "form", *PREDICTED_CELLS, "confidence")} | {
+        "marked": sorted(marked_cells(word)),
+        "token": {"form": token.form, "words": [each.id for each in token.words]},
+    }
 
 
 def _suggestions(own: Sentence, parse: Sentence) -> list[dict[str, object]]:
@@ -69,35 +97,47 @@ def _suggestions(own: Sentence, parse: Sentence) -> list[dict[str, object]]:
     ]
 
 
-def _drawings(
-    draft: Draft, sentence: Sentence, against: Sentence | None = None, names: Names = UNNAMED
-) -> dict[str, str]:
-    drawings = {}
-    if sentence.root or not sentence.graphs:
-        drawn = figure([sentence], [against] if against else [], graph=UD, names=names)
-        marked = [_with_corrections(diagram, draft) for diagram in drawn.diagrams]
-        drawings[UD] = figure_svg(replace(drawn, diagrams=marked))
+def _changes(sentence: Sentence, previous: Sequence[Entry]) -> Changes:
+    before, cells = compare(sentence, [entry.draft().sentence for entry in previous])
+    if not sentence.root or all(own == {} for own in cells):
+        return Changes(cells, None)
+    return Changes(cells, _tree_drawing(sentence, before, ("the old tree", "the new tree"), cells))
+
+
+def _enhanced_drawing(sentence: Sentence) -> dict[str, str]:
     if any(word.deps for word in sentence.words):
         with suppress(InputError):  # faulty DEPS are listed among the sentence's problems
-            drawings[ENHANCED] = figure_svg(figure([sentence], graph=ENHANCED))
-    return drawings
+            return {ENHANCED: figure_svg(figure([sentence], graph=ENHANCED))}
+    return {}
 
 
-def _with_corrections(diagram: Diagram, draft: Draft) -> Diagram:
-    def corrected(index: int, *cells: Cell) -> bool:
-        word = diagram.places[index].word
-        return word is not None and any((word.id, cell) in draft.corrected for cell in cells)
+def _tree_drawing(
+    sentence: Sentence,
+    against: Sentence | None = None,
+    names: Names = UNNAMED,
+    changes: Sequence[Cells | None] = (),
+) -> str:
+    drawn = figure([sentence], [against] if against else [], graph=UD, names=names)
+    marked = [_with_marks(diagram, changes) for diagram in drawn.diagrams]
+    return figure_svg(replace(drawn, diagrams=marked))
+
+
+def _with_marks(diagram: Diagram, changes: Sequence[Cells | None]) -> Diagram:
+    """Tick what a person set, and name under a word its changed cells that are not drawn."""
+
+    def cells_of(place: Place) -> frozenset[str]:
+        return marked_cells(place.word) if place.word else frozenset()
+
+    def annotated(place: Place) -> Place:
+        changed = (changes[place.word.id - 1] or {}) if changes and place.word else {}
+        undrawn = ", ".join(cell for cell in _UNDRAWN_CELLS if cell in changed)
+        tag = f"{place.tag} ✓" if cells_of(place) - ARC_CELLS else place.tag
+        return replace(place, tag=tag, note=f"new {undrawn}" if undrawn else place.note)
 
     arcs = [
         replace(arc, corrected=True, doubt=None)
-        if arc.side != "-" and corrected(arc.dependent, "head", "deprel")
+        if arc.side != "-" and cells_of(diagram.places[arc.dependent]) & ARC_CELLS
         else arc
         for arc in diagram.arcs
     ]
-    places = [
-        replace(place, tag=f"{place.tag} ✓")
-        if corrected(index, "lemma", "upos", "xpos", "feats")
-        else place
-        for index, place in enumerate(diagram.places)
-    ]
-    return replace(diagram, arcs=arcs, places=places)
+    return replace(diagram, arcs=arcs, places=list(map(annotated, diagram.places)))

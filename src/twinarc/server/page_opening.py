@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import PurePath
 
-from twinarc.document import PREDICTED_CELLS, Document, Sentence
+from twinarc.document import LANGUAGE_KEY, PREDICTED_CELLS, Document, Sentence
 from twinarc.errors import InputError
 from twinarc.evaluation.assessment import treebank_tasks
-from twinarc.evaluation.correction import Draft
 from twinarc.formats.files import STANDARD_STREAM, OpenedFile, string_blocks
 from twinarc.formats.inputs import InputKind, recognised
 from twinarc.formats.markup import MARKUP_KINDS
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.spec import TREE
 from twinarc.parser import Parser
-from twinarc.server.page_schema import Entry, Opened, entry_of
+from twinarc.server.page_schema import Entry, Opened
 
 _SENTENCES_A_PART = 200
 _TREEBANK_KINDS = ("conllu", "conllx")
@@ -71,20 +70,17 @@ def _entries(parser: Parser, text: str, kind: InputKind) -> Iterator[tuple[Entry
     tasks, confidence = treebank_tasks(parser), TREE in parser.tasks
     if kind not in _TREEBANK_KINDS:
         for parse in parser.stream(file, input=kind, tasks=tasks, confidence=confidence):
-            yield _parsed(parse), (parse.tokens[-1].span or (0, 0))[1] / len(text)
+            entry = Entry("", segmented=kind != "tokens").with_sentence(parse)
+            yield entry, (parse.tokens[-1].span or (0, 0))[1] / len(text)
         return
     sentences = list(read_treebank(file, "conllx" if kind == "conllx" else "conllu"))
-    if any(map(_is_annotated, sentences)):
-        entries = (entry_of(Draft(sentence, as_is=True)) for sentence in sentences)
-    else:
-        bare = (Document([sentence]) for sentence in sentences)
-        documents = parser.pipe(bare, tasks=tasks, confidence=confidence)
-        entries = (_parsed(document.sentences[0]) for document in documents)
-    yield from ((entry, number / len(sentences)) for number, entry in enumerate(entries, 1))
-
-
-def _parsed(parse: Sentence) -> Entry:
-    return entry_of(Draft(parse), parse)
+    as_is = any(map(_is_annotated, sentences))
+    bare = (Document([sentence]) for sentence in sentences)
+    parses = (doc.sentences[0] for doc in parser.pipe(bare, tasks=tasks, confidence=confidence))
+    shown = sentences if as_is else parses
+    for number, (given, sentence) in enumerate(zip(sentences, shown, strict=True), 1):
+        entry = Entry("", as_is=as_is, language=given.comment(LANGUAGE_KEY))
+        yield entry.with_sentence(sentence), number / len(sentences)
 
 
 def _is_annotated(sentence: Sentence) -> bool:

@@ -1,62 +1,69 @@
-"""What the web page and its routes send each other. It is no public interface."""
+"""What the web page and its routes send each other. It is no public interface.
+
+Browsers store entries, so an ``Entry`` that a release wrote must stay readable.
+"""
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from twinarc.document import Sentence
 from twinarc.errors import UsageError
 from twinarc.evaluation.correction import Cell, Draft, Value
 from twinarc.evaluation.selection import sentence_doubt
 from twinarc.formats.conllu import format_sentence, read_conllu
+from twinarc.hand_marks import is_checked, marked_cells
 
 
 class Entry(Struct, frozen=True):
     """A sentence as the page stores it. The server keeps nothing between requests.
 
-    ``spans`` has the tokens' offsets in raw text, which CoNLL-U cannot hold.
+    In one that is ``as_is``, the cells are a treebank's. In one that is ``segmented``, a model cut
+    the words, and another may cut them again. ``language`` is what the user or the file chose.
+    ``spans`` has the tokens' offsets in raw text, which CoNLL-U cannot hold. The fields from
+    ``text`` on only repeat what ``conllu`` says.
     """
 
     conllu: str
+    as_is: bool = False
+    segmented: bool = False
+    language: str | None = None
+    spans: list[tuple[int, int]] = []
     text: str = ""
     id: str | None = None
-    corrected: list[tuple[int, Cell]] = []
-    as_is: bool = False
+    marked: bool = False
+    checked: bool = False
     doubt: float | None = None
-    spans: list[tuple[int, int]] = []
 
     def draft(self) -> Draft:
         sentences = list(read_conllu(self.conllu.split("\n")))
-        if len(sentences) != 1 or not all(
-            1 <= id <= len(sentences[0].words) for id, _ in self.corrected
-        ):
-            raise UsageError("an entry is one sentence, with corrections of its own words.")
+        if len(sentences) != 1:
+            raise UsageError("an entry is one sentence.")
         for token, span in zip(sentences[0].tokens, self.spans, strict=False):
             token.span = span
-        return Draft(sentences[0], frozenset(self.corrected), self.as_is)
+        return Draft(sentences[0], self.as_is)
+
+    def with_sentence(self, sentence: Sentence) -> Entry:
+        spans = [token.span for token in sentence.tokens if token.span]
+        is_rated = not self.as_is and any(word.head is not None for word in sentence.words)
+        return replace(
+            self,
+            conllu=format_sentence(sentence),
+            spans=spans if len(spans) == len(sentence.tokens) else [],
+            text=sentence.text,
+            id=sentence.id,
+            marked=any(map(marked_cells, sentence.words)),
+            checked=is_checked(sentence),
+            doubt=round(sentence_doubt(sentence), 4) if is_rated else None,
+        )
 
 
-def entry_of(draft: Draft, parse: Sentence | None = None) -> Entry:
-    """The draft or, unless it is to stay as it is, the model's ``parse`` of it."""
-    sentence = draft.sentence if draft.as_is or parse is None else parse
-    return Entry(
-        format_sentence(sentence),
-        sentence.text,
-        sentence.id,
-        sorted(draft.corrected),
-        draft.as_is,
-        doubt_of(draft, sentence, parse),
-        [token.span for token in sentence.tokens if token.span],
-    )
-
-
-def doubt_of(draft: Draft, sentence: Sentence, parse: Sentence | None) -> float | None:
-    """A tree of the model's has its own confidences. A treebank's is judged by ``parse``."""
-    if parse is None or parse.confidence is None:
-        return None
-    return round(sentence_doubt(parse if draft.as_is else sentence, sentence), 4)
+def treebank_doubt(sentence: Sentence, parse: Sentence) -> float | None:
+    """A treebank has no confidences of the model's, so it is judged by the model's ``parse``."""
+    return None if parse.confidence is None else round(sentence_doubt(parse, sentence), 4)
 
 
 class Opened(Struct):
@@ -66,44 +73,151 @@ class Opened(Struct):
     done: float
 
 
-class SentenceRequest(Struct, forbid_unknown_fields=True):
-    """First the tree of the rank ``adopt`` is taken, and then ``word`` is changed or released."""
+class ModelRequest(Struct, forbid_unknown_fields=True, kw_only=True):
+    """``language`` holds for the sentences that have none of their own. Without it, they decide."""
 
     model: str
+    language: str | None = None
+
+
+class SentenceRequest(ModelRequest):
+    """``origin`` is the entry among whose alternatives this one was chosen. ``previous`` has what
+    stood in its place before the last change.
+    """
+
     entry: Entry
-    adopt: int = 1
-    word: int | None = None
-    cells: dict[Cell, Value] = {}
-    release: bool = False
+    origin: Entry | None = None
+    previous: list[Entry] = []
 
 
-class BatchRequest(Struct, forbid_unknown_fields=True):
-    """``output`` chooses new entries, or the sentences in a format to download."""
+class BatchRequest(ModelRequest):
+    """``output`` chooses entries that are parsed again, their doubts, or a format to download."""
 
-    model: str
     entries: list[Entry]
-    output: Literal["entries", "json", "mrp"] = "entries"
+    output: Literal["entries", "doubts", "json", "mrp"] = "entries"
+
+
+class ForeignRequest(ModelRequest):
+    text: str
+
+
+class SetCells(Struct, tag="cells"):
+    word: int
+    cells: dict[Cell, Value]
+
+
+class Release(Struct, tag="release"):
+    word: int
+
+
+class UseModel(Struct, tag="use-model"):
+    pass
+
+
+class Check(Struct, tag="check"):
+    checked: bool
+
+
+class SetLanguage(Struct, tag="language"):
+    language: str | None
+
+
+class RewriteToken(Struct, tag="token"):
+    word: int
+    form: str
+    words: list[str] = []
+
+
+class SplitToken(Struct, tag="split-token"):
+    word: int
+    at: int
+
+
+class JoinTokens(Struct, tag="join-tokens"):
+    word: int
+
+
+class SplitSentence(Struct, tag="split-sentence"):
+    word: int
+    id: str | None = None
+
+
+class JoinSentences(Struct, tag="join-sentences"):
+    following: Entry
+
+
+Edit: TypeAlias = (
+    SetCells
+    | Release
+    | UseModel
+    | Check
+    | SetLanguage
+    | RewriteToken
+    | SplitToken
+    | JoinTokens
+    | SplitSentence
+    | JoinSentences
+)
+
+
+class EditRequest(ModelRequest):
+    """The edits are made in turn. After a split, they apply to the first sentence."""
+
+    entry: Entry
+    edits: list[Edit]
+
+
+class Edited(Struct):
+    """``dropped`` has the forms of the words whose corrections no longer apply."""
+
+    entries: list[Entry]
+    dropped: list[str]
+
+
+class Foreign(Struct):
+    """Text in another language than it was parsed as, and the served model that has it, if any.
+
+    ``language`` is ``None`` where it is not clear which it is. ``pack`` is one to install.
+    """
+
+    language: str | None
+    model: str | None
+    pack: str | None
 
 
 class Option(Struct):
     """One tree that a sentence may have. ``drawings`` has SVG, by the name of the view."""
 
-    conllu: str
+    entry: Entry
     probability: float | None
     doubt: float | None
     words: list[dict[str, object]]
     drawings: dict[str, str]
 
 
-class Card(Struct):
-    """All that the page shows of one sentence. ``options`` starts with its own tree.
-
-    ``suggested`` has, for each word of a treebank, the cells that the model would change. It
-    is empty if the model predicts no cell.
+class Changes(Struct):
+    """What the last change did. For each word, ``cells`` has the old value of each that differs,
+    and ``None`` if the word is new. ``drawing`` is the tree against the old one.
     """
 
-    entry: Entry
-    comments: list[str]
+    cells: list[dict[str, object] | None]
+    drawing: str | None
+
+
+class Card(Struct):
+    """All that the page shows of one sentence, which is the option of this ``rank``.
+
+    ``suggested`` has, for each word of a treebank, the cells that the model would change. It
+    is empty if the model predicts no cell. ``language`` is what the model takes it for, and
+    ``labels`` what the model knows in that language.
+    """
+
     options: list[Option]
+    rank: int
+    changes: Changes | None
+    comments: list[str]
     suggested: list[dict[str, object]]
     problems: list[str]
+    language: str | None
+    foreign: Foreign | None
+    labels: dict[str, tuple[str, ...]]

@@ -26,11 +26,20 @@ async function post(path, request, signal) {
 
 export const listModels = async () => (await call("models")).json().catch(unreachable);
 
-export const describeSentence = (request) => post("page/sentence", request);
+// `settings` has the model and language of a work, among other things.
+const naming = ({ model, language }) => ({ model, language });
+
+export const describeSentence = ({ entry, origin }, previous, settings) =>
+  post("page/sentence", { ...naming(settings), entry, origin, previous });
+
+export const editEntry = (entry, edits, settings) =>
+  post("page/edit", { ...naming(settings), entry, edits });
+
+export const findForeign = (text, settings) => post("page/foreign", { ...naming(settings), text });
 
 // Yields { entries, done } as the server gets through the source.
-export async function* openSource({ name, input, bytes }, model, signal) {
-  const query = new URLSearchParams({ name, input, model });
+export async function* openSource({ name, input, bytes }, { model, language }, signal) {
+  const query = new URLSearchParams({ name, input, model, ...(language && { language }) });
   const response = await call(`page/open?${query}`, { method: "POST", body: bytes, signal });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
@@ -48,14 +57,14 @@ export async function* openSource({ name, input, bytes }, model, signal) {
 }
 
 // One result for each entry. `job` has a signal, and is told of the progress.
-export async function inBatches(entries, model, output, job) {
+export async function inBatches(entries, settings, output, job) {
   const results = [];
   while (results.length < entries.length) {
     let end = results.length;
     for (let size = 0; end < entries.length && size < BATCH_CHARACTERS; end++) {
       size += entries[end].conllu.length;
     }
-    const request = { model, output, entries: entries.slice(results.length, end) };
+    const request = { ...naming(settings), output, entries: entries.slice(results.length, end) };
     results.push(...(await post("page/sentences", request, job.signal)));
     job.report(end / entries.length);
   }

@@ -1,169 +1,265 @@
 // One sentence on the page. Only a sentence that is shown asks for its trees and drawings, so a
 // long file costs no more than what is looked at.
 
+import { adoptTree, chooseTree, editSentence } from "./actions.js";
 import { describeSentence, Refusal } from "./api.js";
-import { capitalised, find, make, percent } from "./dom.js";
+import { find, make } from "./dom.js";
 import { downloadSentence } from "./downloads.js";
 import { Drawing } from "./drawing.js";
 import { Editor } from "./editor.js";
-import { tracked } from "./notices.js";
+import { Heading } from "./heading.js";
+import { undo } from "./history.js";
+import { viewingSettings } from "./models.js";
+import { say, tracked } from "./notices.js";
 import { fillTable } from "./table.js";
-import { arcChanges, arcName, changedWords, dissent, treeName } from "./wording.js";
-import { commit, entryOnScreen, recordOf, save, setRecords, undo, work } from "./work.js";
+import {
+  arcChanges,
+  arcName,
+  capitalised,
+  changeLines,
+  dissent,
+  listed,
+  outcome,
+  quoted,
+  treeName,
+} from "./wording.js";
 
 const TREE_VIEWS = ["ud", "enhanced"];
-const SHOWN_ELSEWHERE = /^#\s*(text|sent_id|confidence)\s*=/;
 const MOST_WARNINGS = 3;
 
 export class Card {
   element = find("#sentence").content.firstElementChild.cloneNode(true);
-  #index;
+  loaded = Promise.resolve();
+  #work;
+  #number;
+  #wanted; // the record, and the settings that it is to be described with
+  #record; // the one on screen
   #described; // the server's reply: see Card in page_schema.py
   #chosen = null;
+  #isSent = false; // whether the chosen word's edit is on its way, so that a click starts another
   #queue = Promise.resolve();
-  #retired = false;
+  #waiting = 0;
+  #heading = new Heading(this.element, (edits) => this.#edit(edits, { closes: false }));
   #drawing = new Drawing(this.#part(".drawing"), (id) => this.#choose(id));
   #editor = new Editor(
     this.#part(".editor"),
-    (request) => this.#change(request),
+    (edits) => this.#edit(edits),
     () => this.#close(),
   );
 
-  constructor(index) {
-    this.#index = index;
-    this.#part(".text").textContent = this.#record.entry.text;
-    this.#part(".number").textContent = index + 1;
+  constructor(work) {
+    this.#work = work;
+    const download = (ending, content) =>
+      downloadSentence(work, this.#record, this.#described.rank, ending, content);
+    const afterTyped = (type) => this.#edit([...this.#editor.edits(), { type }]);
     const actions = {
       previous: () => this.#step(-1),
       next: () => this.#step(1),
-      adopt: () => this.#change({}),
-      again: () => this.#change({ adopt: 1 }, { as_is: false }),
-      undo,
+      adopt: () => this.#act(() => adoptTree(work, this.#record), { closes: true }),
+      again: () => afterTyped("use-model"),
+      "join-sentences": () => afterTyped("join-sentences"),
+      undo: () => undo(),
+      understood: () => {
+        this.#hideChanges();
+        this.#drawing.focus();
+      },
       tabulate: () => this.#showTable(this.#part(".table").hidden),
-      conllu: () => downloadSentence(index, "conllu", entryOnScreen(this.#record).conllu),
-      svg: () => downloadSentence(index, `${this.#view}.svg`, this.#option.drawings[this.#view]),
+      conllu: () => download("conllu", this.#record.entry.conllu),
+      svg: () => download(`${this.#view}.svg`, this.#picture),
     };
     for (const [name, action] of Object.entries(actions)) this.#part(`.${name}`).onclick = action;
     this.element.onkeydown = ({ key }) => {
       if (key === "Escape" && this.#chosen) this.#close();
     };
-    this.loaded = this.load();
   }
 
   #part(selector) {
     return find(selector, this.element);
   }
 
-  get #record() {
-    return work.records[this.#index];
-  }
-
-  get #rank() {
-    return Math.min(this.#record.rank, this.#described.options.length);
-  }
-
   get #option() {
-    return this.#described.options[this.#rank - 1];
+    return this.#described.options[this.#described.rank - 1];
   }
 
   // The view that is chosen for all, unless this sentence lacks it.
   get #view() {
     const views = Object.keys(this.#option.drawings);
-    return views.includes(find("#view").value) ? find("#view").value : views[0];
+    return [find("#view").value, "ud", views[0]].find((view) => views.includes(view));
   }
 
-  // The work has been replaced, so a late reply must not be written into it.
-  retire() {
-    this.#retired = true;
+  get #picture() {
+    const changes = this.#view === "ud" && this.#described.changes?.drawing;
+    return changes || this.#option.drawings[this.#view];
   }
 
-  hideOutcome() {
-    this.#part(".outcome").hidden = true;
+  focus() {
+    this.#part("h2").focus();
   }
 
-  load() {
-    return this.#ask(async () => {
-      const { entry } = this.#record;
-      const described = await describeSentence({ model: work.model, entry });
-      if (this.#retired || this.#record.entry.conllu !== entry.conllu) return;
-      this.#described = described;
-      this.#store(this.#rank);
-    });
+  // A card may be taller than the screen, and then its words matter most.
+  reveal() {
+    this.element.scrollIntoView({ block: "nearest" });
+    this.#drawing.reveal(1);
   }
 
-  // Corrects the tree that is on screen, which is adopted first if it is an alternative.
-  #change(request, overrides) {
-    const changing = this.#ask(async () => {
-      const before = this.#described.options[0].words;
-      const entry = { ...this.#record.entry, ...overrides };
-      const asked = { model: work.model, entry, adopt: this.#rank, ...request };
-      const described = await describeSentence(asked);
-      if (this.#retired) return;
-      this.#described = described;
-      const hadFocus = this.element.contains(document.activeElement);
-      const saved = commit([[this.#index, recordOf(described.entry)]]);
-      this.#chosen = null;
-      this.render();
-      if (hadFocus) this.#drawing.focus({ preventScroll: true });
-      await saved;
-      this.#part(".outcome output").textContent =
-        arcChanges(before, described.options[0].words) || "Done. No arc has changed.";
-      this.#part(".outcome").hidden = false;
-    });
-    return tracked(changing);
+  // Follows the work, in which this sentence is now `record`, at `index`.
+  update(record, index) {
+    const settings = viewingSettings(this.#work.settings);
+    const [before, number] = [this.#wanted, this.#number];
+    const hasSameModel =
+      before?.settings.model === settings.model && before.settings.language === settings.language;
+    const previous = this.#work.previousOf(record);
+    this.#number = index + 1;
+    this.#part(".join-sentences").hidden = this.#number === this.#work.records.length;
+    if (record !== before?.record || number !== this.#number) {
+      this.#heading.showEntry(record.entry, this.#number);
+    }
+    if (hasSameModel && record === before.record) {
+      if (!previous.length) this.#hideChanges();
+      if (number !== this.#number) this.render();
+      return;
+    }
+    const wanted = { record, settings };
+    this.#wanted = wanted;
+    const rank = hasSameModel && !previous.length ? this.#knownRank(record) : 0;
+    if (rank) this.#show(record, { ...this.#described, rank, changes: null });
+    else this.loaded = this.#load(wanted, previous);
   }
 
-  // Requests take turns, so that each starts from the result of the last.
-  #ask(action) {
-    const attempt = async () => {
-      if (this.#retired) return;
-      this.element.ariaBusy = true;
-      this.#part(".failure").hidden = true;
+  // Another of the trees that the card has needs no request.
+  #knownRank({ entry, origin = entry }) {
+    const options = this.#described?.options ?? [];
+    if (
+      options[0]?.entry.conllu !== origin.conllu ||
+      this.#record.entry.language !== entry.language
+    )
+      return 0;
+    return options.findIndex((option) => option.entry.conllu === entry.conllu) + 1;
+  }
+
+  #load(wanted, previous) {
+    const load = async () => {
+      if (wanted !== this.#wanted) return;
       try {
-        await action();
+        const described = await describeSentence(wanted.record, previous, wanted.settings);
+        if (wanted !== this.#wanted) return;
+        const isLatest = this.#work.previousOf(wanted.record).length > 0;
+        this.#show(wanted.record, isLatest ? described : { ...described, changes: null });
       } catch (error) {
-        this.#part(".failure").hidden = false;
-        this.#part(".problem").textContent = capitalised(error.message);
-        this.#part(".retry").hidden = error instanceof Refusal;
-        this.#part(".retry").onclick = () => tracked(this.#ask(action));
-        if (this.#described) this.#part(".failure").scrollIntoView({ block: "nearest" });
-      } finally {
-        this.element.ariaBusy = false;
+        if (wanted !== this.#wanted) return;
+        this.#described = null; // an old tree must not stand for the new one
+        for (const part of this.element.querySelectorAll(".result")) part.hidden = true;
+        throw error;
       }
     };
-    this.#queue = this.#queue.then(attempt);
-    return this.#queue;
+    const attempt = () => {
+      this.loaded = this.#attempt(load, attempt);
+      return this.loaded;
+    };
+    return attempt();
   }
 
-  // Puts a tree on screen and into the record, from which the downloads are made.
-  #store(rank) {
-    const { entry, options } = this.#described;
-    const shown = rank > 1 ? options[rank - 1].conllu : undefined;
-    setRecords([[this.#index, { entry, rank, shown }]]);
+  #show(record, described) {
+    const form = (id) => this.#described && this.#option.words[id - 1]?.form;
+    const chosenForm = form(this.#chosen);
+    this.#record = record;
+    this.#described = described;
+    if (form(this.#chosen) !== chosenForm) this.#chosen = null;
+    this.#part(".failure").hidden = true;
     this.render();
-    const [first] = changedWords(options[0].words, this.#option.words);
-    if (first) this.#drawing.reveal(first.id);
+    if (described.rank === 1) return;
+    const first = this.#changes.findIndex((cells) => Object.keys(cells).length);
+    this.#drawing.reveal(first + 1);
+  }
+
+  #hideChanges() {
+    if (!this.#described?.changes) return;
+    this.#described = { ...this.#described, changes: null };
+    this.render();
+  }
+
+  // The card is busy meanwhile, and shows a failure with the way to `retry`.
+  async #attempt(action, retry) {
+    this.#waiting++;
+    this.element.ariaBusy = true;
+    this.#part(".failure").hidden = true;
+    try {
+      await action();
+    } catch (error) {
+      this.#isSent = false;
+      this.render(); // which puts back a control that the user has moved
+      this.#part(".failure").hidden = false;
+      this.#part(".problem").textContent = capitalised(error.message);
+      this.#part(".retry").hidden = error instanceof Refusal;
+      this.#part(".retry").onclick = retry;
+      if (this.#described) this.#part(".failure").scrollIntoView({ block: "nearest" });
+    } finally {
+      this.element.ariaBusy = --this.#waiting > 0;
+    }
+  }
+
+  // Actions take turns, so that each starts from the result of the last. One that `closes` the
+  // form takes the keyboard's focus back to the words.
+  #act(action, { closes }) {
+    const hadFocus = this.element.contains(document.activeElement);
+    this.#isSent ||= closes;
+    const whole = async () => {
+      await this.loaded;
+      await action();
+      await this.loaded;
+      if (!closes || !this.#described) return;
+      const keepsFocus =
+        this.element.contains(document.activeElement) || document.activeElement === document.body;
+      if (this.#isSent) this.#select(null);
+      if (hadFocus && keepsFocus && !this.#chosen) this.#drawing.focus({ preventScroll: true });
+    };
+    this.#queue = this.#queue.then(() => this.#attempt(whole, () => this.#act(action, { closes })));
+    return tracked(this.#queue);
+  }
+
+  #edit(edits, { closes = true } = {}) {
+    const seen = this.#record;
+    const edit = async () => {
+      const dropped = await editSentence(this.#work, seen, edits);
+      if (!dropped.length) return;
+      say(`What you had set on ${listed(dropped.map(quoted))} no longer applies.`, () => undo());
+    };
+    return this.#act(edit, { closes });
   }
 
   #step(way) {
-    if (this.element.ariaBusy === "true" || !this.#described.options[this.#rank + way - 1]) return;
-    this.#store(this.#rank + way);
-    save();
+    const step = () => {
+      const rank = this.#described.rank + way;
+      const option = this.#described.options[rank - 1];
+      return option && chooseTree(this.#work, this.#record, option.entry, rank);
+    };
+    this.#act(step, { closes: false });
   }
 
   // The first word that is chosen is the dependent, and the second its new head.
   #choose(id) {
-    if (this.#chosen && this.#chosen !== id) {
-      this.#change({ word: this.#chosen, cells: { head: id } });
-    } else this.#select(this.#chosen ? null : id);
+    if (this.#isSent) this.#select(null);
+    if (!this.#chosen) this.#select(id);
+    else if (this.#chosen !== id) this.#edit(this.#editor.edits({ head: id }));
+    else if (this.#editor.edits().length) this.#edit(this.#editor.edits());
+    else this.#select(null);
+  }
+
+  // What was typed for another word is applied first.
+  async #chooseInTable(id) {
+    const typed = id === this.#chosen ? [] : this.#editor.edits();
+    if (typed.length) await this.#edit(typed);
+    if (typed.length && this.#chosen) return; // they were refused
+    this.#select(id);
+    this.#part("[name=head]").focus();
   }
 
   #select(id) {
+    if (id !== this.#chosen || !id) this.#isSent = false;
     this.#chosen = id;
     const { words } = this.#option;
-    const isCorrected = this.#record.entry.corrected.some(([word]) => word === id);
     this.#drawing.mark(id);
-    this.#editor.show(words[id - 1], words, isCorrected);
+    this.#editor.show(words[id - 1], words, this.#described.labels);
   }
 
   #close() {
@@ -177,57 +273,53 @@ export class Card {
     this.#part(".tabulate").ariaExpanded = shown;
   }
 
-  render() {
-    if (!this.#described) return;
-    const { entry, options, suggested } = this.#described;
-    const { words, drawings } = this.#option;
-    const isTree = TREE_VIEWS.includes(this.#view);
-    for (const part of this.element.querySelectorAll(".result")) part.hidden = false;
-    this.#renderNotes();
-    this.#renderSteps(isTree);
-    const describe = (id) => `${id} ${words[id - 1].form}, ${arcName(words[id - 1], words)}`;
-    this.#drawing.show(drawings[this.#view], isTree && describe);
-    fillTable(this.#part("table"), {
-      words,
-      changed: changedWords(options[0].words, words),
-      corrected: entry.corrected,
-      suggested: this.#rank === 1 ? suggested : [],
-      choose: (id) => {
-        this.#select(id);
-        this.#part("[name=head]").focus();
-      },
-      change: (request) => this.#change(request),
-    });
-    this.#select(this.#chosen);
+  // For each word, its old cells: those of tree 1, or from before the last change.
+  get #changes() {
+    const { options, rank, changes } = this.#described;
+    return rank > 1 ? arcChanges(options[0].words, this.#option.words) : (changes?.cells ?? []);
   }
 
-  #renderNotes() {
-    const { entry, comments, problems, suggested } = this.#described;
-    const { doubt } = this.#option;
-    const facts = [
-      entry.id !== null && entry.id !== String(this.#index + 1) && `id ${entry.id}`,
-      doubt !== null && `doubt ${percent(doubt)}`,
-    ];
-    const own = comments.filter((comment) => !SHOWN_ELSEWHERE.test(comment));
-    const lines = [facts.filter(Boolean).join(" · "), ...(entry.spans.length ? [] : own)];
-    this.#part(".comments").textContent = lines.filter(Boolean).join("\n");
+  render() {
+    if (!this.#described) return;
+    const { rank, suggested, problems, changes } = this.#described;
+    const { words, doubt } = this.#option;
+    const { entry } = this.#record;
+    const isTree = TREE_VIEWS.includes(this.#view);
+    for (const part of this.element.querySelectorAll(".result")) part.hidden = false;
+    this.#heading.showDetails(entry, this.#number, this.#described, doubt, this.#wanted.settings);
+    this.#renderSteps(isTree);
+    const describe = (id) => `${id} ${words[id - 1].form}, ${arcName(words[id - 1], words)}`;
+    this.#drawing.show(this.#picture, isTree && describe);
+    fillTable(this.#part("table"), {
+      words,
+      changes: this.#changes,
+      suggested: rank === 1 ? suggested : [],
+      choose: (id) => this.#chooseInTable(id),
+      correct: (word, cells) =>
+        this.#edit([{ type: "cells", word, cells }, ...this.#editor.edits()]),
+    });
+    this.#part(".outcome").hidden = !changes;
+    const isOfMany = "model" in (this.#work.last?.after ?? {});
+    this.#part(".outcome output").textContent = changes && outcome(changes.cells, words, isOfMany);
+    this.#part(".undo").hidden = this.#work.last?.verb === "undid";
     const warnings = problems.slice(0, MOST_WARNINGS).map(capitalised);
     if (problems.length > MOST_WARNINGS) warnings.push("twinarc validate lists the others.");
     this.#part(".warnings").replaceChildren(...warnings.map((text) => make("li", {}, text)));
     this.#part(".again").hidden = !entry.as_is || !suggested.length;
+    this.#select(this.#chosen);
   }
 
   #renderSteps(isTree) {
-    const { entry, options, suggested } = this.#described;
-    const rank = this.#rank;
+    const { options, rank, suggested } = this.#described;
     this.#part(".steps").hidden = rank === 1 && (!isTree || options.length === 1);
-    this.#part(".rank").textContent = treeName(rank, options, entry.as_is);
+    this.#part(".rank").textContent = treeName(rank, options, this.#record.entry.as_is);
     // A button that is really disabled would lose the keyboard's focus.
     this.#part(".previous").ariaDisabled = rank === 1;
     this.#part(".next").ariaDisabled = rank === options.length;
     this.#part(".adopt").hidden = rank === 1;
-    const difference = arcChanges(options[0].words, this.#option.words);
     this.#part(".difference").textContent =
-      rank > 1 ? `Against tree 1: ${difference}` : entry.as_is ? dissent(suggested) : "";
+      rank > 1
+        ? `Against tree 1: ${changeLines(this.#changes, this.#option.words).join(" ")}`
+        : dissent(suggested);
   }
 }

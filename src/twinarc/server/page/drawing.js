@@ -20,7 +20,8 @@ export class Drawing {
     box.onkeydown = (event) => {
       const place = this.#buttons.indexOf(event.target);
       if (place < 0 || event.altKey || event.ctrlKey || event.metaKey) return;
-      const places = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: -1 };
+      const right = box.dir === "rtl" ? -1 : 1;
+      const places = { ArrowLeft: place - right, ArrowRight: place + right, Home: 0, End: -1 };
       if (event.key === "Enter" || event.key === " ") onChoose(this.#moveTo(event.target));
       else if (event.key in places) {
         this.#moveTo(this.#buttons.at(places[event.key] % this.#buttons.length));
@@ -35,16 +36,18 @@ export class Drawing {
     const hadFocus = this.#box.contains(document.activeElement);
     const svg = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
     const words = [...svg.querySelectorAll("[data-word]")];
+    words.sort((a, b) => a.dataset.word - b.dataset.word);
     this.#buttons = describe ? words.map((text) => wordButton(text, describe)) : [];
     // A right-to-left sentence starts at the right, so that is where its box is scrolled to.
-    this.#box.dir = Number(words[0]?.dataset.word) > 1 ? "rtl" : "ltr";
+    const [first, last] = [words[0], words.at(-1)].map((text) => Number(text?.getAttribute("x")));
+    this.#box.dir = first > last ? "rtl" : "ltr";
     this.#box.tabIndex = describe ? -1 : 0;
     find("title", svg).remove(); // its tooltip would cover the words
     this.#box.replaceChildren(svg);
     svg.setAttribute("role", describe ? "group" : "img");
     svg.setAttribute("aria-label", describe ? "Words" : "Graph");
     svg.style.setProperty("--natural", `${svg.getAttribute("width")}px`);
-    this.#moveTo(this.#button(this.#current));
+    this.#moveTo(this.#button(this.#current) ?? this.#buttons.at(-1));
     if (hadFocus) this.focus({ preventScroll: true });
   }
 

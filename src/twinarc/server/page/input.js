@@ -1,23 +1,23 @@
 // Where a source comes from: the text area, the file picker, or a drop. A file's text never
 // enters the text area, so what was typed there stays.
 
+import { open } from "./actions.js";
 import { MAX_BYTES, Refusal } from "./api.js";
+import { directionOf } from "./direction.js";
 import { find } from "./dom.js";
-import { reporting } from "./notices.js";
-import { open } from "./parsing.js";
-import { mayDiscard } from "./work.js";
+import { chosenSettings, modelsLoaded } from "./models.js";
+import { reporting, runJob } from "./notices.js";
+import { library } from "./tab.js";
 
 const TOO_LARGE = "is over the limit of 4 MiB. Split it, or use the command twinarc parse.";
 const LONGEST_PASTE = 100_000; // in characters
 const ARCHIVE = /\.(gz|tgz|bz2|xz|zst|zip|tar|7z)$/i;
 const DOCUMENT = /\.(pdf|docx?|odt|rtf|xlsx?|pptx?|epub)$/i;
-const FIRST_LETTER_IS_RTL = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/u;
 
 const area = find("#text");
 
-// dir="auto" would do this, but takes minutes over a long text.
 function followDirection() {
-  area.dir = FIRST_LETTER_IS_RTL.test(area.value.slice(0, 200)) ? "rtl" : "ltr";
+  area.dir = directionOf(area.value);
 }
 
 export function showText(text) {
@@ -26,7 +26,13 @@ export function showText(text) {
 }
 
 async function openBytes(name, bytes) {
-  if (mayDiscard()) await open({ name, bytes, input: find("#input").value });
+  await modelsLoaded();
+  const source = { name, bytes, input: find("#input").value };
+  await runJob(`Reading ${name || "the text"}…`, (job) =>
+    open(library, source, chosenSettings(), job).catch((error) => {
+      throw error.name === "AbortError" ? error : Object.assign(error, { file: name });
+    }),
+  );
 }
 
 const openText = reporting(async (name, text) => {

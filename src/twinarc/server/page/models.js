@@ -1,18 +1,22 @@
-// The server's models: the picker, and what the chosen one knows.
+// The server's models and their languages: the two pickers, and what each model can do.
 
 import { listModels } from "./api.js";
 import { find } from "./dom.js";
-
-const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
+import { languageName } from "./wording.js";
 
 let listing;
 let loading;
 
 export const graphsOf = (model) => listing?.graphs[model] ?? [];
 export const tasksOf = (model) => listing?.tasks[model] ?? [];
+export const languagesOf = (model) => listing?.languages[model] ?? [];
 export const fillsCells = (model) =>
   tasksOf(model).some((task) => task !== "tokens" && !graphsOf(model).includes(task));
 export const isServed = (model) => Object.hasOwn(listing.tasks, model);
+
+// Work by a model that the server lacks can still be drawn, and compared with another.
+export const viewingSettings = (settings) =>
+  isServed(settings.model) ? settings : { model: listing.default_model, language: null };
 
 // Resolves once the picker is filled. After a failure, the next call asks again.
 export function modelsLoaded() {
@@ -26,25 +30,28 @@ export function modelsLoaded() {
 function fillPicker(loaded) {
   listing = loaded;
   find("#model").replaceChildren(...Object.keys(listing.tasks).map((name) => new Option(name)));
-  showModel(listing.default_model);
+  showSettings({ model: listing.default_model });
 }
 
-function languageName(code) {
-  try {
-    return LANGUAGE_NAMES.of(code);
-  } catch {
-    return code; // a model's card may name its language in any words
-  }
-}
+export const languageOptions = (model) =>
+  languagesOf(model)
+    .map((code) => new Option(languageName(code), code))
+    .sort((a, b) => a.text.localeCompare(b.text));
 
-export function showModel(model) {
+// A language that the model lacks gives way to the automatic choice.
+export function showSettings({ model, language }) {
+  const codes = languagesOf(model);
   find("#model").value = model;
-  const names = (listing?.languages[model] ?? []).map(languageName);
-  find("#languages").textContent = names.length
-    ? `Knows only ${new Intl.ListFormat("en").format(names)}`
+  find("#language").replaceChildren(new Option("Automatic", ""), ...languageOptions(model));
+  find("#language").value = codes.length > 1 && codes.includes(language) ? language : "";
+  find("#language").parentElement.hidden = codes.length < 2;
+  find("#languages").hidden = codes.length > 1;
+  find("#languages").textContent = codes.length
+    ? `Knows only ${languageName(codes[0])}`
     : "Its language is not stated";
-  for (const cell of ["deprel", "upos", "xpos"]) {
-    const labels = listing?.labels[model]?.[cell] ?? [];
-    find(`#${cell}-labels`).replaceChildren(...labels.map((label) => new Option(label)));
-  }
 }
+
+export const chosenSettings = () => ({
+  model: find("#model").value,
+  language: find("#language").value || null,
+});

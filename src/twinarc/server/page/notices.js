@@ -1,12 +1,14 @@
-// What floats over the page, and so is in view wherever it is scrolled: a failure, and progress.
+// What floats over the page, and so is in view wherever it is scrolled: a failure, progress,
+// and what was just done.
 
 import { Refusal } from "./api.js";
-import { capitalised, find } from "./dom.js";
+import { find } from "./dom.js";
+import { capitalised } from "./wording.js";
 
 let running; // the controller of the long job, of which there is at most one
 const unfinished = new Set();
 
-export function showFailure(message, retry) {
+function showFailure(message, retry) {
   find("#alert").hidden = false;
   find("#error").textContent = message;
   find("#retry").hidden = !retry;
@@ -16,6 +18,14 @@ export function showFailure(message, retry) {
 function dismiss() {
   find("#alert").hidden = true;
   find("#error").textContent = "";
+}
+
+// Says what was done, with a button if there is a way to `takeBack`. No message hides it.
+export function say(message = "", takeBack = null) {
+  find("#said").hidden = !message;
+  find("#saying").textContent = message;
+  find("#take-back").hidden = !takeBack;
+  find("#take-back").onclick = takeBack;
 }
 
 // Wraps an action so that its failure is shown, with a retry where that could help.
@@ -67,3 +77,4 @@ export async function runJob(title, action) {
 
 find("#dismiss").onclick = dismiss;
 find("#stop").onclick = stopJob;
+find("#understood").onclick = () => say();

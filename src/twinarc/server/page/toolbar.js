@@ -1,59 +1,54 @@
-// What holds for all sentences: the summary, the view, the size, the order and the search.
+// What holds for all sentences: the summary, the downloads, the view and the size.
 
-import { counted, find } from "./dom.js";
-import { downloadAll } from "./downloads.js";
-import {
-  arrange,
-  discardCards,
-  redraw,
-  restart,
-  revealFirst,
-  showMore,
-  shownCount,
-} from "./list.js";
-import { fillsCells, graphsOf, showModel, tasksOf } from "./models.js";
-import { reporting, stopJob } from "./notices.js";
-import { measureDoubt, parseAgain } from "./parsing.js";
-import { events, isEdited, mayDiscard, replaceWork, save, undo, work } from "./work.js";
+import { find } from "./dom.js";
+import { downloadWork } from "./downloads.js";
+import { fillsCells, graphsOf, isServed, tasksOf, viewingSettings } from "./models.js";
+import { reporting } from "./notices.js";
+import { library, whenChanged } from "./tab.js";
+import { counted } from "./wording.js";
 
-const SETTINGS = ["view", "size", "order", "find"];
-const SETTINGS_KEY = "twinarc-settings";
-const MOST_RESTORED = 100; // cards, each of which is a request
+const isTreebank = ({ records }) => records.some(({ entry }) => entry.as_is);
 
-function origin() {
-  const { records, source, model, complete } = work;
+function origin({ records, source, settings, summary }) {
+  const { model, complete } = settings;
   const asIs = records.filter(({ entry }) => entry.as_is).length;
-  const edited = records.filter(isEdited).length;
   const parts = [
     source.name && `from ${source.name}`,
     !complete && "not all of the input",
     asIs < records.length && `${asIs ? `${records.length - asIs} ` : ""}parsed by ${model}`,
     asIs && `${asIs < records.length ? "the others " : ""}as in the file`,
     asIs && (fillsCells(model) ? `compared with ${model}` : `with graphs by ${model}`),
-    edited && `${edited.toLocaleString("en")} changed by you`,
+    summary.changed && `${summary.changed.toLocaleString("en")} changed by you`,
+    summary.checked && `${summary.checked.toLocaleString("en")} checked`,
   ];
   return parts.filter(Boolean).join(", ");
 }
 
 function summarise() {
+  const work = library.current;
   for (const part of ["#summary", "#tools", "#help"]) find(part).hidden = !work;
+  find("#unserved").hidden = !work || isServed(work.settings.model);
   if (!work) return;
-  find("#status").textContent = counted(work.records.length, "sentence");
-  find("#about").textContent = origin();
-  const isTreebank = work.records.some(({ entry }) => entry.as_is);
-  const hasTrees = tasksOf(work.model).includes("tree");
-  find("#parse-again").hidden = !isTreebank || !fillsCells(work.model);
-  find("#help").hidden = !isTreebank && !hasTrees;
+  find("#unserved").textContent =
+    `This work is by ${work.settings.model}, which the server lacks. Choose a model to go on.`;
+  const count = counted(work.records.length, "sentence");
+  if (find("#status").textContent !== count) find("#status").textContent = count;
+  find("#about").textContent = origin(work);
+  find("#kept").textContent =
+    `${work.failure ? "Not saved" : "Saved"}, ${work.summary.downloaded ? "" : "not "}downloaded`;
+  const hasTrees = tasksOf(viewingSettings(work.settings).model).includes("tree");
+  find("#parse-again").hidden = !isTreebank(work) || !fillsCells(work.settings.model);
+  find("#help").hidden = !isTreebank(work) && !hasTrees;
   find("#order").parentElement.hidden = !hasTrees;
-  find("#undo").ariaDisabled = !work.history.length;
 }
 
-function offerViews() {
-  const [tasks, graphs] = [tasksOf(work.model), graphsOf(work.model)];
-  const isTreebank = work.records[0].entry.as_is;
+function offerViews(work) {
+  if (!work) return;
+  const { model } = viewingSettings(work.settings);
+  const [tasks, graphs] = [tasksOf(model), graphsOf(model)];
   const views = [
-    (tasks.includes("tree") || isTreebank || !graphs.length) && new Option("Tree", "ud"),
-    (tasks.includes("enhanced") || isTreebank) && new Option("Enhanced graph", "enhanced"),
+    (tasks.includes("tree") || isTreebank(work) || !graphs.length) && new Option("Tree", "ud"),
+    (tasks.includes("enhanced") || isTreebank(work)) && new Option("Enhanced graph", "enhanced"),
     ...graphs.map((name) => new Option(`${name.toUpperCase()} graph`, name)),
   ].filter(Boolean);
   const chosen = find("#view").value;
@@ -62,74 +57,16 @@ function offerViews() {
   find("#downloads [value=mrp]").hidden = !graphs.length;
 }
 
-function resize() {
+export function resize() {
   const size = find("#size").value;
   find("#sentences").dataset.size = size;
   find("#sentences").style.setProperty("--zoom", Number(size) || 1);
 }
 
-const sort = reporting(async () => {
-  try {
-    if (find("#order").value === "doubt") await measureDoubt();
-  } catch (error) {
-    find("#order").value = "given";
-    throw error;
-  } finally {
-    restart();
-  }
-});
-
-export function restoreSettings() {
-  const stored = JSON.parse(sessionStorage.getItem(SETTINGS_KEY));
-  if (!stored) return;
-  for (const name of SETTINGS) find(`#${name}`).value = stored[name];
-  resize();
-  restart(Math.min(stored.count, MOST_RESTORED));
-}
-
-window.addEventListener("pagehide", () => {
-  const values = Object.fromEntries(SETTINGS.map((name) => [name, find(`#${name}`).value]));
-  if (work)
-    sessionStorage.setItem(SETTINGS_KEY, JSON.stringify({ ...values, count: shownCount() }));
-});
-
-events.addEventListener("update", summarise);
-events.addEventListener("append", arrange);
-events.addEventListener("replace", () => {
-  summarise();
-  discardCards();
-  if (work) {
-    showModel(work.model);
-    offerViews();
-    // A treebank has no doubt to sort by until it is compared with this model.
-    if (work.records.some(({ entry }) => entry.doubt === null)) find("#order").value = "given";
-  }
-  arrange();
-});
-events.addEventListener("open", () => {
-  find("#find").value = "";
-  restart();
-  revealFirst();
-});
-
-find("#view").onchange = redraw;
+library.watch(summarise);
+whenChanged((work) => `${work.settings.model} ${isTreebank(work)}`, offerViews);
 find("#size").onchange = resize;
-find("#order").onchange = sort;
-find("#find").oninput = () => restart();
-find("#more").onclick = showMore;
-find("#undo").onclick = undo;
-find("#parse-again").onclick = reporting(parseAgain);
-find("#clear").onclick = () => {
-  if (!mayDiscard()) return;
-  stopJob();
-  replaceWork(null);
-  save();
-};
 for (const button of document.querySelectorAll("#downloads button")) {
-  button.onclick = reporting(() => downloadAll(button.value));
+  button.onclick = reporting(() => downloadWork(library.current, button.value));
 }
-document.addEventListener("keydown", (event) => {
-  const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
-  if (isUndo && !event.target.matches("input, textarea")) undo();
-});
 resize();

@@ -1,0 +1,45 @@
+"""What a change did to a sentence on the web page, word by word."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from twinarc.document import Sentence, Word
+from twinarc.hand_marks import TAG_CELLS
+
+Cells = dict[str, object]
+
+
+def compare(
+    sentence: Sentence, previous: Sequence[Sentence]
+) -> tuple[Sentence, list[Cells | None]]:
+    """The sentence with the cells that its words had in ``previous``, and those that differ.
+
+    A new word has ``None`` for the second. An old head that is gone is ``None`` too.
+    """
+    old = [word for each in previous for word in each.words]
+    old_forms, new_forms = ([word.form for word in own] for own in (old, sentence.words))
+    blocks = SequenceMatcher(None, old_forms, new_forms, autojunk=False).get_matching_blocks()
+    sources = {j + n + 1: old[i + n] for i, j, size in blocks for n in range(size)}
+    new_ids = {word: number for number, word in sources.items()}
+
+    def moved_head(word: Word) -> int | None:
+        return new_ids.get(word.parent) if word.parent else word.head
+
+    before = sentence.copy()
+    changes: list[Cells | None] = []
+    for word in before.words:
+        source = sources.get(word.id)
+        if source is None:
+            word.head = word.deprel = None
+            changes.append(None)
+            continue
+        cells: Cells = {cell: getattr(source, cell) for cell in (*TAG_CELLS, "deprel")}
+        cells["head"] = moved_head(source)
+        changes.append({cell: own for cell, own in cells.items() if own != getattr(word, cell)})
+        for cell, value in cells.items():
+            setattr(word, cell, value)
+    for word in before.words:
+        word.confidence = None
+    return before, changes
