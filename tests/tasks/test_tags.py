@@ -19,7 +19,7 @@ class Torn:
 
 def tagged(line, **options):
     task, batch = (
-        TagTask.learn(TaskData("tags", TREEBANK, None, {})),
+        TagTask.learn(TaskData("tags", TREEBANK, {})),
         Batch.of(sentences_of(rows(line))),
     )
     scores = task.scores(Encoded(batch, np.zeros((2, 1), np.float32), None), Torn())

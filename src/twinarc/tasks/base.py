@@ -6,19 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Literal, Self, TypeVar, cast
 
 import msgspec
 import numpy as np
 
 from twinarc.arrays import Array, Backend, Bools, Floats, Ints
 from twinarc.batch import Batch
+from twinarc.decode import Decoder
 from twinarc.document import Sentence, Word
 from twinarc.errors import ModelError
 from twinarc.graph import Graph
-
-if TYPE_CHECKING:
-    from twinarc.settings.training import Settings
 
 UD = "ud"  # the framework of treebanks, and the name of one that is given none
 NO_TARGET = -100  # adds no loss: the root, padding, and what is not annotated
@@ -61,12 +59,19 @@ class Encoded:
 
 @dataclass(frozen=True)
 class TaskData:
-    """What a task learns its labels from. ``tasks`` has those that were learned before it."""
+    """What a task learns its labels from. ``tasks`` has those that were learned before it.
+
+    The last four fields are the settings that a task needs. ``reads_pos`` says that the tree's
+    network is given POS tags, and ``lexicon`` is the path of a word list, if there is one.
+    """
 
     name: str
     sentences: Sequence[Sentence]
-    settings: Settings
     tasks: Mapping[str, BaseTask]
+    decoder: Decoder = "chu-liu-edmonds"
+    objective: Literal["log-probability", "probability"] = "log-probability"
+    reads_pos: bool = False
+    lexicon: str = ""
 
     @cached_property
     def words(self) -> list[Word]:

@@ -22,7 +22,7 @@ def sentence_of(*words):
 
 
 def learned(sentences):
-    return EnhancedTask.learn(TaskData("enhanced", sentences, None, {"tree": None}))
+    return EnhancedTask.learn(TaskData("enhanced", sentences, {"tree": None}))
 
 
 def test_lexical_labels_become_placeholders_and_come_back():

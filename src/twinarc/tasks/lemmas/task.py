@@ -68,7 +68,7 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
     def learn(cls, data: TaskData) -> LemmaTask | None:
         if not (task := cls.of_scripts(data.words)):
             return None
-        path, tags = data.settings.lemmas.lexicon, {word.upos for word in data.words}
+        path, tags = data.lexicon, {word.upos for word in data.words}
         lexicon = read_lexicon(TextFile(Path(path).expanduser()), tags) if path else ()
         return replace(task, dictionary=Dictionary.learn(data.words, lexicon, "tags" in data.tasks))
 

@@ -55,11 +55,11 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
 
     @classmethod
     def learn(cls, data: TaskData) -> TreeTask | None:
-        words, settings = data.words, data.settings
+        words = data.words
         if not any(word.head for word in words):
             return None
-        pos = inventory(word.upos for word in words) if settings.context.pos_width else ()
-        if settings.context.pos_width and not pos:
+        pos = inventory(word.upos for word in words) if data.reads_pos else ()
+        if data.reads_pos and not pos:
             message = "no word has a UPOS tag to feed the parser. Set context.pos_width=0."
             raise InputError(message, data.sentences[0].source)
         # The root's label is spelled as in the treebank, which outside UD may be ROOT.
@@ -68,7 +68,7 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
         relations = rooted_inventory((word.deprel for word in words if word.head), root)
         tags = data.tasks.get("tags")
         counts = TreeCounts.learn(data.sentences) if tags and "upos" in tags.cell_labels() else None
-        return cls(relations, settings.tree.decoder, settings.tree.objective, pos, counts=counts)
+        return cls(relations, data.decoder, data.objective, pos, counts=counts)
 
     def extended(self, learned: TreeTask) -> TreeTask:
         """Only outputs grow: a tag that is new to the model stays unknown as an input."""

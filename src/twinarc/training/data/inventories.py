@@ -20,9 +20,18 @@ from twinarc.training.data.training_data import TrainingData
 def learn_tasks(data: TrainingData) -> dict[str, Task]:
     """The wanted tasks that the treebank annotates, and one for each graph."""
     tasks: dict[str, Task] = {}
+    settings = data.settings
     for name, kind in TREEBANK_TASKS.items() if data.treebanks else ():
-        own = TaskData(name, data.treebank_sentences, data.settings, tasks)
-        if name in data.settings.tasks and (task := kind.learn(own)):
+        own = TaskData(
+            name,
+            data.treebank_sentences,
+            tasks,
+            decoder=settings.tree.decoder,
+            objective=settings.tree.objective,
+            reads_pos=settings.context.pos_width > 0,
+            lexicon=settings.lemmas.lexicon,
+        )
+        if name in settings.tasks and (task := kind.learn(own)):
             tasks[name] = task
     return with_graph_tasks(tasks, data)
 
@@ -30,7 +39,7 @@ def learn_tasks(data: TrainingData) -> dict[str, Task]:
 def with_graph_tasks(treebank_tasks: Mapping[str, Task], data: TrainingData) -> dict[str, Task]:
     tasks = dict(treebank_tasks)
     for name in (name for name in data.data if name not in data.treebanks):
-        own = TaskData(name, data.sentences[name], data.settings, tasks)
+        own = TaskData(name, data.sentences[name], tasks)
         tasks[name] = next(filter(None, (kind.learn(own) for kind in GRAPH_TASKS)))
     return tasks
 
