@@ -28,7 +28,7 @@ def build_network(
     settings: Settings,
     treebanks: int = 0,
 ) -> Network:
-    torch.manual_seed(settings.seed)
+    _seed_weights(settings)
     encoder = pooler = reader = None
     width, levels = 0, settings.reader.lstm_layers if settings.graph.multi_level else 1
     if transformer is not None:
@@ -49,7 +49,7 @@ def build_network(
 def build_segmenter(
     task: SegmentationTask, settings: Settings, treebanks: int = 0
 ) -> SegmenterNetwork:
-    torch.manual_seed(settings.seed)
+    _seed_weights(settings)
     classes = task.word_classes.count if task.word_classes else 0
     return SegmenterNetwork(
         known_features=len(task.features),
@@ -57,6 +57,11 @@ def build_segmenter(
         settings=settings.segmenter,
         treebanks=treebanks,
     )
+
+
+def _seed_weights(settings: Settings) -> None:
+    """Weights are drawn on the CPU. ``torch.manual_seed`` would also reseed the caller's GPUs."""
+    torch.default_generator.manual_seed(settings.seed)
 
 
 def _head(task: Task, width: int, levels: int, settings: Settings) -> Head:

@@ -14,6 +14,7 @@ from twinarc.model.card import score_rows, size
 from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, SUPPLIER_FOLDER, ModelFolder
 from twinarc.model.language_codes import english_names
 from twinarc.model.spec import TOKENS
+from twinarc.nn.gpu_memory import explaining_gpu_memory
 from twinarc.settings.training import Settings
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.training.data.corpus import Corpus, Split
@@ -30,6 +31,10 @@ from twinarc.training.run.starting import resumed_run, started_run
 from twinarc.training.stages.network_setup import network_stage
 from twinarc.training.stages.segmenter_setup import segmenter_stage
 from twinarc.views.tables import table
+
+_MEMORY_ADVICE = (
+    "Free some and add --resume, or start again with --overwrite and a lower training.batch_pieces."
+)
 
 
 def train(
@@ -66,7 +71,8 @@ def train(
             machine.processes.wait_for_all()
             run = Run.open(out)
             _announce(run, training_data, machine, reporter)
-            _train_stages(run, training_data, machine, reporter)
+            with explaining_gpu_memory(_MEMORY_ADVICE):
+                _train_stages(run, training_data, machine, reporter)
         if export and first and run.is_exported():
             reporter.message(f"{out} is finished. `twinarc export` would write it again.")
         elif export and first:
