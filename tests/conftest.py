@@ -120,6 +120,17 @@ def bilingual(bilingual_model):
 
 
 @pytest.fixture(scope="session")
+def bilingual_site(shared_folder, bilingual_model):
+    """A folder that, on the path, installs that model as the pack ``two``."""
+
+    def install(folder):
+        wheel = twinarc_output("package", bilingual_model, "-o", folder, "--name", "two")
+        shutil.unpack_archive(wheel.strip(), folder, "zip")
+
+    return shared_folder("two-site", install)
+
+
+@pytest.fixture(scope="session")
 def english():
     return twinarc.load("en", threads=1)
 

@@ -43,7 +43,7 @@ def load(
 
     The default is ``en``, which leaves foreign text to an installed pack that has its language.
     By default the parser predicts all of the model's ``tasks``, on every core. Neither
-    ``threads`` nor ``batch_size``, the most sentences in one batch, changes a result.
+    ``threads`` nor ``batch_size``, the most sentences in one batch, changes a result on a CPU.
     ``supplier`` replaces the model that gives a graph model its tokens and POS tags, and
     ``decoder`` the tree's decoder, ``"chu-liu-edmonds"`` or ``"eisner"``. ``device`` may be
     ``"cuda"`` or ``"cuda:N"``, which needs torch. ``exceptions`` is a TOML file, or a mapping,

@@ -259,12 +259,12 @@ def test_twinarcs_tokens_replace_those_that_spacy_has_no_rules_for(language):
 
 
 @pytest.mark.skipif("multi" not in installed_packs(), reason="multi is not installed")
-@pytest.mark.parametrize("language", ["zh", "xx"])
+@pytest.mark.parametrize("language", ["zh", "xx", "en"])
 def test_chinese_is_parsed_in_words(language):
     nlp, text = spacy.blank(language), "我们昨天参观了博物馆。孩子们都很高兴。"
     nlp.add_pipe("twinarc")
     expected = twinarc.load("multi", threads=1)(text)
-    assert texts(nlp(text)) == [word.form for word in expected.words]
+    assert [(t.text, t.pos_) for t in nlp(text)] == [(w.form, w.upos) for w in expected.words]
     assert {"昨天", "参观"} < set(texts(nlp(text)))
 
 
@@ -397,3 +397,14 @@ def test_a_language_that_the_model_lacks_gets_a_warning():
     nlp.add_pipe("twinarc")
     with pytest.warns(UserWarning, match="'pl', which twinarc's model en does not have"):
         assert nlp("Ala ma kota.").has_annotation("DEP")
+
+
+def test_foreign_text_goes_to_a_pack_unless_a_model_is_named(bilingual_site, monkeypatch):
+    text = "Der Lehrer sucht den Hund, weil er ihn seit gestern nicht mehr gesehen hat."
+    monkeypatch.syspath_prepend(bilingual_site)
+    expected = [(w.form, w.xpos) for w in twinarc.load("two", language="de")(text).words]
+    german, english = pipeline().pipe([text, TEXT])
+    assert [(token.text, token.tag_) for token in german] == expected
+    assert english[1].lemma_ == "give"
+    with pytest.warns(UserWarning, match=r"another language \(de\)"):
+        assert [(token.text, token.tag_) for token in pipeline(model="en")(text)] != expected

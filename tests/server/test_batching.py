@@ -21,6 +21,9 @@ class HeldParser:
         self.holding, self.release = threading.Event(), threading.Event()
         self._parser = parser
 
+    def in_language(self, _):
+        return self
+
     def pipe(self, texts, **keywords):
         self.batches.append([text.strip() for text in texts])
         if HOLD in self.batches[-1]:

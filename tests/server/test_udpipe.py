@@ -95,6 +95,17 @@ def test_conllu_is_the_default_input_and_keeps_its_other_cells(client):
     )
 
 
+def test_new_heads_leave_no_stale_cells(client):
+    given = rows(
+        "1 Dogs dog NOUN _ _ 0 root 0:root A=b|Confidence=0.999",
+        "2 bark bark VERB _ _ 1 nsubj 1:nsubj Confidence=0.999",
+    )
+    assert processed(client, given, parser="") == rows(
+        "1 Dogs dog NOUN _ _ 2 nsubj 2:nsubj A=b", "2 bark bark VERB _ _ 0 root 0:root"
+    )
+    assert processed(client, given) == given
+
+
 def test_spaces_are_recorded_so_that_the_text_comes_back(client, tmp_path):
     text = " \tI didn't  go.\r\n\r\nThey\u2028left\xa0early."
     result = processed(client, text, **EVERYTHING)

@@ -66,7 +66,7 @@ class ForeignText:
                 forms = item["form"].values()
                 for header, words in zip(item.headers, item.packing.slices, strict=True):
                     if not (obeys_comments and header.comment(LANGUAGE_KEY) is not None):
-                        sample += f"{' '.join(forms[words])}\n"
+                        sample += f"{header.comment('text') or ' '.join(forms[words])}\n"
             if len(sample) >= _SAMPLE or len(opening) >= _MOST_HELD:
                 break
         return opening, sample[:_SAMPLE]

@@ -10,6 +10,9 @@ from torch import Tensor, nn
 
 from twinarc.arrays import Array
 from twinarc.backends.dense import DenseBackend
+from twinarc.nn.gpu_memory import explaining_gpu_memory
+
+_MEMORY_ADVICE = "Try a lower --batch-size, fewer --threads or processes, or --device cpu."
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class TorchBackend(DenseBackend):
     def run_dense(self, network: str, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         part = self._parts[network]
         device = next(part.module.parameters()).device
-        with torch.inference_mode():
+        with torch.inference_mode(), explaining_gpu_memory(_MEMORY_ADVICE):
             result = part.module(*(torch.as_tensor(inputs[n], device=device) for n in part.inputs))
         tensors = result if isinstance(result, tuple) else (result,)
         return {name: t.cpu().numpy() for name, t in zip(part.outputs, tensors, strict=True)}

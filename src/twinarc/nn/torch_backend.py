@@ -7,6 +7,7 @@ import torch
 from twinarc.errors import UsageError
 from twinarc.model.folder import ModelFolder
 from twinarc.nn.building import build_segmenter
+from twinarc.nn.gpu_memory import explaining_gpu_memory
 from twinarc.nn.parts import Part, TorchBackend
 from twinarc.nn.recovery import inherit, rebuilt_network
 from twinarc.settings.training import stored_settings
@@ -33,6 +34,7 @@ def torch_backend(
             inherit(parts, folder)
         if spec.tasks:
             parts |= rebuilt_network(folder, spec.tasks, settings).parts()
-    for part in parts.values():
-        part.module.eval().to(device)
+    with explaining_gpu_memory("The model does not fit. Free some, or use --device cpu."):
+        for part in parts.values():
+            part.module.eval().to(device)
     return TorchBackend(parts, batch_size)

@@ -10,6 +10,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 import twinarc
+from twinarc.model.languages import AUTO
 from twinarc.parser import Parser
 from twinarc.server import json_api, page_api, schema, udpipe
 from twinarc.server.access import Access
@@ -34,7 +35,9 @@ def create_app(
     batcher = Batcher(max(parser.threads for parser in parsers.values()), short_answers)
     app.include_router(json_api.routes(models, batcher))
     app.include_router(udpipe.routes(models, batcher))
-    app.include_router(page_api.routes(models, batcher))
+    # The page names its model, and corrects a sentence at a time, so no text may go to a pack.
+    named = Models({name: parser.in_language(AUTO) for name, parser in parsers.items()})
+    app.include_router(page_api.routes(named, batcher))
     for kind in (twinarc.TwinarcError, Busy, HTTPException, Exception):
         app.add_exception_handler(kind, refuse)
     described = app.openapi() | {"components": schema.components()}

@@ -22,7 +22,7 @@ from twinarc.model.spec import UD
 from twinarc.server import schema
 from twinarc.server.batching import Batcher, Job, PipeArguments, all_notices
 from twinarc.server.guard import MAX_BODY_BYTES
-from twinarc.server.models import Models
+from twinarc.server.models import Attribution, Models
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views import svg
 
@@ -85,7 +85,8 @@ def _job(asked: schema.ParseRequest, models: Models) -> Job:
             raise UsageError('CoNLL-U cannot hold drawings. Use "output": "json".')
         tasks = tuple(task for task in tasks if task not in parser.spec.graph_tasks) or tasks
     drawn = partial(_drawings, tasks=tasks) if asked.drawings else None
-    write = _conllu if asked.output == "conllu" else partial(_json, name, drawn)
+    attribution = Attribution.of(name, parser.spec)
+    write = _conllu if asked.output == "conllu" else partial(_json, attribution, drawn)
     options = asked.confidence, asked.k_best, asked.keep
     arguments = PipeArguments(
         asked.input, tasks, *options, asked.language or models.language(wanted)
@@ -98,10 +99,12 @@ def _conllu(document: Document) -> bytes:
 
 
 def _json(
-    model: str, drawings: Callable[[Sentence], Iterable[schema.Drawing]] | None, document: Document
+    attribution: Attribution,
+    drawings: Callable[[Sentence], Iterable[schema.Drawing]] | None,
+    document: Document,
 ) -> bytes:
     # A sentence at a time: this JSON is some forty times as long as its text.
-    reply = io.BytesIO()
+    reply, model = io.BytesIO(), attribution.for_document(document).name
     reply.write(b'{"model":%b,"sentences":[' % msgspec.json.encode(model))
     for number, sentence in enumerate(document.sentences):
         drawn = {"drawings": list(drawings(sentence))} if drawings else {}

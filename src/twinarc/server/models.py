@@ -4,14 +4,46 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
 
+from twinarc.document import Document
 from twinarc.errors import UsageError
-from twinarc.model.languages import chosen_language, language_names
+from twinarc.model.defaults import pack_languages
+from twinarc.model.folder import ModelFolder
+from twinarc.model.languages import AUTO, chosen_language, language_names
 from twinarc.model.spec import ModelSpec
 from twinarc.parser import Parser
 
+_URL = re.compile(r"https?://[^\s)]+")
 _TREEBANK = re.compile(r"UD_(\w+)-(\w+)")
 _UDPIPE_RELEASE = re.compile(r"-ud(-[0-9.]+){0,2}$")  # as in english-ewt-ud-2.15-241121
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """The model that a reply names, with its languages and the links among its credits."""
+
+    name: str
+    languages: tuple[str, ...]
+    links: list[str]
+
+    @classmethod
+    def of(cls, name: str, spec: ModelSpec) -> Attribution:
+        return cls(name, spec.languages, _URL.findall(" ".join(spec.card.credits)))
+
+    def for_document(self, document: Document) -> Attribution:
+        """This one or, if the model left the text to a pack, the pack's."""
+        for sentence in document.sentences if self.languages else ():
+            if sentence.model_language not in (None, *self.languages):
+                return _pack_attribution(sentence.model_language)
+        return self
+
+
+@cache
+def _pack_attribution(language: str) -> Attribution:
+    name = pack_languages()[language]
+    return Attribution.of(name, ModelFolder.open(name).spec)
 
 
 class Models:
@@ -30,8 +62,11 @@ class Models:
         return name, self.parsers[name]
 
     def language(self, wanted: str | None) -> str | None:
-        """The language that a name such as ``german`` chooses in a model of several."""
-        return self._named(wanted)[1]
+        """The language that a name such as ``german`` chooses in a model of several.
+
+        Any other name gives ``auto``, which keeps the text with that model, and from a pack.
+        """
+        return self._named(wanted)[1] or (AUTO if wanted else None)
 
     def _named(self, wanted: str | None) -> tuple[str, str | None]:
         wanted = wanted or self.default

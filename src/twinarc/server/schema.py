@@ -147,6 +147,7 @@ class Processed(Struct):
     model: str
     acknowledgements: list[str]
     result: str
+    notices: list[str] | UnsetType = UNSET  # UDPipe has no such key, so it comes only with some
 
 
 def components() -> dict[str, Any]:

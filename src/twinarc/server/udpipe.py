@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from functools import partial
@@ -19,8 +18,9 @@ from twinarc.model.spec import TOKENS
 from twinarc.parser import Parser
 from twinarc.server import forms, schema
 from twinarc.server import udpipe_formats as formats
-from twinarc.server.batching import Batcher, Job, PipeArguments
-from twinarc.server.models import Models
+from twinarc.server.batching import Batcher, Job, PipeArguments, all_notices
+from twinarc.server.json_api import notice_header
+from twinarc.server.models import Attribution, Models
 
 _STEP_TASKS = {"tokenizer": (TOKENS,), "tagger": ("tags", "lemmas"), "parser": ("tree",)}
 _INPUTS: dict[str, InputKind] = {
@@ -29,7 +29,6 @@ _INPUTS: dict[str, InputKind] = {
     "vertical": "tokens",
     "generic_tokenizer": "text",
 }
-_URL = re.compile(r"https?://[^\s)]+")
 
 
 def routes(models: Models, batcher: Batcher) -> APIRouter:
@@ -55,7 +54,8 @@ def routes(models: Models, batcher: Batcher) -> APIRouter:
         job = await asyncio.to_thread(
             lambda: _job(forms.parameters(query, content_type, body), models)
         )
-        return Response(await batcher.run(job), media_type="application/json")
+        result = await batcher.run(job)
+        return Response(result, 200, notice_header(job.notices), "application/json")
 
     for method in ("GET", "POST"):
         add = partial(router.add_api_route, methods=[method])
@@ -80,16 +80,14 @@ def _job(parameters: Mapping[str, str], models: Models) -> Job:
     given: str | Document = formats.without_last_comments(text) if kind == "conllu" else text
     if kind == "tokens":
         given = formats.read_words(text, vertical=input_format == "vertical")
-    links = _URL.findall(" ".join(parser.spec.card.credits))
-    write = partial(_reply, name, links, kind, layout, _writer(parameters))
+    write = partial(_reply, Attribution.of(name, parser.spec), kind, layout, _writer(parameters))
     language = models.language(parameters.get("model"))
     arguments = PipeArguments(kind, _tasks(parameters, parser), language=language)
     return Job(parser, arguments, given, len(text), write)
 
 
 def _reply(
-    model: str,
-    links: list[str],
+    attribution: Attribution,
     kind: InputKind,
     layout: list[str],
     writer: formats.Writer,
@@ -100,7 +98,9 @@ def _reply(
     if kind != "conllu" and document.sentences:
         document.sentences[0].comments.insert(0, "# newdoc")
     result = "".join(writer(document))
-    return msgspec.json.encode(schema.Processed(model, links, result))
+    model = attribution.for_document(document)
+    notices = all_notices(document) or msgspec.UNSET
+    return msgspec.json.encode(schema.Processed(model.name, model.links, result, notices))
 
 
 def _input_format(parameters: Mapping[str, str]) -> tuple[str, list[str]]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from twinarc.engine.loading import load_engine
 from twinarc.errors import UsageError
 from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import InputKind
@@ -47,7 +46,7 @@ def label_text(
     parser = segmenter = load(teacher, threads=settings.machine.threads or None)
     if not parser.spec.segmentation:
         models.append(ModelFolder.open(settings.supplier))
-        segmenter = Parser(load_engine(models[-1]), threads=1)
+        segmenter = load(settings.supplier, threads=1)
     return Labeller(parser, segmenter, models, folder, reporter).label(files, kind)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Mapping
 from typing import Annotated
 
 import typer
@@ -60,9 +61,11 @@ def serve(
     named = _by_name(models or [DEFAULT_MODEL, SEMANTIC_MODEL, *multilingual])
     warnings.simplefilter("ignore", Notice)  # each client is told of its own
     with listen(host, port) as listener:
+        # Loaded by no name, the default leaves foreign text to a pack.
+        sources: Mapping[str, str | None] = named if models else {**named, DEFAULT_MODEL: None}
         parsers = {
             name: load(model, threads=threads, exceptions=exceptions)
-            for name, model in named.items()
+            for name, model in sources.items()
         }
         with Workers(max(parser.threads for parser in parsers.values()) - 1) as workers:
             run(create_app(parsers, workers.answers, access=access), listener)

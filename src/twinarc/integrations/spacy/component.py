@@ -11,7 +11,7 @@ from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch, raise_error
 
-from twinarc.document import Document, Sentence, Word
+from twinarc.document import Document, Sentence, Token, Word
 from twinarc.errors import UsageError
 from twinarc.formats.files import StrPath
 from twinarc.integrations.spacy.chunks import chunk_ranges, mark_as_parsed
@@ -85,8 +85,8 @@ class Component(ModelUser):
         cuts = list(self._segment(docs))
         docs = list(map(self._with_fitting_tokens, docs, cuts))
         split = list(map(_sentences, docs, cuts))
-        forms = map(_forms, split)
-        parsed = list(self._parser.pipe(forms, tasks=tasks or None, confidence=self._confidence))
+        given = map(_as_document, split)
+        parsed = list(self._parser.pipe(given, tasks=tasks or None, confidence=self._confidence))
         for doc, sentences, document in zip(docs, split, parsed, strict=True):
             _annotate(doc, sentences, document, tasks)
             if "tree" in tasks or "enhanced" in tasks:
@@ -104,25 +104,32 @@ class Component(ModelUser):
                     "words. Give the pipeline a word segmenter, or name a model with tokens."
                 )
             return (Document([]) for _ in docs)
-        is_own = isinstance(self._nlp.tokenizer, Tokenizer)
+        may_recut = self._lacks_any_rules() or self._leaves_text_to_packs()
+        may_recut &= not isinstance(self._nlp.tokenizer, Tokenizer)
         texts = (
-            "" if is_own and doc.has_annotation("SENT_START", require_complete=True) else doc.text
+            doc.text
+            if may_recut or not doc.has_annotation("SENT_START", require_complete=True)
+            else ""
             for doc in docs
         )
         return self._parser.pipe(texts, tasks=TOKENS)
 
     def _with_fitting_tokens(self, doc: Doc, cut: Document) -> Doc:
         """The ``Doc``, or a copy with twinarc's tokens if spaCy has no rules for its text."""
-        if not any(map(self._lacks_rules, cut.sentences)) or doc.has_annotation("DEP"):
+        if not (cut.sentences and (self._lacks_any_rules() or self._went_to_pack(cut))):
             return doc
-        if not has_default_tokens(doc, self._nlp):
+        if doc.has_annotation("DEP") or not has_default_tokens(doc, self._nlp):
             return doc
         words = [span for sentence in cut.sentences for span in word_spans(sentence)]
         is_same = words == list(map(token_offsets, word_tokens(doc)))
         return doc if is_same else with_tokens(doc, words)
 
-    def _lacks_rules(self, sentence: Sentence) -> bool:
-        """Whether the pipeline's tokenizer knows nothing of a sentence's language."""
+    def _went_to_pack(self, cut: Document) -> bool:
+        own = (None, *self._parser.languages)
+        return any(sentence.model_language not in own for sentence in cut.sentences)
+
+    def _lacks_any_rules(self) -> bool:
+        """Whether the pipeline's tokenizer knows the words of no language."""
         return cuts_characters(self._nlp) or self._nlp.lang in NO_LANGUAGE
 
 
@@ -172,10 +179,19 @@ def _sentences(doc: Doc, cut: Document) -> list[Span]:
     return [doc[start:end] for start, end in pairwise([*starts, len(doc)])]
 
 
-def _forms(sentences: list[Span]) -> list[list[str]]:
-    """A merged token may hold a line break, and a sentence may be all whitespace."""
-    words = filter(None, map(word_tokens, sentences))
-    return [[" ".join(token.text.split()) for token in tokens] for tokens in words]
+def _as_document(sentences: list[Span]) -> Document:
+    """The sentences that have words, each with its text, by which its language is told."""
+    given = []
+    for sentence in sentences:
+        forms = [_one_line(token.text) for token in word_tokens(sentence)]
+        if tokens := [Token(form, [Word(id, form)]) for id, form in enumerate(forms, 1)]:
+            given.append(Sentence(tokens, [f"# text = {_one_line(sentence.text)}"]))
+    return Document(given)
+
+
+def _one_line(text: str) -> str:
+    """A sentence or a merged token may hold a line break."""
+    return " ".join(text.split())
 
 
 def _annotate(doc: Doc, sentences: list[Span], parsed: Document, tasks: list[str]) -> None:

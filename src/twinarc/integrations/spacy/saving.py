@@ -47,8 +47,15 @@ class ModelUser:
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("_parser", "_place")}
 
+    def _leaves_text_to_packs(self) -> bool:
+        """Whether this is twinarc's default model, which was named by no one."""
+        is_default = self._name == _BY_LANGUAGE and self._model == DEFAULT_MODEL
+        return is_default and self._language in (AUTO, "en")
+
     @cached_property
     def _parser(self) -> Parser:
+        if self._leaves_text_to_packs():
+            return load(tasks=self._tasks, threads=self._threads)
         parser = load(self._folder(), tasks=self._tasks, threads=self._threads)
         if self._language == AUTO or not parser.languages:
             return parser
