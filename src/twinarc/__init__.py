@@ -9,7 +9,7 @@
 from twinarc import startup  # noqa: F401  (first, so that Ctrl-C during the other imports is quiet)
 from twinarc.api import load, read
 from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
-from twinarc.errors import InputError, ModelError, TwinarcError, UsageError
+from twinarc.errors import InputError, ModelError, Notice, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
 from twinarc.parser import Parser
 from twinarc.phrases import Modifier, Triple
@@ -30,6 +30,7 @@ __all__ = [
     "ModelError",
     "Modifier",
     "Node",
+    "Notice",
     "Parser",
     "Phrase",
     "Query",

@@ -17,10 +17,12 @@ class Naive(SegmentationTask, frozen=True, dict=True):
     """Scores by rule: each sign is a token, and each of ``ends`` ends a sentence."""
 
     cuts_everywhere: bool = False
+    cuts_signs: bool = True
     ends: str = ".!?"
 
     def inputs(self, characters):
         sign = ~np.array([chr(code).isalnum() for code in characters.folded], bool)
+        sign &= self.cuts_signs
         scores = np.full((len(characters), len(Decision)), -2.0)
         scores[sign | np.roll(sign, -1) | self.cuts_everywhere, Decision.TOKEN] = 2
         scores[np.isin(characters.folded, list(map(ord, self.ends))), Decision.SENTENCE] = 2

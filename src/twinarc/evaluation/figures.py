@@ -15,7 +15,7 @@ from twinarc.formats.graph_files import read_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.inputs import RAW_KINDS, InputKind, recognised
 from twinarc.formats.treebanks import read_treebank
-from twinarc.model.defaults import default_model
+from twinarc.model.defaults import graph_model
 from twinarc.model.spec import TREE, UD
 from twinarc.parser import Parser
 from twinarc.tasks.graphs.enhanced import ENHANCED
@@ -39,8 +39,7 @@ class FigureBuilder:
     threshold: float
     everything: bool
     model: str | None
-    load: Callable[[str], Parser]
-    language: str | None = None
+    load: Callable[[str | None], Parser]
     summary: str = ""
 
     def figures(self, file: TextFile, other: TextFile | None = None) -> Iterator[Figure]:
@@ -58,7 +57,7 @@ class FigureBuilder:
 
     @cached_property
     def _parser(self) -> Parser:
-        return self.load(self.model or default_model(self.framework, self.language))
+        return self.load(self.model or graph_model(self.framework))
 
     def _sentences(self, file: TextFile, kind: InputKind) -> Iterator[Sentence]:
         found: Iterable[Sentence]

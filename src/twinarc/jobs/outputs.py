@@ -31,8 +31,7 @@ from twinarc.formats.sentence_writers import (
 from twinarc.formats.signatures import FORMATS
 from twinarc.formats.word_tables import require_parquet
 from twinarc.graph import UCCA, Graph
-from twinarc.model.defaults import SEMANTIC_MODEL, default_model, graph_name
-from twinarc.model.folder import DEFAULT_MODEL
+from twinarc.model.defaults import SEMANTIC_MODEL, graph_model, graph_name
 from twinarc.model.spec import UD, ModelSpec
 from twinarc.tasks.graphs.enhanced import ENHANCED
 
@@ -75,15 +74,10 @@ class OutputPlan(NamedTuple):
         write_graphs(_writable(graphs, kind, on_error) if on_error else graphs, kind, out)
 
 
-def model_for(
-    out: str, output: Output | None, framework: str | None, language: str | None = None
-) -> str | None:
+def model_for(out: str, output: Output | None, framework: str | None) -> str | None:
     """The installed model that predicts what is to be written, or ``None`` for the default."""
     only_graphs = (output or (extension(out) and output_kind(out))) in get_args(GraphOutput)
-    if only_graphs and framework is None:
-        return SEMANTIC_MODEL
-    model = default_model(framework, language)
-    return None if model == DEFAULT_MODEL else model
+    return SEMANTIC_MODEL if only_graphs and framework is None else graph_model(framework)
 
 
 def plan_output(

@@ -16,10 +16,14 @@ MULTI_LANGUAGES = "cs da de en es fi fr hr id it ja ko nl no pt ro ru sv tr vi z
 INSTALL_MULTI = how_to_install(MULTILINGUAL_MODEL)
 
 
+def graph_model(framework: str | None) -> str | None:
+    """The model for a semantic graph. PAS and PSD go to it too, and it says why it lacks them."""
+    return SEMANTIC_MODEL if (framework or "").lower() in (DM, UCCA, *LICENSED_FRAMEWORKS) else None
+
+
 def default_model(framework: str | None, language: str | None = None) -> str:
-    """PAS and PSD go to the model of graphs too, which says why it lacks them."""
-    if (framework or "").lower() in (DM, UCCA, *LICENSED_FRAMEWORKS):
-        return SEMANTIC_MODEL
+    if model := graph_model(framework):
+        return model
     if language is None:
         return DEFAULT_MODEL
     if found := model_of_language(language):

@@ -7,12 +7,10 @@ import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
@@ -25,6 +23,7 @@ from twinarc.jobs.executors import in_order
 from twinarc.jobs.shards import Shard
 
 from support import twinarc_error, twinarc_output
+from support.ray import ray_environment
 
 ray = pytest.importorskip("ray")
 psutil = pytest.importorskip("psutil")  # Ray brings it
@@ -35,22 +34,7 @@ PARSE = ["parse", "--model", "en-fast", "--ray"]
 
 @pytest.fixture(scope="module", autouse=True)
 def environment():
-    # Ray's sockets need a shorter path than pytest's, and it writes a token into HOME.
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        mock.patch.dict(
-            os.environ,
-            HOME=folder,
-            RAY_TMPDIR=folder,
-            # No node, command or client may look for an address or credentials elsewhere.
-            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
-            RAY_USAGE_STATS_ENABLED="0",
-            AWS_EC2_METADATA_DISABLED="true",
-            AWS_DEFAULT_REGION="us-east-1",
-            AWS_ACCESS_KEY_ID="dummy",
-            AWS_SECRET_ACCESS_KEY="dummy-secret",
-        ),
-    ):
+    with ray_environment():
         yield
 
 

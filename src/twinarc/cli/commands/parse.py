@@ -125,7 +125,7 @@ def parse(
         check_paths(inputs, out)
     target = STANDARD_STREAM if ray else out
     parser = load(
-        model_for(target, output, framework, language) if model is None else model,
+        model_for(target, output, framework) if model is None else model,
         tasks=tasks,
         threads=threads,
         batch_size=batch_size,

@@ -111,7 +111,6 @@ def show(
         everything,
         model,
         partial(load, threads=threads, supplier=supplier, exceptions=exceptions, language=language),
-        language,
     )
     title = text or " and ".join(each.name for each in files)
     write_figures(builder.figures(*files), title, medium, out)

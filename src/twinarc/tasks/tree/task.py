@@ -135,7 +135,8 @@ class TreeTask(BaseTask, frozen=True, dict=True, tag="tree"):
 
     def decode(self, scores: EdgeScores, batch: Batch, options: Options = PLAIN) -> Batch:
         trees = self.rank(scores, batch, options)
-        if options.confidence or options.k_best or options.renewed:
+        has_old_trees = any(header.trees for header in batch.headers)
+        if options.confidence or options.k_best or options.renewed or has_old_trees:
             return adopt_trees(trees, batch, self.calibration, options)
         deprels = Column(trees.relations, self.relations)
         return batch.with_columns({"head": Column.of_heads(trees.heads), "deprel": deprels})

@@ -1,0 +1,46 @@
+"""What belonged to a tree does not outlast it."""
+
+import pytest
+
+import twinarc
+
+from support import rows
+
+WRONG = rows(
+    *("# confidence = 0.999", "# rank = 2"),
+    "1 Dogs dog NOUN _ _ 0 root 0:root Confidence=0.999|Mine=1",
+    "2 bark bark VERB _ _ 1 nsubj 1:nsubj Confidence=0.999",
+)
+
+
+def test_deps_is_made_again_and_the_confidence_removed(english):
+    (sentence,) = english(WRONG, input="conllu", tasks="tags,tree").sentences
+    assert [(w.head, w.deps, w.misc) for w in sentence.words] == [
+        (2, "2:nsubj", "Mine=1"),
+        (0, "0:root", None),
+    ]
+    assert sentence.comments == []
+    assert sentence.notices == [
+        "the tree has changed, so its confidence was removed.",
+        "the tree has changed, so DEPS was made again.",
+    ]
+
+
+def test_a_model_with_no_enhanced_graph_removes_deps_and_empty_nodes(toy_parser):
+    given = rows("1 cats _ _ _ _ 1 odd 1.1:obj", "1.1 _ _ _ _ _ _ _ 0:root")
+    (sentence,) = toy_parser(given, input="conllu", tasks="tree").sentences
+    assert (sentence.words[0].deps, sentence.empty_nodes) == (None, [])
+    assert "DEPS was removed" in sentence.notices[0]
+
+
+@pytest.mark.parametrize("tasks", ["tags,tree", "lemmas"])
+def test_cells_stay_where_the_tree_does(english, tasks):
+    parsed = english("Dogs bark.", confidence=True)
+    parsed.words[0].deps = "2:nsubj:mine"
+    given = twinarc.Document(parsed.sentences)
+    assert english(given, tasks=tasks).to_conllu() == given.to_conllu()
+
+
+def test_a_new_confidence_takes_the_old_one_s_place(english):
+    (sentence,) = english(WRONG, input="conllu", confidence=True).sentences
+    assert sentence.confidence not in (None, 0.999)

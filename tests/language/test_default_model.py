@@ -1,0 +1,64 @@
+"""With no model named, foreign text goes to an installed pack."""
+
+import json
+import pickle
+import warnings
+
+import pytest
+
+import twinarc
+from twinarc.model import defaults
+from twinarc.model.folder import ModelFolder
+
+from support import run_twinarc
+
+GERMAN = "Der Hund hat gestern im Garten gespielt."
+ENGLISH = "The committee met on Monday, and agreed to publish the report in the spring."
+FRENCH = "Nous avons mangé du poisson au bord de la rivière."
+
+
+@pytest.fixture(autouse=True)
+def pack(monkeypatch, bilingual_model):
+    specs = {str(bilingual_model): ModelFolder.open(bilingual_model).spec}
+    monkeypatch.setattr(defaults, "_pack_specs", lambda: specs)
+
+
+@pytest.fixture(scope="module")
+def default():
+    return twinarc.load(threads=1)
+
+
+def test_each_document_gets_the_model_that_has_its_language(default, english, bilingual):
+    with warnings.catch_warnings(action="error"):
+        found = list(default.pipe([ENGLISH, GERMAN, ENGLISH]))
+    assert found == [english(ENGLISH), bilingual(GERMAN), english(ENGLISH)]
+    assert pickle.loads(pickle.dumps(default))(GERMAN) == found[1]
+
+
+def test_given_words_go_there_too(default, bilingual):
+    assert default([GERMAN.split()]) == bilingual([GERMAN.split()])
+
+
+@pytest.mark.parametrize(
+    "parse",
+    [
+        lambda default: default(FRENCH),
+        lambda default: default(GERMAN, language="en"),
+        lambda _: twinarc.load("en")(GERMAN),
+    ],
+    ids=["no pack has it", "a language is named", "a model is named"],
+)
+def test_otherwise_there_is_a_notice(default, parse):
+    with pytest.warns(twinarc.Notice, match="another language"):
+        document = parse(default)
+    assert len(document.notices) == 1
+    assert document.sentences[0].language == "en"
+
+
+@pytest.mark.parametrize("command", ["parse", "show"])
+def test_the_commands_do_the_same(command, tmp_path):
+    path = tmp_path / "reviews.jsonl"
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in (ENGLISH, GERMAN)))
+    given = [path] if command == "parse" else ["--text", GERMAN]
+    assert run_twinarc(command, *given).stderr == b""
+    assert b"another language (de)" in run_twinarc(command, *given, "-m", "en").stderr
