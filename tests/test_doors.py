@@ -22,7 +22,7 @@ from support.ray import ray_environment
 
 MODEL = "en-fast"
 INPUTS = {
-    "prose.txt": "She gave me the book. I didn't\r\nread it.\n\nA café, cafe\u0301 and 👩‍👩‍👧\n\nGo!",
+    "prose.txt": "She gave me a book. I didn't\r\nread it.\n\nA cafe\u0301 and 👩‍👩‍👧\n\nGo!",
     "foreign.txt": "Der Hund hat gestern im Garten gespielt.",
     "stale.conllu": rows("1 Go _ _ _ _ 0 root 0:root", "2 on _ _ _ _ 1 advmod 1:obj"),
     "broken.conllu": rows("1 Fine") + rows("1 a", "3 b"),

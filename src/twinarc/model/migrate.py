@@ -6,6 +6,7 @@ migration goes by what a task holds, and not by the format's number.
 
 from __future__ import annotations
 
+from collections import ChainMap, defaultdict
 from typing import Any
 
 import msgspec
@@ -13,8 +14,12 @@ import msgspec
 from twinarc.decode.ucca import BARE_ROOT, sibling_categories
 from twinarc.tasks.lemmas.dictionary import Dictionary
 from twinarc.tasks.lemmas.edit_scripts import EditScript
+from twinarc.tasks.lemmas.endings import ending_of
 
 Json = dict[str, Any]
+
+_COMMON_SCRIPTS = 150  # of those that need no ending, the others would be tried on every word
+_EVEN_COUNT = 200  # so large that shorter endings have no say
 
 
 class _Task(msgspec.Struct):
@@ -57,17 +62,25 @@ def _any_siblings(ucca: Json) -> Json:
 def _lemma_dictionary(lemmas: Json) -> Json:
     """Format 1 had a classifier and a list of lemmas.
 
-    Its dictionary proposes whatever a script makes of a form, and prefers a lemma of the list.
+    Its dictionary proposes whatever a script makes of a form, and prefers a lemma of the list,
+    with or without a capital.
     """
-    endings: dict[str, dict[str, int]] = {}
-    for script in map(EditScript._make, lemmas["scripts"]):
-        for start in range(len(script.old_suffix) + 1):
-            endings.setdefault(script.old_suffix[start:], {})["\t".join(script[1:])] = 1
-    casings = dict.fromkeys((script[0] for script in lemmas["scripts"]), 1)
+    known, scripts = lemmas["known"], list(map(EditScript._make, lemmas["scripts"]))
+    counts: dict[str, dict[str, int]] = defaultdict(dict)  # by the ending that an edit needs
+    for rank, script in enumerate(scripts):
+        if script.old_suffix or rank < _COMMON_SCRIPTS:
+            counts[ending_of(script.old_suffix)]["\t".join(script[1:])] = _EVEN_COUNT
+    suffixes = {suffix[start:] for suffix in counts for start in range(len(suffix) + 1)}
+    # Every edit that fits an ending is as likely as any other, so the classifier decides.
+    endings = {
+        ending: dict(ChainMap(*(counts[ending[start:]] for start in range(len(ending) + 1))))
+        for ending in sorted(suffixes)
+    }
+    casings = dict.fromkeys((script.casing for script in scripts), 1)
     dictionary = Dictionary(
         tagged=False,
         forms={},
-        lemmas={"": dict.fromkeys(lemmas["known"], 0)},
+        lemmas={"": dict.fromkeys([*known, *map(str.capitalize, known)], 0)},
         endings={"+": endings},
         edits={},
         casings={f"   {capitals}": casings for capitals in ("lower", "title", "upper", "mixed")},

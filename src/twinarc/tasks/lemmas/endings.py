@@ -64,9 +64,14 @@ def _is_mixed(edits: Counter[str]) -> bool:
     return max(edits.values()) < 0.995 * edits.total()
 
 
+def ending_of(form: str) -> str:
+    """As much of a form's end as is ever counted."""
+    return form[-_LONGEST_ENDING:].translate(_ONE_DIGIT)
+
+
 def longest_ending(endings: Mapping[str, object], form: str) -> str:
     """The form's longest ending that was counted. Forms that share it have the same chances."""
-    tail = form[-_LONGEST_ENDING:].translate(_ONE_DIGIT)
+    tail = ending_of(form)
     start = len(tail)
     while start and tail[start - 1 :] in endings:
         start -= 1
