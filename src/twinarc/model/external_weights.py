@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from twinarc.model.protobuf import read_fields
+
 # From onnx.proto: in each message, the numbers of the fields that may lead to a tensor.
 _FIELDS = {
     "model": {7: "graph", 25: "function"},
@@ -14,21 +16,18 @@ _FIELDS = {
 _EXTERNAL_DATA = 13  # a tensor's field, which must give the other file under the key "location"
 
 
-def has_external_weights(data: bytes, message: str = "model") -> bool:
-    """Whether a serialised message holds such a tensor. Raises ``ValueError`` if it is damaged."""
-    if b"location" not in data:  # so that nearly every model is spared the import and the walk
-        return False
-    from google.protobuf import empty_pb2, unknown_fields  # type: ignore[import-untyped]
-    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+def has_external_weights(data: bytes) -> bool:
+    """Whether a serialised model holds such a tensor. Raises ``ValueError`` if it is damaged."""
+    return b"location" in data and _has_external(memoryview(data), "model")  # few need the walk
 
-    try:
-        fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(data))
-    except DecodeError as error:
-        raise ValueError(error) from None
+
+def _has_external(data: memoryview, message: str) -> bool:
+    fields = read_fields(data)
     if message == "tensor":
-        return any(field.field_number == _EXTERNAL_DATA for field in fields)
+        return _EXTERNAL_DATA in fields
     return any(
-        has_external_weights(field.data, inner)
-        for field in fields
-        if (inner := _FIELDS[message].get(field.field_number)) and isinstance(field.data, bytes)
+        _has_external(value, inner)
+        for number, inner in _FIELDS[message].items()
+        for value in fields[number]
+        if isinstance(value, memoryview)
     )

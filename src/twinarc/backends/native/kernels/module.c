@@ -1,0 +1,261 @@
+// The kernels as a Python module, on the stable ABI. _kernels.pyi has their signatures.
+//
+// Each function checks its arrays against each other, and then works without the interpreter's
+// lock. The first argument is what `kind` returned.
+#include "arguments.h"
+
+#include <stdlib.h>
+
+#define UNLOCKED(call, work)                                                                       \
+    if (!(call).failed) {                                                                          \
+        PyThreadState *thread = PyEval_SaveThread();                                               \
+        work;                                                                                      \
+        PyEval_RestoreThread(thread);                                                              \
+    }
+
+static const char CAPSULE[] = "twinarc kernels";
+
+static int to_kernels(PyObject *capsule, const Kernels **kernels) {
+    return (*kernels = PyCapsule_GetPointer(capsule, CAPSULE)) != NULL;
+}
+
+// What sentences.h asks for. The caller frees it.
+static float *scratch_for(Call *call, Size width, Sentences sentences) {
+    if (call->failed)
+        return NULL;
+    Size vectors = round_up(width, WIDEST_VECTOR) + round_up(sentences.longest, WIDEST_VECTOR);
+    float *scratch = aligned_alloc(LINE, (size_t)vectors * WIDEST_VECTOR * sizeof(float));
+    if ((call->failed = !scratch))
+        PyErr_NoMemory();
+    return scratch;
+}
+
+static PyObject *py_kind(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *name;
+    if (!PyArg_ParseTuple(args, "s", &name))
+        return NULL;
+    const Kernels *kernels = kernels_named(name);
+    return kernels ? PyCapsule_New((void *)kernels, CAPSULE, NULL) : Py_NewRef(Py_None);
+}
+
+static PyObject *py_bytes_to_line(PyObject *Py_UNUSED(module), PyObject *array) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(array, &view, PyBUF_SIMPLE) < 0)
+        return NULL;
+    const size_t gap = -(uintptr_t)view.buf % LINE;
+    PyBuffer_Release(&view);
+    return PyLong_FromSize_t(gap);
+}
+
+static PyObject *py_pack(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *matrix_array, *levels_array, *sums_array;
+    if (!PyArg_ParseTuple(args, "OOO", &matrix_array, &levels_array, &sums_array))
+        return NULL;
+    Call call = {0};
+    Matrix plain = any_matrix(&call, matrix_array, INT8, READ);
+    require(&call, plain.rows > 0 && plain.rows <= MOST_INPUTS, "a layer's size is out of range");
+    Size padded = round_up(plain.columns, BLOCK);
+    int8_t *levels = vector(&call, levels_array, INT8, WRITE, padded * round_up(plain.rows, LINE));
+    int32_t *sums = vector(&call, sums_array, INT32, WRITE, padded);
+    bool fits = true;
+    UNLOCKED(call, fits = pack(plain, levels, sums));
+    require(&call, fits, "a weight has more than 7 bits");
+    return end_call(&call);
+}
+
+static PyObject *py_product(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *x, *layer, *residual, *out;
+    int activation;
+    if (!PyArg_ParseTuple(args, "O&OOiOO", to_kernels, &kernels, &x, &layer, &activation, &residual,
+                          &out))
+        return NULL;
+    Call call = {0};
+    require(&call, activation >= 0 && activation < ACTIVATIONS, "no such activation");
+    Product p = {.weights = weights(&call, layer), .activation = (Activation)activation};
+    p.x = quantized(&call, x, READ, -1, p.weights.inputs);
+    const Size rows = p.x.levels.rows, outputs = p.weights.outputs;
+    if (PyTuple_Check(out)) {
+        p.quantized = quantized(&call, out, WRITE, rows, outputs);
+        require(&call, p.quantized.step > 0 && residual == Py_None,
+                "levels need a fixed step, and take no residual");
+    } else {
+        p.floats = matrix(&call, out, FLOAT32, WRITE, rows, outputs);
+        if (residual != Py_None)
+            p.residual = matrix(&call, residual, FLOAT32, READ, rows, outputs);
+    }
+    UNLOCKED(call, kernels->product(&p));
+    return end_call(&call);
+}
+
+static PyObject *py_quantize(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *x_array, *out_fields;
+    if (!PyArg_ParseTuple(args, "O&OO", to_kernels, &kernels, &x_array, &out_fields))
+        return NULL;
+    Call call = {0};
+    Matrix x = any_matrix(&call, x_array, FLOAT32, READ);
+    Quantized out = quantized(&call, out_fields, WRITE, x.rows, x.columns);
+    UNLOCKED(call, kernels->quantize(x, out));
+    return end_call(&call);
+}
+
+static PyObject *py_quantize_neighbours(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *x_array, *before_array, *after_array, *out_fields;
+    Size dilation;
+    if (!PyArg_ParseTuple(args, "O&OOOnO", to_kernels, &kernels, &x_array, &before_array,
+                          &after_array, &dilation, &out_fields))
+        return NULL;
+    Call call = {0};
+    require(&call, dilation > 0, "a dilation is not positive");
+    Matrix x = any_matrix(&call, x_array, FLOAT32, READ);
+    const int64_t *before = vector(&call, before_array, INT64, READ, x.rows);
+    const int64_t *after = vector(&call, after_array, INT64, READ, x.rows);
+    Quantized out = quantized(&call, out_fields, WRITE, x.rows, 3 * x.columns);
+    UNLOCKED(call, kernels->quantize_neighbours(x, before, after, dilation, out));
+    return end_call(&call);
+}
+
+static PyObject *py_layer_norm(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *x_array, *gain_array, *bias_array, *out_fields;
+    float epsilon;
+    if (!PyArg_ParseTuple(args, "O&OOOfO", to_kernels, &kernels, &x_array, &gain_array, &bias_array,
+                          &epsilon, &out_fields))
+        return NULL;
+    Call call = {0};
+    Matrix x = any_matrix(&call, x_array, FLOAT32, WRITE);
+    const float *gain = vector(&call, gain_array, FLOAT32, READ, x.columns);
+    const float *bias = vector(&call, bias_array, FLOAT32, READ, x.columns);
+    Quantized out = {0};
+    if (out_fields != Py_None)
+        out = quantized(&call, out_fields, WRITE, x.rows, x.columns);
+    UNLOCKED(call, kernels->layer_norm(x, gain, bias, epsilon, out));
+    return end_call(&call);
+}
+
+static PyObject *py_look_up(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *table_array, *scales_array, *indices_array, *out_array;
+    int bytes, add;
+    if (!PyArg_ParseTuple(args, "O&OpOOpO", to_kernels, &kernels, &table_array, &bytes,
+                          &scales_array, &indices_array, &add, &out_array))
+        return NULL;
+    Call call = {0};
+    Matrix table = any_matrix(&call, table_array, bytes ? INT8 : FLOAT32, READ);
+    const float *scales = vector(&call, scales_array, FLOAT32, READ, table.rows);
+    Matrix chosen = indices(&call, indices_array, table.rows);
+    Matrix out =
+        matrix(&call, out_array, FLOAT32, WRITE, chosen.rows, chosen.columns * table.columns);
+    UNLOCKED(call, kernels->look_up(table, bytes, scales, chosen, add, out));
+    return end_call(&call);
+}
+
+static PyObject *py_add_scaled(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *x_array, *total_array;
+    float factor;
+    if (!PyArg_ParseTuple(args, "O&OfO", to_kernels, &kernels, &x_array, &factor, &total_array))
+        return NULL;
+    Call call = {0};
+    Matrix x = any_matrix(&call, x_array, FLOAT32, READ);
+    Matrix total = matrix(&call, total_array, FLOAT32, WRITE, x.rows, x.columns);
+    UNLOCKED(call, kernels->add_scaled(x, factor, total));
+    return end_call(&call);
+}
+
+static PyObject *py_add_row_products(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *vectors_array, *matrices_array, *total_array;
+    if (!PyArg_ParseTuple(args, "O&OOO", to_kernels, &kernels, &vectors_array, &matrices_array,
+                          &total_array))
+        return NULL;
+    Call call = {0};
+    Matrix vectors = any_matrix(&call, vectors_array, FLOAT32, READ);
+    Matrix total = any_matrix(&call, total_array, FLOAT32, WRITE);
+    require(&call, total.rows == vectors.rows, "a matrix has the wrong shape");
+    Matrix matrices =
+        matrix(&call, matrices_array, FLOAT32, READ, total.rows, vectors.columns * total.columns);
+    UNLOCKED(call, kernels->add_row_products(vectors, matrices, total));
+    return end_call(&call);
+}
+
+static PyObject *py_attend(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *queries_array, *keys_array, *values_array, *offsets, *out_array;
+    Size heads;
+    float scale;
+    if (!PyArg_ParseTuple(args, "O&OOOOnfO", to_kernels, &kernels, &queries_array, &keys_array,
+                          &values_array, &offsets, &heads, &scale, &out_array))
+        return NULL;
+    Call call = {0};
+    Matrix queries = any_matrix(&call, queries_array, FLOAT32, READ);
+    Matrix keys = matrix(&call, keys_array, FLOAT32, READ, queries.rows, queries.columns);
+    Matrix values = any_matrix(&call, values_array, FLOAT32, READ);
+    require(&call, values.rows == queries.rows, "a matrix has the wrong shape");
+    require(&call, heads > 0 && keys.columns % heads == 0 && values.columns % heads == 0,
+            "the heads do not divide the width");
+    Matrix out = matrix(&call, out_array, FLOAT32, WRITE, values.rows, values.columns);
+    Sentences spans = sentences(&call, offsets, queries.rows);
+    float *scratch = scratch_for(&call, keys.columns, spans);
+    UNLOCKED(call, kernels->attend(queries, keys, values, spans, heads, scale, scratch, out));
+    free(scratch);
+    return end_call(&call);
+}
+
+static PyObject *py_pair_products(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *left_array, *right_array, *offsets, *out_array;
+    float scale;
+    if (!PyArg_ParseTuple(args, "O&OOOfO", to_kernels, &kernels, &left_array, &right_array,
+                          &offsets, &scale, &out_array))
+        return NULL;
+    Call call = {0};
+    Matrix left = any_matrix(&call, left_array, FLOAT32, READ);
+    Matrix right = matrix(&call, right_array, FLOAT32, READ, left.rows, left.columns);
+    Sentences spans = sentences(&call, offsets, left.rows);
+    float *out = vector(&call, out_array, FLOAT32, WRITE, spans.pairs);
+    float *scratch = scratch_for(&call, left.columns, spans);
+    UNLOCKED(call, kernels->pair_products(left, right, spans, scale, scratch, out));
+    free(scratch);
+    return end_call(&call);
+}
+
+static PyObject *py_add_softmax(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *logits_array, *offsets, *total_array;
+    float log_weight;
+    if (!PyArg_ParseTuple(args, "O&OOfO", to_kernels, &kernels, &logits_array, &offsets,
+                          &log_weight, &total_array))
+        return NULL;
+    Call call = {0};
+    Sentences spans = sentences(&call, offsets, -1);
+    const float *logits = vector(&call, logits_array, FLOAT32, READ, spans.pairs);
+    float *total = vector(&call, total_array, FLOAT32, WRITE, spans.pairs);
+    UNLOCKED(call, kernels->add_softmax(logits, spans, log_weight, total));
+    return end_call(&call);
+}
+
+static PyMethodDef functions[] = {
+    {"kind", py_kind, METH_VARARGS, NULL},
+    {"bytes_to_line", py_bytes_to_line, METH_O, NULL},
+    {"pack", py_pack, METH_VARARGS, NULL},
+    {"product", py_product, METH_VARARGS, NULL},
+    {"quantize", py_quantize, METH_VARARGS, NULL},
+    {"quantize_neighbours", py_quantize_neighbours, METH_VARARGS, NULL},
+    {"layer_norm", py_layer_norm, METH_VARARGS, NULL},
+    {"look_up", py_look_up, METH_VARARGS, NULL},
+    {"add_scaled", py_add_scaled, METH_VARARGS, NULL},
+    {"add_row_products", py_add_row_products, METH_VARARGS, NULL},
+    {"attend", py_attend, METH_VARARGS, NULL},
+    {"pair_products", py_pair_products, METH_VARARGS, NULL},
+    {"add_softmax", py_add_softmax, METH_VARARGS, NULL},
+    {0},
+};
+
+PyMODINIT_FUNC PyInit__kernels(void) {
+    static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_kernels",
+                                 .m_methods = functions};
+    return PyModuleDef_Init(&module);
+}

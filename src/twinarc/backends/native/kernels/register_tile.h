@@ -1,0 +1,90 @@
+// The inner product in vector registers: a few rows of bytes times a few blocks of weights.
+#pragma once
+
+#include "vectors.h"
+
+// As many sums as the registers hold.
+#if LANES == 16
+enum { REGISTER_ROWS = 6, TILE_BLOCKS = 4 };
+#elif defined(VNNI)
+enum { REGISTER_ROWS = 6, TILE_BLOCKS = 1 };
+#else
+enum { REGISTER_ROWS = 4, TILE_BLOCKS = 1 };
+#endif
+enum { TILE_COLUMNS = TILE_BLOCKS * BLOCK, BLOCK_VECTORS = BLOCK / LANES };
+
+typedef struct {
+    const uint8_t *x;
+    const int8_t *weights;
+    const int8_t *upcoming; // a block of weights to fetch into the cache meanwhile
+    Size x_stride, block_stride, inputs;
+    int32_t (*sums)[TILE_COLUMNS];
+} Tile;
+
+// Add four products of bytes to each lane. It is assembly because GCC would otherwise copy every
+// sum to another register at each step.
+INLINE Ints add_products(Ints sums, Ints x, Ints weights) {
+#if defined(VNNI) && LANES == 16
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(x), "v"(weights));
+#elif defined(VNNI)
+    __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(x), "x"(weights));
+#else
+    Ints fours = VECTOR(madd_epi16)(VECTOR(maddubs_epi16)(x, weights), VECTOR(set1_epi16)(1));
+    __asm__("vpaddd %1, %0, %0" : "+v"(sums) : "v"(fours));
+#endif
+    return sums;
+}
+
+// `rows` and `blocks` are constants, so the loops over them unroll and the sums stay in registers.
+INLINE void multiply_fixed(const Tile *tile, int rows, int blocks) {
+    const int vectors = blocks * BLOCK_VECTORS;
+    Ints sums[REGISTER_ROWS][TILE_COLUMNS / LANES];
+    UNROLLED for (int row = 0; row < rows; row++) {
+        UNROLLED for (int v = 0; v < vectors; v++) { sums[row][v] = WHOLE(setzero)(); }
+    }
+    Size input = 0;
+    do {
+        Ints weights[TILE_COLUMNS / LANES];
+        UNROLLED for (int v = 0; v < vectors; v++) {
+            const int8_t *block = tile->weights + v / BLOCK_VECTORS * tile->block_stride;
+            weights[v] = load_ints(block + input * BLOCK + v % BLOCK_VECTORS * LANES * GROUP);
+        }
+        __builtin_prefetch(tile->upcoming + input * BLOCK, 0, 2);
+        UNROLLED for (int row = 0; row < rows; row++) {
+            int32_t group;
+            memcpy(&group, tile->x + row * tile->x_stride + input, GROUP);
+            Ints x = VECTOR(set1_epi32)(group);
+            UNROLLED for (int v = 0; v < vectors; v++) {
+                sums[row][v] = add_products(sums[row][v], x, weights[v]);
+            }
+        }
+    } while ((input += GROUP) < tile->inputs);
+    int32_t (*out)[TILE_COLUMNS] = tile->sums;
+    UNROLLED for (int row = 0; row < rows; row++) {
+        UNROLLED for (int v = 0; v < vectors; v++) {
+            store_ints(out[row] + v * LANES, sums[row][v]);
+        }
+    }
+}
+
+INLINE void multiply_rows(const Tile *tile, int rows, Size blocks) {
+    UNROLLED for (int count = 1; count <= TILE_BLOCKS; count++) {
+        if (blocks == count)
+            multiply_fixed(tile, rows, count);
+    }
+}
+
+// Fill the sums of the first few of `rows` rows, and return how many that was.
+static __attribute__((noinline)) Size multiply_in_registers(const Tile *tile, Size rows,
+                                                            Size blocks) {
+    if (rows >= REGISTER_ROWS) {
+        multiply_rows(tile, REGISTER_ROWS, blocks);
+        return REGISTER_ROWS;
+    }
+    if (rows >= 3) {
+        multiply_rows(tile, 3, blocks);
+        return 3;
+    }
+    multiply_rows(tile, 1, blocks);
+    return 1;
+}
