@@ -10,7 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 SPACY = "spaCy"
 WARM_UP = 20
@@ -36,29 +36,40 @@ def median_seconds(model: str, texts: list[str]) -> float:
     return statistics.median(times[WARM_UP:])
 
 
-def main() -> None:
+def compare(entries: Mapping[str, tuple[Sequence[str], str]], treebank: str, rounds: int) -> None:
+    """Print the table. Each entry is a Python's command line and a model; the first is the peer."""
     import twinarc
 
+    sentences = twinarc.read(treebank).sentences
+    texts = list(dict.fromkeys(s.text for s in sentences if 5 <= len(s.words) <= 12))[:500]
+    best = dict.fromkeys(entries, float("inf"))
+    for _ in range(rounds):
+        for name, (python, model) in entries.items():
+            line = [*python, __file__, "--time", model]
+            printed = subprocess.check_output(line, input=json.dumps(texts), text=True)
+            best[name] = min(best[name], float(printed))
+    peer = next(iter(entries))
+    print(f"{len(texts)} sentences, best of {rounds} rounds\n")
+    print(f"| | Median call | Of the time of {peer} |\n|---|--:|--:|")
+    for name, seconds in best.items():
+        print(f"| {name} | {seconds * 1000:.2f} ms | {seconds / best[peer]:.2f} |")
+
+
+def compare_with_spacy(
+    models: Sequence[str], spacy_python: str, treebank: str, rounds: int
+) -> None:
+    ours = {model: ([sys.executable], model) for model in models}
+    compare({SPACY: ([spacy_python], SPACY)} | ours, treebank, rounds)
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebank", help="CoNLL-U, whose sentences of 5 to 12 words are used")
     parser.add_argument("--spacy-python", required=True, help="a Python with en_core_web_sm")
     parser.add_argument("--models", nargs="+", default=["en", "en-fast"])
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-
-    sentences = twinarc.read(options.treebank).sentences
-    texts = list(dict.fromkeys(s.text for s in sentences if 5 <= len(s.words) <= 12))[:500]
-    pythons = {SPACY: options.spacy_python} | dict.fromkeys(options.models, sys.executable)
-    best = dict.fromkeys(pythons, float("inf"))
-    for _ in range(options.rounds):
-        for model, python in pythons.items():
-            line = [python, __file__, "--time", model]
-            printed = subprocess.check_output(line, input=json.dumps(texts), text=True)
-            best[model] = min(best[model], float(printed))
-    print(f"{len(texts)} sentences, best of {options.rounds} rounds\n")
-    print("| | Median call | Of spaCy's time |\n|---|--:|--:|")
-    for model, seconds in best.items():
-        print(f"| {model} | {seconds * 1000:.2f} ms | {seconds / best[SPACY]:.2f} |")
+    compare_with_spacy(options.models, options.spacy_python, options.treebank, options.rounds)
 
 
 if __name__ == "__main__":
