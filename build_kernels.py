@@ -40,7 +40,7 @@ def has_kernels() -> bool:
 
 
 def build(library: Path) -> None:
-    """Raises ``OSError`` or ``CalledProcessError`` if the compiler is missing or fails."""
+    """Raises ``OSError`` if the compiler is missing or fails."""
     compiler = shlex.split(os.environ.get("CC") or "cc")
     compiler += [*_FLAGS.split(), *shlex.split(os.environ.get("CFLAGS", ""))]
     units = {
@@ -55,10 +55,15 @@ def build(library: Path) -> None:
         objects = [Path(folder, f"{name}.o") for name in units]
         for target, (source, *flags) in zip(objects, units.values(), strict=True):
             source_path = PACKAGE / "kernels" / source
-            subprocess.run([*compiler, *flags, "-c", source_path, "-o", target], check=True)
+            _run([*compiler, *flags, "-c", source_path, "-o", target])
         linked = Path(folder, LIBRARY)
-        subprocess.run([*compiler, "-shared", *objects, "-lm", "-o", linked], check=True)
+        _run([*compiler, "-shared", *objects, "-lm", "-o", linked])
         linked.replace(library)  # a running program keeps the old file
+
+
+def _run(command: list[str | Path]) -> None:
+    if subprocess.run(command, check=False).returncode:
+        raise OSError(f"the compiler {command[0]!r} failed")
 
 
 if __name__ == "__main__":
@@ -70,5 +75,5 @@ if __name__ == "__main__":
         sys.exit()
     try:
         build(folder / LIBRARY)
-    except (OSError, subprocess.CalledProcessError) as error:
+    except OSError as error:
         sys.exit(f"The kernels were not built: {error}")

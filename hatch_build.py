@@ -2,7 +2,6 @@
 
 import runpy
 import shutil
-import subprocess
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -21,7 +20,7 @@ class KernelsHook(BuildHookInterface):
         library = Path(kernels["PACKAGE"] if editable else self._folder, kernels["LIBRARY"])
         try:
             kernels["build"](library)
-        except (OSError, subprocess.CalledProcessError) as error:
+        except OSError as error:
             self.app.display_warning(f"No kernels, so twinarc will use ONNX Runtime: {error}")
             return
         if not editable:

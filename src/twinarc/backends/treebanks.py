@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -14,6 +15,12 @@ from twinarc.tasks.tree.task import LABEL_NETWORK
 _ROWS_PER_RUN = 512
 _TAKE_THE_NUMBER = ("shapes", "classes")
 _OUTPUTS = {"lemma": "scripts", "deprel": "relations"}  # a tag's output has its cell's name
+
+
+@runtime_checkable
+class _Narrowable(Protocol):
+    def keeping(self, columns: Mapping[str, Mapping[str, Ints]]) -> Backend | None:
+        """A backend that computes only these columns, by network and output, if there is one."""
 
 
 class TreebankBackend:
@@ -33,6 +40,8 @@ class TreebankBackend:
             }
             for task, cells in (rows or {}).items()
         }
+        if isinstance(backend, _Narrowable) and (narrow := backend.keeping(self._rows)):
+            self._backend, self._rows = narrow, {}
 
     def run(
         self, network: str, inputs: Mapping[str, Array], offsets: Ints | None = None

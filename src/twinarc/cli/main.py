@@ -14,6 +14,7 @@ from typing import Annotated, Any
 import typer
 
 import twinarc
+from twinarc.backends.native.kinds import ONNX, chosen_kernels
 from twinarc.cli import commands
 from twinarc.cli.progress import report
 from twinarc.cli.windows import expand_paths_on_windows, is_closed_pipe
@@ -43,13 +44,14 @@ def application(names: Sequence[str] = _COMMANDS) -> typer.Typer:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"twinarc {twinarc.__version__}")
+        kernels = chosen_kernels()
+        print(f"twinarc {twinarc.__version__} (kernels: {kernels.name if kernels else ONNX})")
         raise typer.Exit
 
 
 def _twinarc(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and the kernels.")
     ] = False,
 ) -> None:
     """Parse text into words, lemmas, tags, features, dependency trees and semantic graphs."""
