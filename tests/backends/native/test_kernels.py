@@ -152,15 +152,25 @@ def test_look_up(kernels, width):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-def test_sums(kernels, width):
-    x, vectors, matrices = normal(3, width, seed=1), normal(3, 6), normal(3, 6, width)
-    total = Guarded(normal(3, width))
+def test_a_scaled_sum(kernels, width):
+    x, total = normal(3, width, seed=1), Guarded(normal(3, width))
 
     kernels.add_scaled(x, 0.3, total.inner)
-    kernels.add_row_products(vectors, matrices.reshape(3, -1), total.inner)
 
-    expected = normal(3, width) + 0.3 * x + np.einsum("rk,rkn->rn", vectors, matrices)
-    np.testing.assert_allclose(total.checked(), expected, atol=1e-5)
+    np.testing.assert_allclose(total.checked(), normal(3, width) + 0.3 * x, atol=1e-6)
+
+
+@pytest.mark.parametrize(("width", "labels"), [(1, 16), (5, 48), (7, 80)])
+def test_a_bilinear_product(kernels, width, labels):
+    levels, scales = levels_of(9, width * labels), normal(width * labels, scale=0.02)
+    rows, factors = kernels.quantize(normal(35, 9), Grid(9)), normal(35, width)
+    total = Guarded(normal(35, labels))
+
+    kernels.add_bilinear(rows, pack(levels, scales, scales), factors, total.inner)
+
+    matrices = ((restored(rows, 9) @ levels + 1) * scales).reshape(35, width, labels)
+    expected = normal(35, labels) + np.einsum("rw,rwl->rl", factors, matrices)
+    np.testing.assert_allclose(total.checked(), expected, atol=2e-5)
 
 
 @pytest.mark.parametrize(("heads", "width", "value_width"), [(1, 1, 1), (3, 12, 7), (2, 33, 50)])
@@ -263,7 +273,8 @@ REFUSED = {
     "wrong length: table's scales": lambda k: k.look_up(X, THREE, np.array([[3]])),
     "dilation": lambda k: k.quantize_neighbours(X, FOUR, FOUR, -1, Grid(18)),
     "wrong length: after": lambda k: k.quantize_neighbours(X, FOUR, FOUR[:3], 1, Grid(18)),
-    "wrong shape: matrices": lambda k: k.add_row_products(X, X, normal(4, 2)),
+    "whole blocks": lambda k: k.add_bilinear(rows_of(k), LAYER, X[:, :1], normal(4, 3)),
+    "wrong shape: factors": lambda k: k.add_bilinear(rows_of(k), LAYER, X[:, :1], normal(4, 16)),
     "no offsets": attention_with(),
     "do not span: long": attention_with(0, 5),
     "do not span: negative": attention_with(-1, 4),

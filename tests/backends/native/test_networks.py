@@ -43,7 +43,9 @@ def _default_kernels(monkeypatch):
 
 
 def opened(folder, kernels=None):
-    return NativeBackend.open(folder, kernels or chosen_kernels(), partial(OnnxBackend, folder, None))
+    return NativeBackend.open(
+        folder, kernels or chosen_kernels(), partial(OnnxBackend, folder, None)
+    )
 
 
 class Compared:
@@ -74,7 +76,7 @@ def test_a_stored_model_runs_wholly_on_the_kernels(model):
     folder = ModelFolder.open(model)
     engine = load_engine(folder, partial(Compared, tolerance=0.03))
 
-    engine.annotate(engine.segment([Passage(TEXT)])[0], folder.spec.tasks)
+    engine.annotate(engine.segment([Passage(TEXT, 0, 1, None, True)])[0], folder.spec.tasks)
 
     assert set(engine.backend.native.networks) == set(folder.spec.networks)
     assert {"encoder"} < engine.backend.seen

@@ -23,7 +23,7 @@ from twinarc.model.folder import ENCODER_FILE, ModelFolder, damaged, read_model_
 
 Network: TypeAlias = Encoder | TreeArcs | EdgeScorer | Convolutions | LabelBiaffine | Classifiers
 
-_SENTENCE_ROWS, _CHARACTER_ROWS, _LABEL_ROWS = 256, 384, 24  # in a run
+_SENTENCE_ROWS, _OTHER_ROWS = 256, 768  # in a run
 _CLASSIFIER_PREFIXES = {"tags": "columns.", "lemmas": "", "nodes": "outputs."}
 _NOT_OURS = (ArithmeticError, LookupError, ModelError, StopIteration, TypeError, ValueError)
 
@@ -75,9 +75,9 @@ class NativeBackend:
                 case Classifiers():  # its outputs are larger than anything on the way to them
                     return forward(arrays)
                 case LabelBiaffine():
-                    return in_row_runs(forward, arrays, _LABEL_ROWS)
+                    return in_row_runs(forward, arrays, _OTHER_ROWS)
                 case Convolutions():
-                    return in_row_runs(forward, arrays, _CHARACTER_ROWS, forward.reach)
+                    return in_row_runs(forward, arrays, _OTHER_ROWS, forward.reach)
             assert offsets is not None
             return in_sentence_runs(forward, arrays, _as_kernels_take(offsets), _SENTENCE_ROWS)
         except (KeyError, ValueError) as error:

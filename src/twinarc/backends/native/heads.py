@@ -12,6 +12,7 @@ import numpy as np
 
 from twinarc.arrays import Array, Floats, Ints
 from twinarc.backends.native.layers import Layers, Linear
+from twinarc.backends.native.operations import BLOCK
 
 
 @dataclass(frozen=True)
@@ -41,28 +42,35 @@ class Classifiers:
 class LabelBiaffine:
     """score[k] = H·U₁[k]·Dᵀ + [H;D]·U₂[k] + c[k], for one arc at a time.
 
-    The outputs of ``u1`` are ``[width, label]``, so that a lane is a label.
+    The outputs of ``u1`` are ``[width, label]``, so that a lane is a label. Both layers have their
+    ``labels`` and then some more, up to a whole block.
     """
 
     u1: Linear
     u2: Linear
+    labels: int
 
     @classmethod
     def of(cls, layers: Layers) -> LabelBiaffine:
-        u1 = layers.linear("u1")
-        by_label = np.arange(u1.weights.outputs).reshape(-1, u1.grid.width)
-        return cls(u1.keeping(by_label.T.ravel()), layers.linear("u2"))
+        u1, u2 = layers.linear("u1"), layers.linear("u2")
+        places = np.arange(u1.weights.outputs).reshape(u2.weights.outputs, -1).T
+        return cls._arranged(u1, u2, places, np.arange(u2.weights.outputs))
+
+    @classmethod
+    def _arranged(cls, u1: Linear, u2: Linear, places: Ints, labels: Ints) -> LabelBiaffine:
+        """``places[width, label]`` has the number of each of the outputs of ``u1``."""
+        padded = np.resize(labels, len(labels) + -len(labels) % BLOCK)
+        return cls(u1.keeping(places[:, padded].ravel()), u2.keeping(padded), len(labels))
 
     def keeping(self, columns: Mapping[str, Ints]) -> LabelBiaffine:
-        labels = columns["relations"]
-        by_width = np.arange(self.u1.weights.outputs).reshape(self.u1.grid.width, -1)
-        return LabelBiaffine(self.u1.keeping(by_width[:, labels].ravel()), self.u2.keeping(labels))
+        places = np.arange(self.u1.weights.outputs).reshape(self.u1.grid.width, -1)
+        return self._arranged(self.u1, self.u2, places[:, : self.labels], columns["relations"])
 
     def __call__(self, inputs: Mapping[str, Array]) -> dict[str, Floats]:
         as_dependent, as_head = inputs["as_dependent"], inputs["as_head"]
         scores = self.u2(np.concatenate([as_head, as_dependent], axis=1))
-        self.u1.kernels.add_row_products(as_head, self.u1(as_dependent), scores)
-        return {"relations": scores}
+        self.u1.add_bilinear(as_dependent, as_head, scores)
+        return {"relations": scores[:, : self.labels]}
 
 
 class EdgeScorer:

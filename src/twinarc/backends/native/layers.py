@@ -41,6 +41,9 @@ class Linear:
     def input_for(self, reader: Linear, x: Quantized) -> Quantized:
         return self.kernels.quantized_product(x, self.weights, self.activation, reader.grid)
 
+    def add_bilinear(self, x: Floats, factors: Floats, total: Floats) -> None:
+        self.kernels.add_bilinear(self.quantize(x), self.weights, factors, total)
+
     def keeping(self, outputs: Ints) -> Linear:
         return replace(self, weights=self.weights.keeping(outputs), parts=[slice(None)])
 

@@ -10,7 +10,7 @@ import numpy as np
 from twinarc.arrays import Array, Floats, Ints
 from twinarc.backends.native import _kernels
 
-_LINE, _BLOCK, _GROUP = 64, 16, 4  # as in kernels.h
+BLOCK, _LINE, _GROUP = 16, 64, 4  # as in kernels.h
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
 
 
@@ -50,8 +50,8 @@ class Weights(NamedTuple):
 
     def keeping(self, outputs: Ints) -> Weights:
         """The layer that has only these outputs, in this order."""
-        blocks = self.levels.reshape(len(self.sums) // _BLOCK, -1, _BLOCK, _GROUP)
-        levels = blocks[outputs // _BLOCK, :, outputs % _BLOCK].reshape(len(outputs), -1)
+        blocks = self.levels.reshape(len(self.sums) // BLOCK, -1, BLOCK, _GROUP)
+        levels = blocks[outputs // BLOCK, :, outputs % BLOCK].reshape(len(outputs), -1)
         matrix = np.ascontiguousarray(levels[:, : self.inputs].T)
         return pack(matrix, self.scales[outputs], self.bias[outputs])
 
@@ -59,7 +59,7 @@ class Weights(NamedTuple):
 def pack(levels: Array, scales: Floats, bias: Floats) -> Weights:
     """From int8 ``[input, output]``, within ±64, and each output's scale and bias."""
     inputs, outputs = levels.shape
-    padded = _round_up(outputs, _BLOCK)
+    padded = _round_up(outputs, BLOCK)
     packed = _empty(padded, _round_up(inputs, _LINE), np.dtype(np.int8)).ravel()
     sums = np.empty(padded, np.int32)
     _kernels.pack(levels, packed, sums)
@@ -109,6 +109,10 @@ class Kernels:
         _kernels.product(self._kind, x, weights, activation, None, out)
         return out
 
+    def add_bilinear(self, x: Quantized, weights: Weights, factors: Floats, total: Floats) -> None:
+        """totalᵢ += factorsᵢ·Mᵢ, where Mᵢ is xᵢ·W + b as ``[factor, total]``, in whole blocks."""
+        _kernels.add_bilinear(self._kind, x, weights, factors, total)
+
     def normalize(self, x: Floats, gain: Floats, bias: Floats, epsilon: float) -> None:
         """Layer norm, in place."""
         _kernels.layer_norm(self._kind, x, gain, bias, epsilon, None)
@@ -134,10 +138,6 @@ class Kernels:
 
     def add_scaled(self, x: Floats, factor: float, total: Floats) -> None:
         _kernels.add_scaled(self._kind, x, factor, total)
-
-    def add_row_products(self, vectors: Floats, matrices: Floats, total: Floats) -> None:
-        """totalᵢ += vectorsᵢ·Mᵢ, where Mᵢ is row i of ``matrices``, as ``[vector, total]``."""
-        _kernels.add_row_products(self._kind, vectors, matrices, total)
 
     def attend(
         self, queries: Floats, keys: Floats, values: Floats, offsets: Ints, heads: int, scale: float

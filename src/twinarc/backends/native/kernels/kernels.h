@@ -56,11 +56,14 @@ typedef struct {
 typedef enum { IDENTITY, RELU, LEAKY_RELU, GELU, ACTIVATIONS } Activation;
 
 // activation(x·W + bias) + residual, into `floats` or, with a fixed step, into `quantized`.
+//
+// With `factors`, it is bilinear instead. The outputs are then [factor][column of `floats`], and
+// each is multiplied by its factor and added to its column. The columns are whole blocks.
 typedef struct {
     Quantized x;
     Weights weights;
     Activation activation;
-    Matrix residual, floats;
+    Matrix residual, factors, floats;
     Quantized quantized;
 } Product;
 
@@ -80,7 +83,6 @@ typedef struct {
     void (*look_up)(Matrix table, bool bytes, const float *scales, Matrix indices, bool add,
                     Matrix out);
     void (*add_scaled)(Matrix x, float factor, Matrix total);
-    void (*add_row_products)(Matrix vectors, Matrix matrices, Matrix total);
     void (*attend)(Matrix queries, Matrix keys, Matrix values, Sentences sentences, Size heads,
                    float scale, float *scratch, Matrix out);
     void (*pair_products)(Matrix left, Matrix right, Sentences sentences, float scale,

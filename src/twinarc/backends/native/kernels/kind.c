@@ -10,7 +10,6 @@ const Kernels KIND = {
     .layer_norm = layer_norm,
     .look_up = look_up,
     .add_scaled = add_scaled,
-    .add_row_products = add_row_products,
     .attend = attend,
     .pair_products = pair_products,
     .add_softmax = add_softmax,

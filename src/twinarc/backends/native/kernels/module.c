@@ -88,6 +88,25 @@ static PyObject *py_product(PyObject *Py_UNUSED(module), PyObject *args) {
     return end_call(&call);
 }
 
+static PyObject *py_add_bilinear(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    PyObject *x, *layer, *factors, *total;
+    if (!PyArg_ParseTuple(args, "O&OOOO", to_kernels, &kernels, &x, &layer, &factors, &total))
+        return NULL;
+    Call call = {0};
+    Product p = {.weights = weights(&call, layer)};
+    p.x = quantized(&call, x, READ, -1, p.weights.inputs);
+    p.factors = any_matrix(&call, factors, FLOAT32, READ);
+    p.floats = any_matrix(&call, total, FLOAT32, WRITE);
+    require(&call, p.floats.columns % BLOCK == 0, "the totals are not whole blocks");
+    require(&call,
+            p.factors.rows == p.x.levels.rows && p.floats.rows == p.x.levels.rows &&
+                p.factors.columns * p.floats.columns == p.weights.outputs,
+            "a matrix has the wrong shape");
+    UNLOCKED(call, kernels->product(&p));
+    return end_call(&call);
+}
+
 static PyObject *py_quantize(PyObject *Py_UNUSED(module), PyObject *args) {
     const Kernels *kernels;
     PyObject *x_array, *out_fields;
@@ -165,22 +184,6 @@ static PyObject *py_add_scaled(PyObject *Py_UNUSED(module), PyObject *args) {
     return end_call(&call);
 }
 
-static PyObject *py_add_row_products(PyObject *Py_UNUSED(module), PyObject *args) {
-    const Kernels *kernels;
-    PyObject *vectors_array, *matrices_array, *total_array;
-    if (!PyArg_ParseTuple(args, "O&OOO", to_kernels, &kernels, &vectors_array, &matrices_array,
-                          &total_array))
-        return NULL;
-    Call call = {0};
-    Matrix vectors = any_matrix(&call, vectors_array, FLOAT32, READ);
-    Matrix total = any_matrix(&call, total_array, FLOAT32, WRITE);
-    require(&call, total.rows == vectors.rows, "a matrix has the wrong shape");
-    Matrix matrices =
-        matrix(&call, matrices_array, FLOAT32, READ, total.rows, vectors.columns * total.columns);
-    UNLOCKED(call, kernels->add_row_products(vectors, matrices, total));
-    return end_call(&call);
-}
-
 static PyObject *py_attend(PyObject *Py_UNUSED(module), PyObject *args) {
     const Kernels *kernels;
     PyObject *queries_array, *keys_array, *values_array, *offsets, *out_array;
@@ -242,12 +245,12 @@ static PyMethodDef functions[] = {
     {"bytes_to_line", py_bytes_to_line, METH_O, NULL},
     {"pack", py_pack, METH_VARARGS, NULL},
     {"product", py_product, METH_VARARGS, NULL},
+    {"add_bilinear", py_add_bilinear, METH_VARARGS, NULL},
     {"quantize", py_quantize, METH_VARARGS, NULL},
     {"quantize_neighbours", py_quantize_neighbours, METH_VARARGS, NULL},
     {"layer_norm", py_layer_norm, METH_VARARGS, NULL},
     {"look_up", py_look_up, METH_VARARGS, NULL},
     {"add_scaled", py_add_scaled, METH_VARARGS, NULL},
-    {"add_row_products", py_add_row_products, METH_VARARGS, NULL},
     {"attend", py_attend, METH_VARARGS, NULL},
     {"pair_products", py_pair_products, METH_VARARGS, NULL},
     {"add_softmax", py_add_softmax, METH_VARARGS, NULL},

@@ -19,7 +19,7 @@ typedef struct {
     Size row, rows, column, columns;
 } Place;
 
-typedef enum { FLOATS, FLOATS_WITH_RESIDUAL, LEVELS } Output;
+typedef enum { FLOATS, FLOATS_WITH_RESIDUAL, LEVELS, BILINEAR } Output;
 
 // One vector of columns, down the tile's rows.
 INLINE void finish_columns(const Product *p, const int32_t *sums, Place at, Activation activation,
@@ -32,16 +32,22 @@ INLINE void finish_columns(const Product *p, const int32_t *sums, Place at, Acti
     const Floats bias = load(p->weights.bias + at.column, at.columns);
     const Floats inverse = splat(output == LEVELS ? 1 / p->quantized.step : 0);
     const Floats zero = splat(p->quantized.zero);
+    const Matrix factors = p->factors;
+    const Size factor = output == BILINEAR ? at.column / floats.columns : 0;
+    const Size column = at.column - factor * floats.columns;
     for (Size row = at.row; row < at.row + at.rows; row++, sums += TILE_COLUMNS) {
         Floats y = to_floats(VECTOR(sub_epi32)(load_ints(sums), zero_sums)) * scales;
         y = activate(multiply_add(y, splat(row_scales[row]), bias), activation);
         if (output == FLOATS_WITH_RESIDUAL)
             y += load(float_row(residual, row) + at.column, at.columns);
+        if (output == BILINEAR)
+            y = multiply_add(y, splat(float_row(factors, row)[factor]),
+                             load(float_row(floats, row) + column, at.columns));
         if (output == LEVELS)
             store_levels(byte_row(levels, row) + at.column, multiply_add(y, inverse, zero),
                          at.columns);
         else
-            store(float_row(floats, row) + at.column, y, at.columns);
+            store(float_row(floats, row) + column, y, at.columns);
     }
 }
 
@@ -55,6 +61,10 @@ INLINE void finish_as(const Product *p, const int32_t *sums, Place at, Activatio
 
 // Each activation and output gets a loop of its own, with no choice left inside it.
 INLINE void finish(const Product *p, const int32_t *sums, Place at) {
+    if (p->factors.data) {
+        finish_as(p, sums, at, IDENTITY, BILINEAR);
+        return;
+    }
     UNROLLED for (Activation activation = IDENTITY; activation < ACTIVATIONS; activation++) {
         if (activation != p->activation)
             continue;

@@ -153,24 +153,3 @@ static void add_scaled(Matrix x, float factor, Matrix total) {
                   left);
     }
 }
-
-// total[row] += vectors[row] · matrices[row], where each matrix is [vector's width, total's width].
-static void add_row_products(Matrix vectors, Matrix matrices, Matrix total) {
-    enum { CHAINS = 4 }; // of sums, so that no addition waits for the one before
-    const Size width = total.columns;
-    for (Size row = 0; row < total.rows; row++) {
-        const float *vector = float_row(vectors, row), *matrix = float_row(matrices, row);
-        float *target = float_row(total, row);
-        for (Size i = 0, left = width; left > 0; i += LANES, left -= LANES) {
-            Floats sums[CHAINS] = {load(target + i, left)};
-            for (Size k = 0; k < vectors.columns; k += CHAINS) {
-                UNROLLED for (int c = 0; c < CHAINS; c++) {
-                    if (k + c < vectors.columns)
-                        sums[c] = multiply_add(load(matrix + (k + c) * width + i, left),
-                                               splat(vector[k + c]), sums[c]);
-                }
-            }
-            store(target + i, (sums[0] + sums[1]) + (sums[2] + sums[3]), left);
-        }
-    }
-}
