@@ -102,7 +102,7 @@ def take_turns(
         for _ in range(rounds):
             for name, command in commands.items():
                 for file in (short, corpus):
-                    costs.setdefault((name, file), []).append(measure(command, file, CORES[-1:]))
+                    costs.setdefault((name, file), []).append(measure(command, file, CORES[:1]))
                 words[name] = count_words(corpus.with_suffix(".out"))
 
     def timing(name: str) -> Timing:

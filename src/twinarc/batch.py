@@ -31,6 +31,7 @@ from twinarc.packing import Packing
 CELLS = ("form", *PREDICTED_CELLS, "misc")
 NOWHERE = -1  # an offset, a line or a head that is not known
 WORDS_READ_AT_ONCE = 1000
+_FEW_WORDS = 100  # for which a call to NumPy costs more than it saves
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -69,7 +70,14 @@ class Column:
         return Column(self.numbers[words], self.labels)
 
     def values(self) -> list[Any]:
-        return list(map(self.labels.__getitem__, self.numbers.tolist()))
+        if len(self.numbers) < max(_FEW_WORDS, len(self.labels)):
+            return list(map(self.labels.__getitem__, self.numbers.tolist()))
+        values: list[Any] = self.objects().tolist()
+        return values
+
+    def objects(self) -> Array:
+        """The values in an array."""
+        return np.fromiter(self.labels, object, len(self.labels)).take(self.numbers)
 
     def map(self, function: Callable[[Any], Any]) -> Column:
         """A function of each word's label, called once for each distinct one."""
@@ -212,13 +220,15 @@ class Batch:
 
     def spellings(self) -> list[str]:
         """Each sentence's tokens, with a space wherever one follows."""
-        spaces = self["misc"].map(_space_after).values()
-        spelled = list(map(str.__add__, self["form"].values(), spaces))
+        parts = [""] * (2 * self.packing.words)
+        parts[::2], parts[1::2] = self["form"].values(), self["misc"].map(_space_after).values()
+        spellings = []
         for header, words in zip(self.headers, self.packing.slices, strict=True):
-            for place, (size, form, cells) in header.ranges.items():
-                first, others = words.start + place, [""] * (size - 1)
-                spelled[first : first + size] = [form + _space_after(cells[-1]), *others]
-        return ["".join(spelled[words]).removesuffix(" ") for words in self.packing.slices]
+            own = parts[2 * words.start : 2 * words.stop]
+            for place, (size, form, cells) in reversed(header.ranges.items()):
+                own[2 * place : 2 * (place + size)] = form, _space_after(cells[-1])
+            spellings.append("".join(own).removesuffix(" "))
+        return spellings
 
     def sentences(self) -> list[Sentence]:
         """The sentences as objects, which share no list with the batch."""

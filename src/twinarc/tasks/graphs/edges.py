@@ -188,4 +188,7 @@ def joined_arcs(arcs: Iterable[Arc]) -> list[Arc]:
 
 
 def parted_arcs(arcs: Iterable[Arc]) -> list[Arc]:
-    return [(word, head, label) for word, head, joined in arcs for label in joined.split("|")]
+    parted = []
+    for arc in arcs:
+        parted += [(*arc[:2], label) for label in arc[2].split("|")] if "|" in arc[2] else [arc]
+    return parted

@@ -7,14 +7,13 @@ is dropped, so DEPS agrees with HEAD and DEPREL, and is as accurate as they are.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 
-from twinarc.arrays import Array, Backend, Floats, Ints
+from twinarc.arrays import Backend, Floats, Ints
 from twinarc.batch import Batch, Column
 from twinarc.document import Sentence
 from twinarc.tasks.base import (
@@ -37,7 +36,7 @@ from twinarc.tasks.graphs.edges import (
     network_names,
     parted_arcs,
 )
-from twinarc.tasks.graphs.enhanced_labels import Markers
+from twinarc.tasks.graphs.enhanced_labels import Markers, leads_to_marker
 
 ENHANCED = "enhanced"
 _REFERENT = "ref"
@@ -58,19 +57,39 @@ def gold_arcs(sentence: Sentence) -> list[Arc]:
     return joined_arcs((w, head, markers.generalised(w, label)) for w, head, label in arcs)
 
 
-def deps_column(batch: Batch, arcs: Sequence[Arc]) -> Column:
+def deps_column(batch: Batch, arcs: Sequence[Arc], plain: Column | None = None) -> Column:
     """DEPS for any edges, whose labels may be joined or have placeholders.
 
-    The edges count from 1 through all the batch's words, and a root is 0.
+    The edges count from 1 through all the batch's words, and a root is 0. A word whose only edge
+    is its basic arc, with a label that is neither, may have that label in ``plain`` instead.
     """
-    arcs = parted_arcs(arcs) if "|" in "".join([label for _, _, label in arcs]) else arcs
-    filled = Markers(batch["form"].values(), batch["lemma"].values(), arcs).filled
-    arcs = [(*arc[:2], filled(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
-    cells, firsts = [""] * batch.packing.words, batch.packing.firsts.tolist()
-    for word, head, label in sorted(dict.fromkeys(arcs)):  # nearly in order, so this is quick
-        edge, before = f"{head and head - firsts[word - 1]}:{label}", cells[word - 1]
-        cells[word - 1] = f"{before}|{edge}" if before else edge
-    return Column.of(cells)
+    plain = plain or Column(np.zeros(batch.packing.words, np.int64), (None,))
+    heads, firsts = batch.heads().clip(min=0), batch.packing.firsts
+    arcs = parted_arcs(arcs)
+    if any("[" in label for _, _, label in arcs):
+        leads = _basic_arcs(np.flatnonzero(plain.where(leads_to_marker)), heads, firsts, plain)
+        filled = Markers(batch["form"].values(), batch["lemma"].values(), [*arcs, *leads]).filled
+        arcs = [(*arc[:2], filled(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
+    cells: dict[int, str] = {}
+    for word, head, label in sorted(set(arcs)):
+        edge = f"{head and head - firsts.item(word - 1)}:{label}"
+        cells[word - 1] = f"{cells[word - 1]}|{edge}" if word - 1 in cells else edge
+    column = Column.derive(_plain_cell, Column.of_heads(heads), plain)
+    column.numbers[list(cells)] = len(column.labels) + np.arange(len(cells))
+    return Column(column.numbers, [*column.labels, *cells.values()])
+
+
+def _plain_cell(head: int, label: str | None) -> str:
+    return f"{head}:{label}" if label else ""
+
+
+def _needs_work(label: str) -> bool:
+    return "[" in label or "|" in label
+
+
+def _basic_arcs(words: Ints, heads: Ints, firsts: Ints, labels: Column) -> list[Arc]:
+    governors = _through_batch(heads[words], firsts[words])
+    return list(zip((words + 1).tolist(), governors, labels[words].values(), strict=True))
 
 
 def _split(sentence: Sentence) -> tuple[list[str | None], list[Arc]]:
@@ -133,10 +152,6 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         return numbered(self.relations)
 
     @cached_property
-    def _names(self) -> Array:
-        return np.array(self.relations, object)
-
-    @cached_property
     def _settled(self) -> dict[str | None, str]:
         return {deprel: own[0] for deprel, own in self.refinements.items()}
 
@@ -189,46 +204,50 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
     def _deps(self, scores: EdgeScores, batch: Batch) -> Column:
         packing, heads = batch.packing, batch.heads().clip(min=0)
         labels, added = self._edges(scores, batch["deprel"], heads)
-        basic = list(zip(count(1), _through_batch(heads, packing.firsts), labels.tolist()))
+        drops = packing.any_word(labels.where(DROPPED.__eq__))
+        is_listed = labels.where(_needs_work) | drops[packing.owners]
+        is_listed[[word - 1 for word, _, _ in added]] = True
+        basic = _basic_arcs(np.flatnonzero(is_listed), heads, packing.firsts, labels)
         arcs: list[Arc] = []
-        drops, deprels = packing.any_word(labels == DROPPED).tolist(), batch["deprel"].values()
-        for index, words in enumerate(packing.slices):
-            own = basic[words] + added.get(index, [])
-            if drops[index]:
-                own = connected(self._with_antecedents(own, basic, deprels), deprels)
-            arcs += own
-        return deps_column(batch, arcs)
+        dropping: dict[int, list[Arc]] = defaultdict(list)
+        owners = np.where(drops[packing.owners], packing.owners, -1).tolist()
+        for arc in (*basic, *added):
+            (arcs if (owner := owners[arc[0] - 1]) < 0 else dropping[owner]).append(arc)
+        if dropping:
+            by_word, deprels = {arc[0]: arc for arc in basic}, batch["deprel"].values()
+            for own in dropping.values():
+                arcs += connected(self._with_antecedents(own, by_word, deprels), deprels)
+        plain = Column(np.where(is_listed, 0, labels.numbers + 1), [None, *labels.labels])
+        return deps_column(batch, arcs, plain)
 
-    def _edges(
-        self, scores: EdgeScores, deprels: Column, heads: Ints
-    ) -> tuple[Array, dict[int, list[Arc]]]:
-        """The label of each word's basic arc, and by sentence the edges to add."""
+    def _edges(self, scores: EdgeScores, deprels: Column, heads: Ints) -> tuple[Column, list[Arc]]:
+        """The label of each word's basic arc, and the edges to add."""
         packing, choices = scores.packing, deprels.renumbered(self._choices, -1)
         settled = deprels.map(lambda deprel: self._settled.get(deprel) or deprel or ROOT)
-        labels = np.array(settled.labels, object)[settled.numbers]
         wanted = scores.arcs > 0
         wanted[packing.word_pairs + packing.ids] = False
         wanted[packing.word_pairs + heads] = (choices >= 0) & (heads > 0)
         words, governors = packing.edges(wanted)
         is_basic = governors == heads[words]
         barred = self._barred[np.where(is_basic, choices[words], self._choices[None])]
-        best = self._names[(scores.label_scores(words, governors) + barred).argmax(axis=1)]
-        labels[words[is_basic]] = best[is_basic]
+        best = (scores.label_scores(words, governors) + barred).argmax(axis=1)
+        chosen = Column.of([self.relations[number] for number in best[is_basic].tolist()])
+        numbers = settled.numbers.copy()
+        numbers[words[is_basic]] = len(settled.labels) + chosen.numbers
         words, governors, best = words[~is_basic], governors[~is_basic], best[~is_basic]
-        edges = zip(
-            words.tolist(), _through_batch(governors, packing.firsts[words]), best, strict=True
-        )
-        added: dict[int, list[Arc]] = defaultdict(list)
-        for word, head, label in edges:
-            added[int(packing.owners[word])].append((word + 1, head, label if head else ROOT))
-        return labels, added
+        through = _through_batch(governors, packing.firsts[words])
+        added = [
+            (word + 1, head, self.relations[number] if head else ROOT)
+            for word, head, number in zip(words.tolist(), through, best.tolist(), strict=True)
+        ]
+        return Column(numbers, [*settled.labels, *chosen.labels]), added
 
     def _with_antecedents(
-        self, arcs: list[Arc], basic: Sequence[Arc], deprels: Sequence[str | None]
+        self, arcs: list[Arc], basic: Mapping[int, Arc], deprels: Sequence[str | None]
     ) -> list[Arc]:
         """Where a relative pronoun has become ``ref``, its antecedent takes its role."""
         for pronoun, antecedent, _ in [arc for arc in arcs if arc[2] == _REFERENT]:
-            (_, head, label), deprel = basic[pronoun - 1], deprels[pronoun - 1] or ROOT
+            (_, head, label), deprel = basic[pronoun], deprels[pronoun - 1] or ROOT
             roles = {arc[1] for arc in arcs if arc[0] == antecedent and arc[2] != DROPPED}
             if label == DROPPED and head not in (0, antecedent, *roles):
                 labels = (own for own in self.refinements.get(deprel, ()) if own != DROPPED)

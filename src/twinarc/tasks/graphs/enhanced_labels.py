@@ -67,6 +67,11 @@ class Markers:
         return letters if all(category(c) in _LABEL_CHARACTERS for c in letters) else ""
 
 
+def leads_to_marker(label: str | None) -> bool:
+    """Whether ``Markers`` reads the edges that have this label."""
+    return label is not None and label.startswith(_READ)
+
+
 @lru_cache(1 << 10)
 def _parts(label: str) -> list[tuple[str, str | None]]:
     """A label's parts, each with the relation that fills it if it is a placeholder."""
