@@ -138,7 +138,8 @@ def decode(
 
     def link(parent: int, child: int, category: str, chance: float | None) -> None:
         parents[child] = parent
-        edges.extend(Edge(parent, child, part, {}, chance) for part in category.split("+"))
+        for part in category.split("+"):
+            edges.append(Edge(parent, child, part, {}, chance))
 
     def spine_of(word: int) -> list[int]:
         """A further word of a multiword unit has no spine, and its ancestor's stands in."""
@@ -150,10 +151,12 @@ def decode(
         if head and continues_unit(label):
             continue
         categories = tag.split("/") if tag != NO_SPINE else [] if head else [BARE_ROOT]
-        spines[word] = list(range(len(nodes), len(nodes) + len(categories) + 1))
-        nodes += [Node(unit) for unit in spines[word]]
-        for below, category in zip(spines[word], categories, strict=False):
-            link(below + 1, below, category, chances.tags[word - 1])
+        spines[word] = spine = [len(nodes)]
+        nodes.append(Node(len(nodes), [], None, {}))
+        for category in categories:
+            link(len(nodes), spine[-1], category, chances.tags[word - 1])
+            spine.append(len(nodes))
+            nodes.append(Node(len(nodes), [], None, {}))
     for word, (head, label, span) in enumerate(zip(heads, labels, spans, strict=True), 1):
         nodes[spine_of(word)[0]].anchors.append(span)
         if head and word in spines:
@@ -162,7 +165,7 @@ def decode(
                 _clamped(spine_of(head), level), spines[word][-1], category, chances.arcs[word - 1]
             )
 
-    above = {child: {parent} for child, parent in parents.items()}
+    above = {child: {parent} for child, parent in parents.items()} if remotes else {}
     for (word, head), joined in sorted(remotes.items()):
         for label in joined.split("|"):
             category, level, depth = re.split("[@:]", label)

@@ -27,13 +27,20 @@ def word_spans(sentence: Sentence) -> tuple[str, list[Span]]:
         if sentence.surface and token.span:
             start = token.span[0] - offset
         length, count = len(token.form), len(token.words)
-        if "".join(word.form for word in token.words) == token.form:
-            cuts = list(accumulate((len(word.form) for word in token.words), initial=0))
-        else:  # "du" has no place where "de" ends, so its words share out the letters
-            cuts = [length * index // count for index in range(count + 1)]
-        spans += [(start + a, start + max(b, a + 1)) for a, b in pairwise(cuts)]
+        if count == 1:
+            spans.append((start, start + (length or 1)))
+        else:
+            spans += [(start + a, start + max(b, a + 1)) for a, b in pairwise(_word_cuts(token))]
         start += length + token.space_after
     return text, spans
+
+
+def _word_cuts(token: Token) -> list[int]:
+    """Where each word of a multiword token starts, and where the last one ends."""
+    if "".join(word.form for word in token.words) == token.form:
+        return list(accumulate((len(word.form) for word in token.words), initial=0))
+    # "du" has no place where "de" ends, so its words share out the letters.
+    return [len(token.form) * index // len(token.words) for index in range(len(token.words) + 1)]
 
 
 def hyphenated_runs(text: str, spans: Sequence[Span]) -> list[range]:

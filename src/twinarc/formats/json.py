@@ -9,6 +9,7 @@ from dataclasses import asdict
 from twinarc.document import LANGUAGE_KEY, Sentence
 from twinarc.formats.mrp import graph_object
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 _WORD_KEYS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
@@ -17,7 +18,7 @@ def write_json(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def format_value(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return _ENCODER.encode(value)
 
 
 def format_members(value: Mapping[str, object]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from twinarc.jobs.work import Job, Result
 
 SHARD_CHARACTERS = 60_000  # enough to fill the batches, and few enough that workers end together
 _SMALLEST_SHARE = 8  # threads share one shard's worth of memory, among at most so many
+_CACHED_SHARE = 3  # a backend that packs rows has no batches to fill, and gains from the cache
 _SHORT_SHARDS = 3  # for so few, starting processes would take about as long as it saves
 
 
@@ -33,13 +34,14 @@ def run(
     """
     items = job.prepare(items)
     whole = SHARD_CHARACTERS * enlargement(batch_size)
-    characters = whole // min(threads, _SMALLEST_SHARE)
+    most = whole // _CACHED_SHARE if getattr(job.model.engine.backend, "packs_rows", 0) else whole
+    characters = min(most, whole // min(threads, _SMALLEST_SHARE))
     opening, is_all = peek(items, _SHORT_SHARDS * whole if processes > 1 else characters)
     executor: Inline | Threads = Inline()
     if processes > 1 and not is_all:
         from twinarc.jobs.processes import Processes  # slow to import
 
-        executor, characters = Processes(processes), whole
+        executor, characters = Processes(processes), most
     elif threads > 1 and not peek(iter(opening), characters)[1]:
         executor = Threads(threads)
 

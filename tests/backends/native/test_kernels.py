@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from twinarc.backends.native import _kernels
-from twinarc.backends.native.operations import Activation, Grid, Kernels, pack
+from twinarc.backends.native.operations import Activation, Grid, Kernels, Weights
 
 WIDTHS = (1, 7, 8, 16, 24, 33, 100)
 OFFSETS = np.cumsum([0, 1, 2, 5, 0, 8, 9, 16, 17, 37])
@@ -28,15 +28,19 @@ def levels_of(*shape, most=63):
 
 
 def restored(quantized, width):
-    return (quantized.levels[:, :width] - float(quantized.zero)) * quantized.scales[:, None]
+    """The numbers that the bytes stand for, by a product with the identity."""
+    ones = np.ones(width, np.float32)
+    identity = Weights(np.eye(width, dtype=np.int8), ones, 0 * ones)
+    return Kernels("avx2").product(quantized, identity).astype(float)
 
 
 def assert_rounds(quantized, x, grid):
-    """Each number is within half a step of x, once that is clipped to what a byte can hold."""
-    steps = np.full(len(x), grid.step) if grid.step else np.abs(x).max(axis=1) / 127
-    np.testing.assert_allclose(quantized.scales, steps, rtol=1e-5, atol=1e-20)
-    clipped = x.clip(-grid.zero * steps[:, None], (255 - grid.zero) * steps[:, None])
-    assert (np.abs(restored(quantized, grid.width) - clipped) <= 0.501 * steps[:, None]).all()
+    """Each number is on the step nearest to x, once that is clipped to what a byte can hold."""
+    steps = np.full(len(x), grid.step) if grid.step else np.abs(x).max(axis=1).clip(1e-20) / 127
+    levels = restored(quantized, grid.width) / steps[:, None]
+    np.testing.assert_allclose(levels, levels.round(), atol=0.01)
+    clipped = (x / steps[:, None]).clip(-grid.zero, 255 - grid.zero)
+    np.testing.assert_allclose(levels, clipped, atol=0.502)
 
 
 class Guarded:
@@ -64,9 +68,8 @@ def softmax(x):
 )
 def test_a_product_of_integers_is_exact(kernels, rows, inputs, outputs):
     x, levels = levels_of(rows, inputs, most=127), levels_of(inputs, outputs)
-    weights = pack(levels, np.ones(outputs, np.float32), np.zeros(outputs, np.float32))
+    weights = Weights(levels, np.ones(outputs, np.float32), np.zeros(outputs, np.float32))
     quantized = kernels.quantize(x.astype(np.float32), Grid(inputs, step=1))
-    quantized.levels[:, inputs:] = 255
 
     assert np.array_equal(kernels.product(quantized, weights), x.astype(int) @ levels)
 
@@ -74,7 +77,7 @@ def test_a_product_of_integers_is_exact(kernels, rows, inputs, outputs):
 @pytest.mark.parametrize("level", [-64, 64])
 def test_the_largest_sums_do_not_overflow(kernels, level):
     ones = np.ones(17, np.float32)
-    weights = pack(np.full((1024, 17), level, np.int8), ones, 0 * ones)
+    weights = Weights(np.full((1024, 17), level, np.int8), ones, 0 * ones)
     rows = kernels.quantize(np.full((17, 1024), 1e30, np.float32), Grid(1024, step=1, zero=0))
 
     assert (kernels.product(rows, weights) == 255 * level * 1024).all()
@@ -83,7 +86,7 @@ def test_the_largest_sums_do_not_overflow(kernels, level):
 @pytest.mark.parametrize("activation", Activation)
 def test_what_follows_a_product(kernels, activation):
     levels, scales, bias = levels_of(37, 75), normal(75, scale=0.02), normal(75, seed=1)
-    rows, weights = kernels.quantize(normal(41, 37), Grid(37)), pack(levels, scales, bias)
+    rows, weights = kernels.quantize(normal(41, 37), Grid(37)), Weights(levels, scales, bias)
     expected = ACTIVATIONS[activation](restored(rows, 37) @ levels * scales + bias)
     residual = Guarded(normal(41, 75))
 
@@ -96,7 +99,7 @@ def test_what_follows_a_product(kernels, activation):
 
 
 def test_a_layer_can_keep_some_of_its_outputs(kernels):
-    weights = pack(levels_of(70, 50), normal(50), normal(50, seed=1))
+    weights = Weights(levels_of(70, 50), normal(50), normal(50, seed=1))
     rows, kept = kernels.quantize(normal(4, 70), Grid(70)), np.array([49, 0, 17, 16])
 
     found = kernels.product(rows, weights.keeping(kept))
@@ -166,7 +169,7 @@ def test_a_bilinear_product(kernels, width, labels):
     rows, factors = kernels.quantize(normal(35, 9), Grid(9)), normal(35, width)
     total = Guarded(normal(35, labels))
 
-    kernels.add_bilinear(rows, pack(levels, scales, scales), factors, total.inner)
+    kernels.add_bilinear(rows, Weights(levels, scales, scales), factors, total.inner)
 
     matrices = ((restored(rows, 9) @ levels + 1) * scales).reshape(35, width, labels)
     expected = normal(35, labels) + np.einsum("rw,rwl->rl", factors, matrices)
@@ -212,7 +215,7 @@ def test_a_mixture_of_softmaxes_keeps_even_the_smallest_chances(kernels, spread)
 
 
 def test_a_row_gets_the_same_bits_wherever_it_stands(kernels):
-    x, weights = normal(53, 40), pack(levels_of(40, 21), normal(21), normal(21))
+    x, weights = normal(53, 40), Weights(levels_of(40, 21), normal(21), normal(21))
 
     def forward(rows):
         own = kernels.product(kernels.quantize(rows, Grid(40)), weights, Activation.GELU)
@@ -225,7 +228,7 @@ def test_a_row_gets_the_same_bits_wherever_it_stands(kernels):
 def test_numbers_that_are_not_finite_spoil_only_their_own_rows(kernels):
     x = normal(4, 20)
     x[0, 3], x[1, 19] = np.nan, np.inf
-    weights = pack(levels_of(20, 20), normal(20), normal(20))
+    weights = Weights(levels_of(20, 20), normal(20), normal(20))
 
     y = kernels.product(kernels.quantize(x, Grid(20)), weights)
 
@@ -233,7 +236,7 @@ def test_numbers_that_are_not_finite_spoil_only_their_own_rows(kernels):
 
 
 X, THREE, FOUR = normal(4, 6), normal(3), np.arange(4)
-LAYER = pack(levels_of(6, 3), THREE, THREE)
+LAYER = Weights(levels_of(6, 3), THREE, THREE)
 
 
 def rows_of(kernels, width=6):
@@ -244,8 +247,9 @@ def attention_with(*offsets):
     return lambda k: k.attend(X, X, X, np.array(offsets, np.int64), 2, 1)
 
 
-def product_with(**changes):
-    return lambda k: k.product(rows_of(k), LAYER._replace(**changes))
+def weights_with(levels=1024, sums=16, bias=3, inputs=6, outputs=3):
+    arrays = np.zeros(levels, np.int8), np.zeros(sums, np.int32), THREE, normal(bias)
+    return lambda _: _kernels.Weights(*arrays, inputs, outputs)
 
 
 REFUSED = {
@@ -254,18 +258,18 @@ REFUSED = {
     "row has gaps": lambda k: k.quantize(X[:, ::2], Grid(3)),
     "rows overlap": lambda k: k.quantize(X[::-1], Grid(6)),
     "no columns": lambda k: k.quantize(X[:, :0], Grid(1)),
-    "levels have the wrong width": lambda k: k.product(rows_of(k, 65), LAYER),
-    "wrong length: levels": product_with(levels=LAYER.levels[:-1]),
-    "wrong length: sums": product_with(sums=LAYER.sums[:3]),
-    "wrong length: bias": product_with(bias=THREE[:2]),
-    "wrong length: outputs": product_with(outputs=4),
-    "out of range: negative": product_with(inputs=-1),
-    "out of range: huge": product_with(inputs=2**62),
-    "wrong length: row scales": lambda k: k.product(rows_of(k)._replace(scales=THREE), LAYER),
+    "another width: product": lambda k: k.product(rows_of(k, 7), LAYER),
+    "another width: grid": lambda k: k.quantize(X, Grid(5)),
+    "wrong length: levels": weights_with(levels=1023),
+    "wrong length: sums": weights_with(sums=3),
+    "wrong length: bias": weights_with(bias=2),
+    "wrong length: outputs": weights_with(outputs=4),
+    "out of range: negative": weights_with(inputs=-1),
+    "out of range: huge": weights_with(outputs=2**62),
     "wrong shape: residual": lambda k: k.product(rows_of(k), LAYER, residual=normal(3, 3)),
     "no such activation": lambda k: k.product(rows_of(k), LAYER, 4),
-    "more than 7 bits: high": lambda _: pack(np.full((2, 3), 65, np.int8), THREE, THREE),
-    "more than 7 bits: low": lambda _: pack(np.full((2, 3), -65, np.int8), THREE, THREE),
+    "more than 7 bits: high": lambda _: Weights(np.full((2, 3), 65, np.int8), THREE, THREE),
+    "more than 7 bits: low": lambda _: Weights(np.full((2, 3), -65, np.int8), THREE, THREE),
     "wrong length: gain": lambda k: k.normalize(X.copy(), THREE, normal(6), 1),
     "read-only": lambda k: k.add_scaled(X, 1, np.broadcast_to(X, X.shape)),
     "beyond its table: high": lambda k: k.look_up(X, normal(4), np.array([[4]])),

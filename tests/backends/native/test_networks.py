@@ -33,7 +33,7 @@ from support import toy
 
 STORED = Path(__file__).parents[2] / "promises"
 TEXT = "The old dog didn't bark at Dr. Watson, who was holding 3 sticks. Why not? " * 2
-OFFSETS = np.cumsum([0, 2, 19, 5, 30] * 6)
+OFFSETS = np.cumsum([0, *[2, 19, 5, 30] * 6])
 ROWS = OFFSETS[-1]
 
 
@@ -189,7 +189,7 @@ def test_a_sentence_gets_the_same_bits_in_any_batch(kernels):
     backend = opened(ModelFolder.open(STORED / "format-2/model"), kernels)
 
     def scores(rows, offsets):
-        inputs = {"pieces": numbers(80)[rows], "shapes": numbers(12)[rows]}
+        inputs = {"pieces": numbers(78)[rows], "shapes": numbers(12)[rows]}
         states = backend.run("encoder", inputs, offsets)["states"]
         return backend.run("arcs", {"vectors": states}, offsets)["arcs"]
 
@@ -202,7 +202,7 @@ def test_a_sentence_gets_the_same_bits_in_any_batch(kernels):
 def test_a_head_can_compute_only_a_treebanks_labels():
     backend = opened(ModelFolder.open(STORED / "format-2/model"))
     kept = {"lemmas": {"scripts": np.array([2, 0])}, "labels": {"relations": np.array([3, 1, 0])}}
-    inputs = {"vectors": vectors(24), "as_dependent": vectors(8), "as_head": vectors(8)[::-1]}
+    inputs = {"vectors": vectors(32), "as_dependent": vectors(8), "as_head": vectors(8)[::-1]}
 
     for network, columns in kept.items():
         found, whole = (each.run(network, inputs) for each in (backend.keeping(kept), backend))
@@ -238,7 +238,7 @@ def test_a_file_with_changed_bytes_runs_or_is_refused(tmp_path):
         backend = NativeBackend.open(folder, chosen_kernels(), lambda _: None)
         outcomes.add(bool(backend.networks))
         if backend.networks:
-            found = backend.run("arcs", {"vectors": vectors(24)[:4]}, np.array([0, 4]))
+            found = backend.run("arcs", {"vectors": vectors(32)[:4]}, np.array([0, 4]))
             assert found["arcs"].shape == (16,)
 
     assert outcomes == {True, False}

@@ -23,7 +23,7 @@ from twinarc.model.folder import ENCODER_FILE, ModelFolder, damaged, read_model_
 
 Network: TypeAlias = Encoder | TreeArcs | EdgeScorer | Convolutions | LabelBiaffine | Classifiers
 
-_SENTENCE_ROWS, _OTHER_ROWS = 256, 768  # in a run
+_SENTENCE_ROWS, _OTHER_ROWS = 256, 1200  # in a run
 _CLASSIFIER_PREFIXES = {"tags": "columns.", "lemmas": "", "nodes": "outputs."}
 _NOT_OURS = (ArithmeticError, LookupError, ModelError, StopIteration, TypeError, ValueError)
 
@@ -50,6 +50,11 @@ class NativeBackend:
         found = {name: _open_network(folder, name, kernels) for name in folder.spec.networks}
         networks = {name: network for name, network in found.items() if network is not None}
         return cls(folder, networks, open_fallback(tuple(n for n in found if n not in networks)))
+
+    @property
+    def packs_rows(self) -> bool:
+        """Whether no network goes to the fallback, which needs many sentences of each length."""
+        return len(self.networks) == len(self.folder.spec.networks)
 
     def keeping(self, columns: Mapping[str, Mapping[str, Ints]]) -> NativeBackend | None:
         """One that computes only these columns, by network and output, if it has those heads."""

@@ -60,14 +60,14 @@ def checked_kernels(name: str) -> Kernels:
     Raises ``ImportError`` if none were built, ``LookupError`` if the processor lacks this kind,
     and ``ArithmeticError`` if the product is wrong.
     """
-    from twinarc.backends.native.operations import Grid, Kernels, pack
+    from twinarc.backends.native.operations import Grid, Kernels, Weights
 
     kernels, (rows, inputs, outputs) = Kernels(name), (53, 70, 83)
     x = (np.arange(rows * inputs) * 37 % 255 - 127).reshape(rows, inputs)
     levels = (np.arange(inputs * outputs) * 29 % 127 - 63).reshape(inputs, outputs)
     ones = np.ones(outputs, np.float32)
     quantized = kernels.quantize(x.astype(np.float32), Grid(inputs, step=1))
-    found = kernels.product(quantized, pack(levels.astype(np.int8), ones, ones))
+    found = kernels.product(quantized, Weights(levels.astype(np.int8), ones, ones))
     if not np.array_equal(found, x @ levels + 1):
         raise ArithmeticError(name)
     return kernels

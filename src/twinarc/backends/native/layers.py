@@ -9,7 +9,15 @@ import numpy as np
 
 from twinarc.arrays import Array, Floats, Ints
 from twinarc.backends.native.graph import Graph
-from twinarc.backends.native.operations import Activation, Grid, Kernels, Quantized, Weights, pack
+from twinarc.backends.native.operations import (
+    Activation,
+    Grid,
+    Kernels,
+    Quantized,
+    Weights,
+    aligned_bytes,
+    packed_size,
+)
 from twinarc.model.treebanks import TREEBANK_STRIDE
 
 _PRODUCT = "MatMulIntegerToFloat"
@@ -30,7 +38,7 @@ class Linear:
 
     def __call__(self, x: Floats | Quantized, add_to: Floats | None = None) -> Floats:
         """With ``add_to``, the result is added to that in place."""
-        rows = x if isinstance(x, Quantized) else self.quantize(x)
+        rows = x if isinstance(x, Quantized) else self.kernels.quantize(x, self.grid)
         return self.kernels.product(rows, self.weights, self.activation, add_to)
 
     def each(self, x: Floats | Quantized) -> list[Floats]:
@@ -98,6 +106,9 @@ class Layers:
     def __init__(self, graph: Graph, kernels: Kernels) -> None:
         self.graph, self.kernels = graph, kernels
         self._unused = {name for name, tensor in graph.tensors.items() if tensor.ndim}
+        # In one array the weights get huge pages, which a short call reads much faster.
+        matrices = (tensor for name, tensor in graph.tensors.items() if name.endswith(".T.int8"))
+        self._free = aligned_bytes(sum(map(packed_size, matrices)))
 
     def has(self, parameter: str) -> bool:
         name = self.graph.stored_name(parameter)
@@ -127,10 +138,13 @@ class Layers:
             for matrix in matrices
             for product in self.graph.nodes(_PRODUCT, reading=f"{matrix}.int8")
         }
-        arrays = [np.concatenate(parts, axis=-1) for parts in (levels, scales, biases)]
+        matrix = levels[0] if len(levels) == 1 else np.concatenate(levels, axis=1)
+        all_scales, bias = np.concatenate(scales), np.concatenate(biases)
         stops = np.cumsum([len(own) for own in scales]).tolist()
         parts = list(map(slice, [0, *stops], stops))
-        return Linear(self.kernels, pack(*arrays), grid, activation, parts)
+        return Linear(
+            self.kernels, Weights(matrix, all_scales, bias, self._allocate), grid, activation, parts
+        )
 
     def mlp(self, *names: str) -> Linear:
         return self.linear(*(f"{name}.linear" for name in names), activation=Activation.LEAKY_RELU)
@@ -155,6 +169,12 @@ class Layers:
         """Weights that are left over belong to some layer that the forward pass lacks."""
         if self._unused:
             raise ValueError(f"no kernel reads {min(self._unused)}")
+
+    def _allocate(self, size: int) -> Array:
+        if size > len(self._free):  # twins are stored once, and laid out for each
+            return aligned_bytes(size)
+        taken, self._free = self._free[:size], self._free[size:]
+        return taken
 
     def _take(self, name: str, dtype: type[np.generic]) -> Array:
         tensor = self.graph.tensors[name]

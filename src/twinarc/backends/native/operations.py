@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from twinarc.arrays import Array, Floats, Ints
 from twinarc.backends.native import _kernels
+from twinarc.backends.native._kernels import Quantized as Quantized
 
 BLOCK, _LINE, _GROUP = 16, 64, 4  # as in kernels.h
-_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.uint8)
+_FLOAT = np.dtype(np.float32)
+_FEW_ROWS = 64  # for which aligning an array costs more than it saves
 
 
 class Activation(IntEnum):
@@ -29,41 +32,45 @@ class Grid(NamedTuple):
     zero: int = 128
 
 
-class Quantized(NamedTuple):
-    """x[row] ≈ scales[row] · (levels[row] − zero). The rows of ``levels`` end in padding."""
+class Weights:
+    """A linear layer, laid out for the products.
 
-    levels: Array
-    scales: Floats
-    step: float
-    zero: int
+    It is made from int8 ``[input, output]``, within ±64, and each output's scale and bias.
+    ``allocate`` gives so many bytes, from the start of a cache line.
+    """
 
-
-class Weights(NamedTuple):
-    """A linear layer, laid out for the products."""
-
-    levels: Array
-    sums: Array
-    scales: Floats
-    bias: Floats
-    inputs: int
-    outputs: int
+    def __init__(
+        self,
+        levels: Array,
+        scales: Floats,
+        bias: Floats,
+        allocate: Callable[[int], Array] | None = None,
+    ) -> None:
+        self.inputs, self.outputs = levels.shape
+        self._levels = (allocate or aligned_bytes)(packed_size(levels)).view(np.int8)
+        self._scales, self._bias = scales, bias
+        sums = np.empty(_round_up(self.outputs, BLOCK), np.int32)
+        _kernels.pack(levels, self._levels, sums)
+        self.checked = _kernels.Weights(self._levels, sums, scales, bias, *levels.shape)
 
     def keeping(self, outputs: Ints) -> Weights:
         """The layer that has only these outputs, in this order."""
-        blocks = self.levels.reshape(len(self.sums) // BLOCK, -1, BLOCK, _GROUP)
+        blocks = self._levels.reshape(-1, _round_up(self.inputs, _LINE) // _GROUP, BLOCK, _GROUP)
         levels = blocks[outputs // BLOCK, :, outputs % BLOCK].reshape(len(outputs), -1)
         matrix = np.ascontiguousarray(levels[:, : self.inputs].T)
-        return pack(matrix, self.scales[outputs], self.bias[outputs])
+        return Weights(matrix, self._scales[outputs], self._bias[outputs])
 
 
-def pack(levels: Array, scales: Floats, bias: Floats) -> Weights:
-    """From int8 ``[input, output]``, within ±64, and each output's scale and bias."""
+def packed_size(levels: Array) -> int:
     inputs, outputs = levels.shape
-    padded = _round_up(outputs, BLOCK)
-    packed = _empty(padded, _round_up(inputs, _LINE), np.dtype(np.int8)).ravel()
-    sums = np.empty(padded, np.int32)
-    _kernels.pack(levels, packed, sums)
-    return Weights(packed, sums, scales, bias, inputs, outputs)
+    return _round_up(inputs, _LINE) * _round_up(outputs, BLOCK)
+
+
+def aligned_bytes(size: int) -> Array:
+    """Bytes that start on a cache line, since a vector that spans two loads half as fast."""
+    memory = np.empty(size + _LINE, np.uint8)
+    start = _kernels.bytes_to_line(memory)
+    return memory[start : start + size]
 
 
 class Kernels:
@@ -75,17 +82,13 @@ class Kernels:
             raise LookupError(name)
 
     def quantize(self, x: Floats, grid: Grid) -> Quantized:
-        out = _empty_quantized(len(x), grid)
-        _kernels.quantize(self._kind, x, out)
-        return out
+        return _kernels.quantize(self._kind, x, grid)
 
     def quantize_neighbours(
         self, x: Floats, before: Ints, after: Ints, dilation: int, grid: Grid
     ) -> Quantized:
         """[xᵢ₋d; xᵢ; xᵢ₊d], with zeros beyond the ``before`` and ``after`` rows of i's passage."""
-        out = _empty_quantized(len(x), grid)
-        _kernels.quantize_neighbours(self._kind, x, before, after, dilation, out)
-        return out
+        return _kernels.quantize_neighbours(self._kind, x, before, after, dilation, grid)
 
     def product(
         self,
@@ -95,8 +98,8 @@ class Kernels:
         residual: Floats | None = None,
     ) -> Floats:
         """activation(x·W + b), which is added to ``residual`` in place if there is one."""
-        out = _empty(len(x.scales), weights.outputs) if residual is None else residual
-        _kernels.product(self._kind, x, weights, activation, residual, out)
+        out = _empty(len(x), weights.outputs) if residual is None else residual
+        _kernels.product(self._kind, x, weights.checked, activation, residual is not None, out)
         return out
 
     def quantized_product(
@@ -105,24 +108,20 @@ class Kernels:
         """activation(x·W + b), for the next layer. With a fixed step it never exists as floats."""
         if not grid.step:
             return self.quantize(self.product(x, weights, activation), grid)
-        out = _empty_quantized(len(x.scales), grid)
-        _kernels.product(self._kind, x, weights, activation, None, out)
-        return out
+        return _kernels.quantized_product(self._kind, x, weights.checked, activation, grid)
 
     def add_bilinear(self, x: Quantized, weights: Weights, factors: Floats, total: Floats) -> None:
         """totalᵢ += factorsᵢ·Mᵢ, where Mᵢ is xᵢ·W + b as ``[factor, total]``, in whole blocks."""
-        _kernels.add_bilinear(self._kind, x, weights, factors, total)
+        _kernels.add_bilinear(self._kind, x, weights.checked, factors, total)
 
     def normalize(self, x: Floats, gain: Floats, bias: Floats, epsilon: float) -> None:
         """Layer norm, in place."""
-        _kernels.layer_norm(self._kind, x, gain, bias, epsilon, None)
+        _kernels.layer_norm(self._kind, x, gain, bias, epsilon)
 
     def normalize_and_quantize(
         self, x: Floats, gain: Floats, bias: Floats, epsilon: float, grid: Grid
     ) -> Quantized:
-        out = _empty_quantized(len(x), grid)
-        _kernels.layer_norm(self._kind, x, gain, bias, epsilon, out)
-        return out
+        return _kernels.layer_norm(self._kind, x, gain, bias, epsilon, grid)
 
     def look_up(
         self, table: Array, scales: Floats, indices: Ints, total: Floats | None = None
@@ -163,12 +162,7 @@ def _round_up(size: int, step: int) -> int:
     return (size + step - 1) // step * step
 
 
-def _empty(rows: int, columns: int, dtype: np.dtype[Any] = _FLOAT) -> Array:
-    """A matrix that starts on a cache line, since a vector that spans two loads half as fast."""
-    memory = np.empty(rows * columns * dtype.itemsize + _LINE, _BYTE)
-    return np.ndarray((rows, columns), dtype, memory, _kernels.bytes_to_line(memory))
-
-
-def _empty_quantized(rows: int, grid: Grid) -> Quantized:
-    levels = _empty(rows, _round_up(grid.width, _LINE), _BYTE)
-    return Quantized(levels, np.empty(rows, _FLOAT), grid.step, grid.zero)
+def _empty(rows: int, columns: int) -> Floats:
+    if rows <= _FEW_ROWS:
+        return np.empty((rows, columns), _FLOAT)
+    return np.ndarray((rows, columns), _FLOAT, aligned_bytes(rows * columns * _FLOAT.itemsize))

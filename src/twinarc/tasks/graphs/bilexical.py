@@ -177,7 +177,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     def _candidates(self, scores: BilexicalScores) -> list[tuple[Node, float]]:
         """The node that each word would be, and its score as a top."""
         batch = scores.encoded.batch
-        nodes = [Node(id - 1) for id in batch.packing.ids.tolist()]
+        nodes = [Node(id - 1, [], None, {}) for id in batch.packing.ids.tolist()]
         for index, (key, values) in enumerate(self.properties.items()):
             chosen = best_labels(scores.nodes[f"property{index}"], values)
             for node, value in zip(nodes, chosen, strict=True):
@@ -196,16 +196,16 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
         is_dm, labels = self.follows_dm_rules, self.edge_labels
         arcs = well_formed_arcs(edges, labels, self.other_roles) if is_dm else edges.best(labels)
         graph.edges = [
-            Edge(head - 1, word - 1, label, confidence=chance)
+            Edge(head - 1, word - 1, label, {}, chance)
             for word, head, joined, chance in arcs
             for label in joined.split("|")
         ]
-        tops = [score for _, score in candidates]
+        tops, linked = [score for _, score in candidates], graph.linked()
         if is_dm:
-            graph.tops = single_top(sentence.words, graph.linked(), tops)
+            graph.tops = single_top(sentence.words, linked, tops)
         else:
             graph.tops = [i for i, score in enumerate(tops) if score > 0] or [int(np.argmax(tops))]
-        for index in sorted(graph.linked()):
+        for index in sorted(linked.union(graph.tops)):
             node = candidates[index][0]
             node.anchors = [spans[index]]
             graph.nodes.append(node)

@@ -31,7 +31,7 @@ WeighedArc: TypeAlias = tuple[int, int, str, float]  # and the chance of both ed
 
 
 class ScoredEdges(NamedTuple):
-    """One sentence's chosen edges, sorted by dependent and then head."""
+    """Chosen edges, sorted by sentence, dependent and then head."""
 
     dependents: Ints
     heads: Ints
@@ -40,6 +40,8 @@ class ScoredEdges(NamedTuple):
 
     def best(self, names: Sequence[str]) -> list[WeighedArc]:
         """Each edge with its likeliest label."""
+        if not len(self.heads):
+            return []
         chances = self.chances * self.labels.max(axis=1)
         columns = self.dependents.tolist(), self.heads.tolist(), best_labels(self.labels, names)
         return list(zip(*columns, chances.tolist(), strict=True))
@@ -129,15 +131,16 @@ class EdgeScores:
         scores[heads > 0, 0] = scores[heads == 0, 1:] = -np.inf
         return scores
 
-    def tree_edges(self) -> list[ScoredEdges]:
-        """Each sentence's best tree, in which a word's heads compete."""
+    def tree_edges(self) -> ScoredEdges:
+        """The sentences' best trees, in which a word's heads compete."""
         packing, starts = self.packing, self.packing.row_offsets[:-1]
         words, heads = np.arange(packing.words), best_trees(self.arcs, packing, "chu-liu-edmonds")
         best = np.maximum.reduceat(self.arcs, starts).repeat(packing.row_sizes)
         weights = np.exp(self.arcs - best)
         totals = np.add.reduceat(weights, starts)[packing.word_rows]
         chances = weights[packing.word_pairs + heads] / totals
-        return self._by_sentence(words, heads, chances, self.tree_label_scores(words, heads))
+        labels = np.exp(log_softmax(self.tree_label_scores(words, heads)))
+        return ScoredEdges(packing.ids, heads, chances, labels)
 
     def word_edges(self, *, loops: bool) -> list[ScoredEdges]:
         """Each sentence's edges between words that score above 0."""
@@ -145,11 +148,7 @@ class EdgeScores:
         kept = (heads > 0) & (loops | (heads != self.packing.ids[words]))
         words, heads = words[kept], heads[kept]
         chances = np.exp(-np.logaddexp(0, -self.arcs[self.packing.word_pairs[words] + heads]))
-        return self._by_sentence(words, heads, chances, self.label_scores(words, heads))
-
-    def _by_sentence(
-        self, words: Ints, heads: Ints, chances: Floats, labels: Floats
-    ) -> list[ScoredEdges]:
+        labels = self.label_scores(words, heads)
         columns = self.packing.ids[words], heads, chances, np.exp(log_softmax(labels))
         bounds = pairwise(words.searchsorted(self.packing.offsets).tolist())
         return [ScoredEdges._make(own[start:stop] for own in columns) for start, stop in bounds]

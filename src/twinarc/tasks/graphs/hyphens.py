@@ -8,12 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from twinarc.arrays import ranges
 from twinarc.batch import Batch
 from twinarc.document import Sentence
 from twinarc.formats.graph_words import empty_graph, graph_sentence, hyphenated_runs, word_spans
 from twinarc.graph import GraphToken
 from twinarc.tasks.base import Encoded
 
+_HYPHEN = re.compile("[-‐‑]")
 _HYPHENATED = re.compile(r"\w[-‐‑]\w")
 
 
@@ -30,21 +32,26 @@ def keeps_hyphens(sentences: Iterable[Sentence]) -> bool:
 def with_whole_words(encoded: Encoded) -> tuple[list[Sentence], Encoded]:
     """Stand-ins, encoded afresh, for the sentences that have a hyphenated word in parts."""
     given = encoded.batch.sentences()
-    sentences = list(map(_rejoined, given))
-    changed = [index for index, sentence in enumerate(sentences) if sentence is not given[index]]
+    hyphens = encoded.batch["form"].where(_HYPHEN.search)
+    sentences, changed = list(given), []
+    for index in np.flatnonzero(encoded.batch.packing.any_word(hyphens)).tolist():
+        sentences[index] = _rejoined(given[index])
+        if sentences[index] is not given[index]:
+            changed.append(index)
     if not changed:
         return sentences, encoded
     fresh = encoded.encode(Batch.of([sentences[index] for index in changed]))
-    vectors = np.split(encoded.vectors, encoded.batch.packing.node_offsets[1:-1])
-    fresh_vectors = np.split(fresh.vectors, fresh.batch.packing.node_offsets[1:-1])
-    for index, own in zip(changed, fresh_vectors, strict=True):
-        vectors[index] = own
-    return sentences, replace(encoded, batch=Batch.of(sentences), vectors=np.concatenate(vectors))
+    order = np.arange(len(given))
+    order[changed] = len(given) + np.arange(len(changed))
+    both = Batch.join([encoded.batch, fresh.batch])
+    nodes = ranges(both.packing.node_offsets[order], both.packing.sizes[order] + 1)
+    is_fresh = nodes >= len(encoded.vectors)
+    vectors = encoded.vectors.take(nodes, axis=0, mode="clip")
+    vectors[is_fresh] = fresh.vectors
+    return sentences, replace(encoded, batch=both.take(order), vectors=vectors)
 
 
 def _rejoined(sentence: Sentence) -> Sentence:
-    if not any(hyphen in word.form for word in sentence.words for hyphen in "-‐‑"):
-        return sentence
     graph, spans = empty_graph(sentence, "")
     runs = hyphenated_runs(graph.input, spans)
     if len(runs) == len(spans):

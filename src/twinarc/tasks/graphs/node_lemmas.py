@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 
 from twinarc.graph import Graph, Node
 from twinarc.tasks.lemmas.dictionary import Dictionary, Tag
-from twinarc.tasks.lemmas.edit_scripts import LONGEST_EDITED
+from twinarc.tasks.lemmas.edit_scripts import CACHED_FORMS, LONGEST_EDITED
 from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.quotes import lookup_form, plain_letters
 
@@ -31,21 +32,24 @@ class NodeLemmatiser:
     def __init__(self, lemmas: LemmaTask) -> None:
         self._lemmas = lemmas
         self._tags = _commonest_tags(lemmas.dictionary) if lemmas.dictionary else {}
+        self._cached_label = lru_cache(CACHED_FORMS)(self._label)
 
     def mend(self, graph: Graph) -> None:
         for node in graph.nodes:
-            frame, pos = (str(node.properties.get(key, "")) for key in ("frame", "pos"))
-            name = frame.partition(":")[0]
-            upos, agreeing = _CLASSES.get(name.partition("_")[0], ("", ()))
-            pos = "NNS" if pos == "NNPS" else pos  # a title's plural, if the frame is a noun's
-            form = plain_letters(graph.text(node))
-            if len(form) > LONGEST_EDITED:
-                continue
-            is_participle = pos in ("VBN", "VBG") and "-" in form  # "web-based" has no verb
-            if pos in agreeing and not is_participle and (tag := self._tags.get((upos, pos))):
-                node.label = self._checked(node.label or form, form, tag)
-            whole = CONTRACTED.get((lookup_form(form), name))
-            node.label = self._lemmas.exception(form, upos) or whole or node.label
+            form, properties = plain_letters(graph.text(node)), node.properties
+            if len(form) <= LONGEST_EDITED:
+                frame, pos = properties.get("frame", ""), properties.get("pos", "")
+                node.label = self._cached_label(node.label, form, str(frame), str(pos))
+
+    def _label(self, guess: str | None, form: str, frame: str, pos: str) -> str | None:
+        name = frame.partition(":")[0]
+        upos, agreeing = _CLASSES.get(name.partition("_")[0], ("", ()))
+        pos = "NNS" if pos == "NNPS" else pos  # a title's plural, if the frame is a noun's
+        is_participle = pos in ("VBN", "VBG") and "-" in form  # "web-based" has no verb
+        if pos in agreeing and not is_participle and (tag := self._tags.get((upos, pos))):
+            guess = self._checked(guess or form, form, tag)
+        whole = CONTRACTED.get((lookup_form(form), name))
+        return self._lemmas.exception(form, upos) or whole or guess
 
     def _checked(self, guess: str, form: str, tag: Tag) -> str:
         dictionary = self._lemmas.dictionary

@@ -45,18 +45,33 @@ class SpineChooser:
         self._continues = np.array([continues_unit(label) for label in labels])
 
     def choose(self, tags: Floats, heads: Ints, labels: Floats) -> tuple[Ints, Ints]:
-        """Each word's tag and label, from their chances ``[word, option]``. Heads count from 1."""
+        """Each word's tag and label, from their chances ``[word, option]``.
+
+        Heads count from 1 through all the words, of one sentence or of several. A root is 0.
+        """
         words, attached = np.arange(len(tags)), np.flatnonzero(heads)
         parents, chosen = heads[attached] - 1, labels.argmax(axis=1)
         # A further word of a multiword unit has no spine, so its arcs go to that unit's.
         while (further := self._continues[chosen[parents]]).any():
             parents[further] = heads[parents[further]] - 1
-        rivals = np.argsort(-tags, axis=1, kind="stable")[:, :_RIVAL_TAGS]
+        rivals = _best_columns(tags, _RIVAL_TAGS)
         spines = np.where(self._bare[rivals] & (heads == 0)[:, None], len(self._bare), rivals)
-        fitted = labels[attached, None] * self._weights[spines[parents]]  # [arc, rival, label]
         with np.errstate(divide="ignore"):
             totals = np.log(tags[words[:, None], rivals])
-        np.add.at(totals, parents, np.log(fitted.max(axis=2)))
+        arcs, places = labels[attached], np.arange(len(attached))
+        for rival in range(rivals.shape[1]):
+            fitted = self._weights[spines[parents, rival]]
+            fitted *= arcs
+            np.add.at(totals[:, rival], parents, np.log(fitted[places, fitted.argmax(axis=1)]))
         best = totals.argmax(axis=1)
-        chosen[attached] = fitted[np.arange(len(attached)), best[parents]].argmax(axis=1)
+        chosen[attached] = (arcs * self._weights[spines[parents, best[parents]]]).argmax(axis=1)
         return rivals[words, best], chosen
+
+
+def _best_columns(chances: Floats, count: int) -> Ints:
+    """Each row's likeliest columns, in order. For so few, this is far quicker than a sort."""
+    left, rows, columns = chances.copy(), np.arange(len(chances)), []
+    for _ in range(min(count, chances.shape[1])):
+        columns.append(left.argmax(axis=1))
+        left[rows, columns[-1]] = -1
+    return np.stack(columns, axis=1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinarc.arrays import Backend, Floats, Ints
-from twinarc.batch import Batch
+from twinarc.batch import Batch, Column
 from twinarc.decode import ucca
 from twinarc.document import Sentence
 from twinarc.formats.graph_words import covered_words, empty_graph, word_spans
@@ -29,8 +29,6 @@ from twinarc.tasks.base import (
 from twinarc.tasks.graphs.confidence import CalibratedTask
 from twinarc.tasks.graphs.edges import (
     EdgeScores,
-    ScoredEdges,
-    WeighedArc,
     edge_targets,
     network_names,
     rooted_inventory,
@@ -115,35 +113,31 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
         )
 
     def decode(self, scores: UccaScores, batch: Batch, options: Options = PLAIN) -> Batch:
-        tags, trees, graphs = np.exp(log_softmax(scores.tags)), scores.primary.tree_edges(), []
+        tag_chances, tree = np.exp(log_softmax(scores.tags)), scores.primary.tree_edges()
+        words = np.arange(batch.packing.words)
+        governors = np.where(tree.heads > 0, tree.heads + batch.packing.firsts, 0)
+        tags, labels = self._chooser.choose(tag_chances, governors, tree.labels)
+        tag_names = Column(tags, self.tags).values()
+        heads, label_names = tree.heads.tolist(), Column(labels, self.arc_labels).values()
+        of_tags = tag_chances[words, tags].tolist()
+        of_arcs = (tree.chances * tree.labels[words, labels]).tolist()
         remotes = scores.remote.word_edges(loops=True) if scores.remote else None
+        graphs = []
         for index, sentence in enumerate(batch.sentences()):
+            own = batch.packing.slices[index]
             remote = remotes[index].best(self.remote_labels) if remotes else []
-            graph = self._graph(sentence, tags[batch.packing.slices[index]], trees[index], remote)
+            graph, spans = empty_graph(sentence, UCCA)
+            graph.tops, graph.nodes, graph.edges = ucca.decode(
+                tag_names[own],
+                heads[own],
+                label_names[own],
+                {(word, head): label for word, head, label, _ in remote},
+                spans,
+                ucca.Chances(of_tags[own], of_arcs[own], {(w, h): c for w, h, _, c in remote}),
+            )
             self.settle_confidence(graph, options)
             graphs.append(graph)
         return batch.with_graphs(self.name, graphs)
-
-    def _graph(
-        self, sentence: Sentence, tag_chances: Floats, tree: ScoredEdges, remote: list[WeighedArc]
-    ) -> Graph:
-        graph, spans = empty_graph(sentence, UCCA)
-        words, label_chances = np.arange(len(spans)), tree.labels
-        tags, labels = self._chooser.choose(tag_chances, tree.heads, label_chances)
-        chances = ucca.Chances(
-            tag_chances[words, tags].tolist(),
-            (tree.chances * label_chances[words, labels]).tolist(),
-            {(word, head): chance for word, head, _, chance in remote},
-        )
-        graph.tops, graph.nodes, graph.edges = ucca.decode(
-            [self.tags[tag] for tag in tags],
-            tree.heads.tolist(),
-            [self.arc_labels[label] for label in labels],
-            {(word, head): label for word, head, label, _ in remote},
-            spans,
-            chances,
-        )
-        return graph
 
     def labels(self) -> dict[str, Sequence[str]]:
         found = {"tags": self.tags, "arcs": self.arc_labels, "remote arcs": self.remote_labels}

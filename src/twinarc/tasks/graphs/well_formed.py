@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
 from heapq import nlargest
 
 import numpy as np
@@ -30,7 +31,7 @@ def well_formed_arcs(
     for index, (word, head, label, chance) in sorted(
         enumerate(scored.best(labels)), key=lambda each: -each[1][3]
     ):
-        if _reaches(below, word, head):
+        if (word in below or word == head) and _reaches(below, word, head):
             continue
         if _clashes(roles, head, label):
             own = scored.labels[index]
@@ -40,11 +41,8 @@ def well_formed_arcs(
                 continue
             label, chance = labels[rival], float(scored.chances[index] * own[rival])
         below[head].append(word)
-        roles.update(
-            (head, part)
-            for part in label.split("|")
-            if part in other_roles or _ARGUMENT.fullmatch(part)
-        )
+        for role in _single_roles(label, other_roles):
+            roles.add((head, role))
         kept.append((word, head, label, chance))
     return sorted(kept)
 
@@ -56,7 +54,14 @@ def single_top(words: Sequence[Word], linked: Container[int], scores: Sequence[f
 
 
 def _clashes(roles: set[tuple[int, str]], head: int, label: str) -> bool:
+    if "|" not in label:
+        return (head, label) in roles
     return any((head, part) in roles for part in label.split("|"))
+
+
+@lru_cache(1 << 10)
+def _single_roles(label: str, others: tuple[str, ...]) -> list[str]:
+    return [part for part in label.split("|") if part in others or _ARGUMENT.fullmatch(part)]
 
 
 def _reaches(below: Mapping[int, Sequence[int]], start: int, goal: int) -> bool:

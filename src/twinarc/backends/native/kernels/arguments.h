@@ -10,7 +10,7 @@
 
 #include "kernels.h"
 
-enum { MOST_ARRAYS = 12 };
+enum { MOST_ARRAYS = 5 };
 
 // The arrays that a call has borrowed.
 typedef struct {
@@ -31,10 +31,15 @@ static bool require(Call *call, bool condition, const char *problem) {
     return !call->failed;
 }
 
-static PyObject *end_call(Call *call) {
+static void give_back(Call *call) {
     while (call->count)
         PyBuffer_Release(&call->views[--call->count]);
-    return call->failed ? NULL : Py_NewRef(Py_None);
+}
+
+// What a function returns: its result, or None if it has none.
+static PyObject *end_call(Call *call, void *result) {
+    give_back(call);
+    return call->failed ? NULL : result ? result : Py_NewRef(Py_None);
 }
 
 static Py_buffer *borrow(Call *call, PyObject *array, Type type, Access access, int axes) {
@@ -82,46 +87,6 @@ static void *vector(Call *call, PyObject *array, Type type, Access access, Size 
     return view && require(call, view->shape[0] == length, "a vector has the wrong length")
                ? view->buf
                : NULL;
-}
-
-static bool unpack_failed(Call *call, PyObject *fields) {
-    return !require(call, PyTuple_Check(fields), "a tuple of arrays is needed");
-}
-
-// From (levels, scales, step, zero). A negative `rows` stands for any number.
-static Quantized quantized(Call *call, PyObject *fields, Access access, Size rows, Size width) {
-    PyObject *levels, *scales;
-    Quantized found = {0};
-    unsigned char zero;
-    if (unpack_failed(call, fields) ||
-        (call->failed = !PyArg_ParseTuple(fields, "OOfb", &levels, &scales, &found.step, &zero)))
-        return found;
-    found.zero = zero;
-    found.levels = any_matrix(call, levels, UINT8, access);
-    require(call, rows < 0 || found.levels.rows == rows, "the levels have the wrong rows");
-    require(call, found.levels.columns == round_up(width, LINE), "the levels have the wrong width");
-    found.scales = vector(call, scales, FLOAT32, access, found.levels.rows);
-    return found;
-}
-
-// From (levels, sums, scales, bias, inputs, outputs).
-static Weights weights(Call *call, PyObject *fields) {
-    PyObject *levels, *sums, *scales, *bias;
-    Weights found = {0};
-    if (unpack_failed(call, fields) ||
-        (call->failed = !PyArg_ParseTuple(fields, "OOOOnn", &levels, &sums, &scales, &bias,
-                                          &found.inputs, &found.outputs)))
-        return (Weights){0};
-    const bool in_range = found.inputs > 0 && found.inputs <= MOST_INPUTS && found.outputs > 0 &&
-                          found.outputs <= INT32_MAX;
-    if (!require(call, in_range, "a layer's size is out of range"))
-        return (Weights){0};
-    const Size padded = round_up(found.outputs, BLOCK);
-    found.levels = vector(call, levels, INT8, READ, padded * round_up(found.inputs, LINE));
-    found.sums = vector(call, sums, INT32, READ, padded);
-    found.scales = vector(call, scales, FLOAT32, READ, found.outputs);
-    found.bias = vector(call, bias, FLOAT32, READ, found.outputs);
-    return found;
 }
 
 // A negative `rows` stands for any number.

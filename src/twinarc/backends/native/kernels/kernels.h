@@ -55,15 +55,20 @@ typedef struct {
 
 typedef enum { IDENTITY, RELU, LEAKY_RELU, GELU, ACTIVATIONS } Activation;
 
-// activation(x·W + bias) + residual, into `floats` or, with a fixed step, into `quantized`.
-//
-// With `factors`, it is bilinear instead. The outputs are then [factor][column of `floats`], and
-// each is multiplied by its factor and added to its column. The columns are whole blocks.
+// Where activation(x·W + bias) goes.
+typedef enum {
+    FLOATS,       // into `floats`
+    ADDED_FLOATS, // onto `floats`, which is the residual
+    LEVELS,       // into `quantized`, which has a fixed step
+    BILINEAR, // as [factor][column], times `factors`, onto `floats`, whose rows are whole blocks
+} Output;
+
 typedef struct {
     Quantized x;
     Weights weights;
     Activation activation;
-    Matrix residual, factors, floats;
+    Output output;
+    Matrix floats, factors;
     Quantized quantized;
 } Product;
 

@@ -2,7 +2,7 @@
 //
 // Each function checks its arrays against each other, and then works without the interpreter's
 // lock. The first argument is what `kind` returned.
-#include "arguments.h"
+#include "objects.h"
 
 #include <stdlib.h>
 
@@ -60,98 +60,120 @@ static PyObject *py_pack(PyObject *Py_UNUSED(module), PyObject *args) {
     bool fits = true;
     UNLOCKED(call, fits = pack(plain, levels, sums));
     require(&call, fits, "a weight has more than 7 bits");
-    return end_call(&call);
+    return end_call(&call, NULL);
+}
+
+static Product product_of(Call *call, QuantizedObject *x, WeightsObject *layer, int activation) {
+    require(call, x->width == layer->weights.inputs, "a layer has another width");
+    require(call, activation >= 0 && activation < ACTIVATIONS, "no such activation");
+    return (Product){.x = x->rows, .weights = layer->weights, .activation = (Activation)activation};
 }
 
 static PyObject *py_product(PyObject *Py_UNUSED(module), PyObject *args) {
     const Kernels *kernels;
-    PyObject *x, *layer, *residual, *out;
-    int activation;
-    if (!PyArg_ParseTuple(args, "O&OOiOO", to_kernels, &kernels, &x, &layer, &activation, &residual,
-                          &out))
+    QuantizedObject *x;
+    WeightsObject *layer;
+    PyObject *out;
+    int activation, add;
+    if (!PyArg_ParseTuple(args, "O&O!O!ipO", to_kernels, &kernels, quantized_type, &x, weights_type,
+                          &layer, &activation, &add, &out))
         return NULL;
     Call call = {0};
-    require(&call, activation >= 0 && activation < ACTIVATIONS, "no such activation");
-    Product p = {.weights = weights(&call, layer), .activation = (Activation)activation};
-    p.x = quantized(&call, x, READ, -1, p.weights.inputs);
-    const Size rows = p.x.levels.rows, outputs = p.weights.outputs;
-    if (PyTuple_Check(out)) {
-        p.quantized = quantized(&call, out, WRITE, rows, outputs);
-        require(&call, p.quantized.step > 0 && residual == Py_None,
-                "levels need a fixed step, and take no residual");
-    } else {
-        p.floats = matrix(&call, out, FLOAT32, WRITE, rows, outputs);
-        if (residual != Py_None)
-            p.residual = matrix(&call, residual, FLOAT32, READ, rows, outputs);
-    }
+    Product p = product_of(&call, x, layer, activation);
+    p.floats = matrix(&call, out, FLOAT32, WRITE, p.x.levels.rows, p.weights.outputs);
+    p.output = add ? ADDED_FLOATS : FLOATS;
     UNLOCKED(call, kernels->product(&p));
-    return end_call(&call);
+    return end_call(&call, NULL);
+}
+
+static PyObject *py_quantized_product(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Kernels *kernels;
+    QuantizedObject *x;
+    WeightsObject *layer;
+    int activation;
+    Grid grid;
+    if (!PyArg_ParseTuple(args, "O&O!O!iO&", to_kernels, &kernels, quantized_type, &x, weights_type,
+                          &layer, &activation, to_grid, &grid))
+        return NULL;
+    Call call = {0};
+    Product p = product_of(&call, x, layer, activation);
+    require(&call, grid.step > 0, "a product's levels need a fixed step");
+    QuantizedObject *out = new_quantized(&call, p.x.levels.rows, p.weights.outputs, grid);
+    if (out)
+        p.quantized = out->rows;
+    p.output = LEVELS;
+    UNLOCKED(call, kernels->product(&p));
+    return end_call(&call, out);
 }
 
 static PyObject *py_add_bilinear(PyObject *Py_UNUSED(module), PyObject *args) {
     const Kernels *kernels;
-    PyObject *x, *layer, *factors, *total;
-    if (!PyArg_ParseTuple(args, "O&OOOO", to_kernels, &kernels, &x, &layer, &factors, &total))
+    QuantizedObject *x;
+    WeightsObject *layer;
+    PyObject *factors, *total;
+    if (!PyArg_ParseTuple(args, "O&O!O!OO", to_kernels, &kernels, quantized_type, &x, weights_type,
+                          &layer, &factors, &total))
         return NULL;
     Call call = {0};
-    Product p = {.weights = weights(&call, layer)};
-    p.x = quantized(&call, x, READ, -1, p.weights.inputs);
+    Product p = product_of(&call, x, layer, IDENTITY);
     p.factors = any_matrix(&call, factors, FLOAT32, READ);
     p.floats = any_matrix(&call, total, FLOAT32, WRITE);
+    p.output = BILINEAR;
     require(&call, p.floats.columns % BLOCK == 0, "the totals are not whole blocks");
     require(&call,
             p.factors.rows == p.x.levels.rows && p.floats.rows == p.x.levels.rows &&
                 p.factors.columns * p.floats.columns == p.weights.outputs,
             "a matrix has the wrong shape");
     UNLOCKED(call, kernels->product(&p));
-    return end_call(&call);
+    return end_call(&call, NULL);
 }
 
 static PyObject *py_quantize(PyObject *Py_UNUSED(module), PyObject *args) {
     const Kernels *kernels;
-    PyObject *x_array, *out_fields;
-    if (!PyArg_ParseTuple(args, "O&OO", to_kernels, &kernels, &x_array, &out_fields))
+    PyObject *x_array;
+    Grid grid;
+    if (!PyArg_ParseTuple(args, "O&OO&", to_kernels, &kernels, &x_array, to_grid, &grid))
         return NULL;
     Call call = {0};
     Matrix x = any_matrix(&call, x_array, FLOAT32, READ);
-    Quantized out = quantized(&call, out_fields, WRITE, x.rows, x.columns);
-    UNLOCKED(call, kernels->quantize(x, out));
-    return end_call(&call);
+    QuantizedObject *out = new_quantized(&call, x.rows, x.columns, grid);
+    UNLOCKED(call, kernels->quantize(x, out->rows));
+    return end_call(&call, out);
 }
 
 static PyObject *py_quantize_neighbours(PyObject *Py_UNUSED(module), PyObject *args) {
     const Kernels *kernels;
-    PyObject *x_array, *before_array, *after_array, *out_fields;
+    PyObject *x_array, *before_array, *after_array;
     Size dilation;
-    if (!PyArg_ParseTuple(args, "O&OOOnO", to_kernels, &kernels, &x_array, &before_array,
-                          &after_array, &dilation, &out_fields))
+    Grid grid;
+    if (!PyArg_ParseTuple(args, "O&OOOnO&", to_kernels, &kernels, &x_array, &before_array,
+                          &after_array, &dilation, to_grid, &grid))
         return NULL;
     Call call = {0};
     require(&call, dilation > 0, "a dilation is not positive");
     Matrix x = any_matrix(&call, x_array, FLOAT32, READ);
     const int64_t *before = vector(&call, before_array, INT64, READ, x.rows);
     const int64_t *after = vector(&call, after_array, INT64, READ, x.rows);
-    Quantized out = quantized(&call, out_fields, WRITE, x.rows, 3 * x.columns);
-    UNLOCKED(call, kernels->quantize_neighbours(x, before, after, dilation, out));
-    return end_call(&call);
+    QuantizedObject *out = new_quantized(&call, x.rows, 3 * x.columns, grid);
+    UNLOCKED(call, kernels->quantize_neighbours(x, before, after, dilation, out->rows));
+    return end_call(&call, out);
 }
 
 static PyObject *py_layer_norm(PyObject *Py_UNUSED(module), PyObject *args) {
     const Kernels *kernels;
-    PyObject *x_array, *gain_array, *bias_array, *out_fields;
+    PyObject *x_array, *gain_array, *bias_array;
     float epsilon;
-    if (!PyArg_ParseTuple(args, "O&OOOfO", to_kernels, &kernels, &x_array, &gain_array, &bias_array,
-                          &epsilon, &out_fields))
+    Grid grid = {0};
+    if (!PyArg_ParseTuple(args, "O&OOOf|O&", to_kernels, &kernels, &x_array, &gain_array,
+                          &bias_array, &epsilon, to_grid, &grid))
         return NULL;
     Call call = {0};
     Matrix x = any_matrix(&call, x_array, FLOAT32, WRITE);
     const float *gain = vector(&call, gain_array, FLOAT32, READ, x.columns);
     const float *bias = vector(&call, bias_array, FLOAT32, READ, x.columns);
-    Quantized out = {0};
-    if (out_fields != Py_None)
-        out = quantized(&call, out_fields, WRITE, x.rows, x.columns);
-    UNLOCKED(call, kernels->layer_norm(x, gain, bias, epsilon, out));
-    return end_call(&call);
+    QuantizedObject *out = grid.width ? new_quantized(&call, x.rows, x.columns, grid) : NULL;
+    UNLOCKED(call, kernels->layer_norm(x, gain, bias, epsilon, out ? out->rows : (Quantized){0}));
+    return end_call(&call, out);
 }
 
 static PyObject *py_look_up(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -168,7 +190,7 @@ static PyObject *py_look_up(PyObject *Py_UNUSED(module), PyObject *args) {
     Matrix out =
         matrix(&call, out_array, FLOAT32, WRITE, chosen.rows, chosen.columns * table.columns);
     UNLOCKED(call, kernels->look_up(table, bytes, scales, chosen, add, out));
-    return end_call(&call);
+    return end_call(&call, NULL);
 }
 
 static PyObject *py_add_scaled(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -181,7 +203,7 @@ static PyObject *py_add_scaled(PyObject *Py_UNUSED(module), PyObject *args) {
     Matrix x = any_matrix(&call, x_array, FLOAT32, READ);
     Matrix total = matrix(&call, total_array, FLOAT32, WRITE, x.rows, x.columns);
     UNLOCKED(call, kernels->add_scaled(x, factor, total));
-    return end_call(&call);
+    return end_call(&call, NULL);
 }
 
 static PyObject *py_attend(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -204,7 +226,7 @@ static PyObject *py_attend(PyObject *Py_UNUSED(module), PyObject *args) {
     float *scratch = scratch_for(&call, keys.columns, spans);
     UNLOCKED(call, kernels->attend(queries, keys, values, spans, heads, scale, scratch, out));
     free(scratch);
-    return end_call(&call);
+    return end_call(&call, NULL);
 }
 
 static PyObject *py_pair_products(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -222,7 +244,7 @@ static PyObject *py_pair_products(PyObject *Py_UNUSED(module), PyObject *args) {
     float *scratch = scratch_for(&call, left.columns, spans);
     UNLOCKED(call, kernels->pair_products(left, right, spans, scale, scratch, out));
     free(scratch);
-    return end_call(&call);
+    return end_call(&call, NULL);
 }
 
 static PyObject *py_add_softmax(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -237,7 +259,7 @@ static PyObject *py_add_softmax(PyObject *Py_UNUSED(module), PyObject *args) {
     const float *logits = vector(&call, logits_array, FLOAT32, READ, spans.pairs);
     float *total = vector(&call, total_array, FLOAT32, WRITE, spans.pairs);
     UNLOCKED(call, kernels->add_softmax(logits, spans, log_weight, total));
-    return end_call(&call);
+    return end_call(&call, NULL);
 }
 
 static PyMethodDef functions[] = {
@@ -245,6 +267,7 @@ static PyMethodDef functions[] = {
     {"bytes_to_line", py_bytes_to_line, METH_O, NULL},
     {"pack", py_pack, METH_VARARGS, NULL},
     {"product", py_product, METH_VARARGS, NULL},
+    {"quantized_product", py_quantized_product, METH_VARARGS, NULL},
     {"add_bilinear", py_add_bilinear, METH_VARARGS, NULL},
     {"quantize", py_quantize, METH_VARARGS, NULL},
     {"quantize_neighbours", py_quantize_neighbours, METH_VARARGS, NULL},
@@ -258,7 +281,10 @@ static PyMethodDef functions[] = {
 };
 
 PyMODINIT_FUNC PyInit__kernels(void) {
-    static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_kernels",
-                                 .m_methods = functions};
-    return PyModuleDef_Init(&module);
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kernels", .m_size = -1,
+                                     .m_methods = functions};
+    PyObject *module = PyModule_Create(&definition);
+    if (module && add_types(module) < 0)
+        Py_CLEAR(module);
+    return module;
 }

@@ -19,12 +19,10 @@ typedef struct {
     Size row, rows, column, columns;
 } Place;
 
-typedef enum { FLOATS, FLOATS_WITH_RESIDUAL, LEVELS, BILINEAR } Output;
-
 // One vector of columns, down the tile's rows.
 INLINE void finish_columns(const Product *p, const int32_t *sums, Place at, Activation activation,
                            Output output) {
-    const Matrix floats = p->floats, levels = p->quantized.levels, residual = p->residual;
+    const Matrix floats = p->floats, levels = p->quantized.levels, factors = p->factors;
     const float *row_scales = p->x.scales;
     const Ints zero_sums = VECTOR(mullo_epi32)(load_ints(p->weights.sums + at.column),
                                                VECTOR(set1_epi32)((int)p->x.zero));
@@ -32,14 +30,13 @@ INLINE void finish_columns(const Product *p, const int32_t *sums, Place at, Acti
     const Floats bias = load(p->weights.bias + at.column, at.columns);
     const Floats inverse = splat(output == LEVELS ? 1 / p->quantized.step : 0);
     const Floats zero = splat(p->quantized.zero);
-    const Matrix factors = p->factors;
     const Size factor = output == BILINEAR ? at.column / floats.columns : 0;
     const Size column = at.column - factor * floats.columns;
     for (Size row = at.row; row < at.row + at.rows; row++, sums += TILE_COLUMNS) {
         Floats y = to_floats(VECTOR(sub_epi32)(load_ints(sums), zero_sums)) * scales;
         y = activate(multiply_add(y, splat(row_scales[row]), bias), activation);
-        if (output == FLOATS_WITH_RESIDUAL)
-            y += load(float_row(residual, row) + at.column, at.columns);
+        if (output == ADDED_FLOATS)
+            y += load(float_row(floats, row) + column, at.columns);
         if (output == BILINEAR)
             y = multiply_add(y, splat(float_row(factors, row)[factor]),
                              load(float_row(floats, row) + column, at.columns));
@@ -61,17 +58,17 @@ INLINE void finish_as(const Product *p, const int32_t *sums, Place at, Activatio
 
 // Each activation and output gets a loop of its own, with no choice left inside it.
 INLINE void finish(const Product *p, const int32_t *sums, Place at) {
-    if (p->factors.data) {
+    if (p->output == BILINEAR) {
         finish_as(p, sums, at, IDENTITY, BILINEAR);
         return;
     }
     UNROLLED for (Activation activation = IDENTITY; activation < ACTIVATIONS; activation++) {
         if (activation != p->activation)
             continue;
-        if (!p->floats.data)
+        if (p->output == LEVELS)
             finish_as(p, sums, at, activation, LEVELS);
-        else if (p->residual.data)
-            finish_as(p, sums, at, activation, FLOATS_WITH_RESIDUAL);
+        else if (p->output == ADDED_FLOATS)
+            finish_as(p, sums, at, activation, ADDED_FLOATS);
         else
             finish_as(p, sums, at, activation, FLOATS);
     }
@@ -109,7 +106,7 @@ static void product(const Product *p) {
         for (Size column = 0; column < p->weights.outputs; column += TILE_COLUMNS)
             multiply_panel(p, first, smaller(first + CACHED_ROWS, rows), column);
     end_tiles();
-    if (!p->floats.data)
+    if (p->output == LEVELS)
         for (Size row = 0; row < rows; row++)
             p->quantized.scales[row] = p->quantized.step;
 }
