@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from twinarc.arrays import Array, Bools, Ints
 from twinarc.document import (
@@ -34,8 +35,7 @@ WORDS_READ_AT_ONCE = 1000
 _FEW_WORDS = 100  # for which a call to NumPy costs more than it saves
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Column:
+class Column(Struct, frozen=True, eq=False):
     """One cell of every word, as numbers into ``labels``. The label of ``_`` is ``None``."""
 
     numbers: Ints
@@ -48,7 +48,7 @@ class Column:
 
     @classmethod
     def of_heads(cls, heads: Ints) -> Column:
-        return cls(heads, range(int(heads.max(initial=0)) + 1))
+        return cls(heads, range(np.maximum.reduce(heads, initial=0) + 1))
 
     @classmethod
     def join(cls, columns: Sequence[Column]) -> Column:
@@ -62,15 +62,19 @@ class Column:
     @classmethod
     def derive(cls, function: Callable[..., Any], *columns: Column) -> Column:
         """A function of some cells of each word, called once for each distinct combination."""
-        keys = np.ravel_multi_index([c.numbers for c in columns], [len(c.labels) for c in columns])
-        _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
-        return cls(numbers, list(map(function, *(column[firsts].values() for column in columns))))
+        sizes = [len(column.labels) for column in columns]
+        keys = cls.of(np.ravel_multi_index([column.numbers for column in columns], sizes).tolist())
+        distinct = zip(
+            np.unravel_index(np.array(keys.labels, np.int64), sizes), columns, strict=True
+        )
+        arguments = [cls(numbers, column.labels).values() for numbers, column in distinct]
+        return cls(keys.numbers, list(map(function, *arguments)))
 
     def __getitem__(self, words: Ints | slice) -> Column:
         return Column(self.numbers[words], self.labels)
 
     def values(self) -> list[Any]:
-        if len(self.numbers) < max(_FEW_WORDS, len(self.labels)):
+        if (words := len(self.numbers)) < _FEW_WORDS or words < len(self.labels):
             return list(map(self.labels.__getitem__, self.numbers.tolist()))
         values: list[Any] = self.objects().tolist()
         return values
@@ -84,17 +88,18 @@ class Column:
         own = Column.of(self.values()) if len(self.labels) > len(self.numbers) else self
         return Column(own.numbers, list(map(function, own.labels)))
 
-    def array(self, function: Callable[[Any], int]) -> Ints:
-        """The same, for a function that gives a number."""
-        mapped = self.map(function)
-        return np.array(mapped.labels, np.int64)[mapped.numbers]
+    def array(self, function: Callable[[Any], object], dtype: type = np.int64) -> Array:
+        """A function of each word's label, which gives a number, in an array."""
+        if len(self.labels) > len(self.numbers):
+            return np.fromiter(map(function, self.values()), dtype, len(self.numbers))
+        return np.fromiter(map(function, self.labels), dtype, len(self.labels))[self.numbers]
 
     def renumbered(self, numbers: Mapping[Any, int], missing: int) -> Ints:
         """Each word's number in another inventory."""
         return self.array(lambda label: numbers.get(label, missing))
 
     def where(self, test: Callable[[Any], object]) -> Bools:
-        return self.array(lambda label: bool(test(label))) > 0
+        return self.array(test, bool)
 
     def filled(self) -> Bools:
         return self.where(lambda label: label is not None)
@@ -198,7 +203,9 @@ class Batch:
         return cell in self.columns and bool(self[cell].filled().any())
 
     def heads(self) -> Ints:
-        return self["head"].array(lambda head: NOWHERE if head is None else head)
+        if isinstance((column := self["head"]).labels, range):  # each number is its own label
+            return column.numbers.copy()
+        return column.array(lambda head: NOWHERE if head is None else head)
 
     def with_columns(self, columns: Mapping[str, Column]) -> Batch:
         return Batch(self.headers, self.packing, {**self.columns, **columns}, self.places)
@@ -232,7 +239,7 @@ class Batch:
 
     def sentences(self) -> list[Sentence]:
         """The sentences as objects, which share no list with the batch."""
-        starts, ends, lines = _or_none(self.places.T).tolist()
+        starts, ends, lines = map(_or_none, self.places.T.tolist())
         cells = (self[cell].values() for cell in CELLS)
         words = list(map(Word, self.packing.ids.tolist(), *cells, lines))
         tokens = [
@@ -265,10 +272,8 @@ def _space_after(misc: str | None) -> str:
     return "" if misc and NO_SPACE in misc.split("|") else " "
 
 
-def _or_none(numbers: Ints) -> Array:
-    objects = numbers.astype(object)
-    objects[numbers == NOWHERE] = None
-    return objects
+def _or_none(numbers: list[int]) -> list[Any]:
+    return [None if number == NOWHERE else number for number in numbers]
 
 
 def _sentence(header: Header, tokens: list[Token]) -> Sentence:

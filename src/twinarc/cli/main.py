@@ -51,7 +51,8 @@ def _show_version(wanted: bool) -> None:
 
 def _twinarc(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and the kernels.")
+        bool,
+        typer.Option("--version", callback=_show_version, help="Show the version and the kernels."),
     ] = False,
 ) -> None:
     """Parse text into words, lemmas, tags, features, dependency trees and semantic graphs."""

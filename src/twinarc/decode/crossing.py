@@ -18,7 +18,7 @@ def crossed_words(heads: Ints, packing: Packing) -> Bools:
     rightmost = leftmost.copy()
     np.minimum.at(leftmost, end, start)
     np.maximum.at(rightmost, start, end)
-    under = np.stack([start + 1, end], axis=1).ravel()
+    under = np.array((start + 1, end)).ravel(order="F")
     left = np.minimum.reduceat(leftmost, under)[::2]
     right = np.maximum.reduceat(rightmost, under)[::2]
     return np.asarray((end > start + 1) & ((left < start) | (right > end)))

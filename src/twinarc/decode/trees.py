@@ -19,7 +19,7 @@ def is_tree(heads: Ints, packing: Packing) -> Bools:
     """For each sentence: one word has the root, and every word leads to it."""
     ancestors = np.arange(packing.words + len(packing))
     ancestors[packing.word_rows] = packing.root_rows + heads
-    for _ in range(int(packing.sizes.max(initial=0)).bit_length()):
+    for _ in range(max(packing.sizes.tolist(), default=0).bit_length()):
         ancestors = ancestors[ancestors]
     astray = packing.any_word(ancestors[packing.word_rows] != packing.root_rows)
     roots = np.bincount(packing.owners[heads == 0], minlength=len(packing))
@@ -39,7 +39,7 @@ def best_trees(scores: Floats, packing: Packing, decoder: Decoder) -> Ints:
     if decoder == "eisner":
         valid &= is_projective(heads, packing)
     search = eisner if decoder == "eisner" else chu_liu_edmonds
-    for index in np.flatnonzero(~valid & (packing.sizes > 0)).tolist():
+    for index in (~valid & (packing.sizes > 0)).nonzero()[0].tolist():
         heads[packing.slices[index]] = search(packing.matrix(scores, index), single_root=True)
     return heads
 

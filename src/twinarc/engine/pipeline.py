@@ -47,13 +47,13 @@ class Pipeline:
             kept = [
                 cell for cell in task.cells if (options.keep or is_borrowed) and given.has(cell)
             ]
-            scores = task.scores(replace(encoded, batch=batch), backend)
+            scores = task.scores(encoded.with_batch(batch), backend)
             batch = task.decode(scores, batch, Options(keep=bool(kept)) if is_borrowed else options)
-            batch = batch.with_columns(
-                {cell: batch[cell].replaced(given[cell].filled(), given[cell]) for cell in kept}
-            )
+            for cell in kept:
+                own = given[cell]
+                batch = batch.with_columns({cell: batch[cell].replaced(own.filled(), own)})
         if TREE in self.asked and _may_go_stale(given):
-            batch = self._with_new_trees(replace(encoded, batch=batch), given, backend, options)
+            batch = self._with_new_trees(encoded.with_batch(batch), given, backend, options)
         lent = [cell for name in self.borrowed for cell in self._tasks[name].cells]
         batch = batch.with_columns({cell: given[cell] for cell in lent})
         return self._with_true_marks(given, batch, options) if _has_marks(given) else batch
@@ -107,12 +107,15 @@ class Pipeline:
 
 
 def _may_go_stale(given: Batch) -> bool:
-    has_confidence = given["misc"].where(lambda misc: "Confidence=" in (misc or "")).any()
-    return bool(has_confidence) or given.has("head") or given.has("deps")
+    return _in_misc(given, "Confidence=") or given.has("head") or given.has("deps")
+
+
+def _in_misc(batch: Batch, text: str) -> bool:
+    return any(misc and text in misc for misc in set(batch["misc"].values()))
 
 
 def _has_marks(given: Batch) -> bool:
-    if given["misc"].where(lambda misc: MARK in (misc or "")).any():
+    if _in_misc(given, MARK):
         return True
     is_annotated = given.has("head") or given.has("upos")  # which spares raw text the search
     return is_annotated and any(header.comment(CHECKED_KEY) for header in given.headers)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TypedDict
 
-import numpy as np
-
 from twinarc.batch import Batch, Header
 from twinarc.document import Sentence
 from twinarc.engine.pipeline import Pipeline
@@ -73,7 +71,7 @@ class Request:
         sizes = batch.packing.sizes
         found = {
             index: too_long(int(sizes[index]), batch.headers[index])
-            for index in np.flatnonzero(sizes > MAX_SENTENCE_WORDS).tolist()
+            for index in (sizes > MAX_SENTENCE_WORDS).nonzero()[0].tolist()
         }
         has_arcs = self.keeps_heads and (batch.has("head") or batch.has("deprel"))
         if has_arcs or self.needs_tags or self.options.confidence or self.options.k_best:

@@ -30,8 +30,9 @@ def segment(
     found = [[*cuts.sentences(n, one_sentence=p.one_sentence)] for n, p in enumerate(passages)]
     batch, counts = cuts.batch([each for own in found for each in own]), list(map(len, found))
     packing = batch.packing
-    shifts = np.subtract([passage.offset for passage in passages], characters.offsets[:-1])
-    batch.places[:, :2] += shifts.repeat(counts)[packing.owners, None]
+    shifts = [p.offset - own for p, own in zip(passages, characters.offsets, strict=False)]
+    if any(shifts):
+        batch.places[:, :2] += np.repeat(shifts, counts)[packing.owners, None]
     starts, ends = batch.places[packing.offsets[:-1], 0], batch.places[packing.offsets[1:] - 1, 1]
     sentences = zip(batch.headers, batch.spellings(), starts.tolist(), ends.tolist(), strict=True)
     for passage, count in zip(passages, counts, strict=True):

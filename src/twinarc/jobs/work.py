@@ -116,7 +116,9 @@ class Job:
         for engine, own in passages.items():
             batch, counts = engine.segment(list(own.values()))
             batches.append(batch)
-            owners += np.repeat(list(own), counts).tolist()
+            owners += [
+                index for index, count in zip(own, counts, strict=True) for _ in range(count)
+            ]
         counts = np.bincount(np.array(owners, np.int64), minlength=len(texts)).tolist()
         return _in_order(batches, owners), counts
 

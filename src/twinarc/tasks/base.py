@@ -52,9 +52,13 @@ class Encoded:
     encode: Callable[[Batch], Encoded]
     mend_lemmas: Callable[[Graph], None] | None = None
 
+    def with_batch(self, batch: Batch) -> Encoded:
+        """The same words, with other cells."""
+        return Encoded(batch, self.vectors, self.encode, self.mend_lemmas)
+
     def word_vectors(self, words: Ints | slice = slice(None)) -> dict[str, Floats]:
         """The input of a network that reads each word alone."""
-        return {"vectors": self.vectors[self.batch.packing.word_rows[words]]}
+        return {"vectors": self.vectors.take(self.batch.packing.word_rows[words], axis=0)}
 
 
 @dataclass(frozen=True)

@@ -64,10 +64,10 @@ def deps_column(batch: Batch, arcs: Sequence[Arc], plain: Column | None = None) 
     is its basic arc, with a label that is neither, may have that label in ``plain`` instead.
     """
     plain = plain or Column(np.zeros(batch.packing.words, np.int64), (None,))
-    heads, firsts = batch.heads().clip(min=0), batch.packing.firsts
+    heads, firsts = np.maximum(batch.heads(), 0), batch.packing.firsts
     arcs = parted_arcs(arcs)
     if any("[" in label for _, _, label in arcs):
-        leads = _basic_arcs(np.flatnonzero(plain.where(leads_to_marker)), heads, firsts, plain)
+        leads = _basic_arcs(plain.where(leads_to_marker).nonzero()[0], heads, firsts, plain)
         filled = Markers(batch["form"].values(), batch["lemma"].values(), [*arcs, *leads]).filled
         arcs = [(*arc[:2], filled(arc[0], arc[2])) if "[" in arc[2] else arc for arc in arcs]
     cells: dict[int, str] = {}
@@ -75,7 +75,8 @@ def deps_column(batch: Batch, arcs: Sequence[Arc], plain: Column | None = None) 
         edge = f"{head and head - firsts.item(word - 1)}:{label}"
         cells[word - 1] = f"{cells[word - 1]}|{edge}" if word - 1 in cells else edge
     column = Column.derive(_plain_cell, Column.of_heads(heads), plain)
-    column.numbers[list(cells)] = len(column.labels) + np.arange(len(cells))
+    if cells:
+        column.numbers[list(cells)] = len(column.labels) + np.arange(len(cells))
     return Column(column.numbers, [*column.labels, *cells.values()])
 
 
@@ -202,12 +203,13 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         return Batch.of(sentences)
 
     def _deps(self, scores: EdgeScores, batch: Batch) -> Column:
-        packing, heads = batch.packing, batch.heads().clip(min=0)
+        packing, heads = batch.packing, np.maximum(batch.heads(), 0)
         labels, added = self._edges(scores, batch["deprel"], heads)
         drops = packing.any_word(labels.where(DROPPED.__eq__))
         is_listed = labels.where(_needs_work) | drops[packing.owners]
-        is_listed[[word - 1 for word, _, _ in added]] = True
-        basic = _basic_arcs(np.flatnonzero(is_listed), heads, packing.firsts, labels)
+        for word, _, _ in added:
+            is_listed[word - 1] = True
+        basic = _basic_arcs(is_listed.nonzero()[0], heads, packing.firsts, labels)
         arcs: list[Arc] = []
         dropping: dict[int, list[Arc]] = defaultdict(list)
         owners = np.where(drops[packing.owners], packing.owners, -1).tolist()
@@ -228,6 +230,8 @@ class EnhancedTask(BaseTask, frozen=True, dict=True, tag="enhanced"):
         wanted[packing.word_pairs + packing.ids] = False
         wanted[packing.word_pairs + heads] = (choices >= 0) & (heads > 0)
         words, governors = packing.edges(wanted)
+        if not len(words):
+            return settled, []
         is_basic = governors == heads[words]
         barred = self._barred[np.where(is_basic, choices[words], self._choices[None])]
         best = (scores.label_scores(words, governors) + barred).argmax(axis=1)

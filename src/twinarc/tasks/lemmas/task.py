@@ -131,7 +131,7 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
 
     def decode(self, scores: ScriptScores, batch: Batch, options: Options = PLAIN) -> Batch:
         proposals = Column.derive(self._proposal, *(batch[cell] for cell in _READ))
-        undecided = np.flatnonzero(proposals.where(lambda own: not isinstance(own, str)))
+        undecided = proposals.where(lambda own: not isinstance(own, str)).nonzero()[0]
         lemmas = proposals.values()
         for run in row_runs(len(undecided), _WORDS_PER_RUN):
             words = undecided[run]

@@ -13,7 +13,7 @@ from twinarc.batch import NOWHERE, Batch, Column, Header, Range
 from twinarc.document import NO_SPACE, PREDICTED_CELLS
 from twinarc.packing import Packing
 from twinarc.tasks.quotes import lookup_form, plain_letters
-from twinarc.tasks.segmentation.characters import Characters, Gap
+from twinarc.tasks.segmentation.characters import Characters, Gap, run_lengths
 from twinarc.tasks.segmentation.multiword import cased_like
 from twinarc.tasks.segmentation.rules import BREAK_RULES, TOKEN_RULES, Decisions
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
@@ -41,13 +41,13 @@ class Cuts:
         self._found = found = Decisions(task, characters, inputs, scores)
         for rule in TOKEN_RULES:
             rule(found)
-        self._lasts = lasts = np.flatnonzero(found.cut)
+        self._lasts = lasts = found.cut.nonzero()[0]
         found.breaks[lasts] = scores[lasts, Decision.SENTENCE] + break_scores(lasts)
         for rule in BREAK_RULES:
             rule(found)
         self._sentence_scores = found.breaks[lasts]
-        self._breaks: list[int] = (np.flatnonzero(self._sentence_scores > 0) + 1).tolist()
-        self._bounds: list[int] = np.searchsorted(lasts, characters.bounds).tolist()
+        self._breaks: list[int] = ((self._sentence_scores > 0).nonzero()[0] + 1).tolist()
+        self._bounds: list[int] = lasts.searchsorted(characters.bounds).tolist()
 
     def sentences(self, passage: int, *, one_sentence: bool) -> Iterator[range]:
         """The token numbers of each sentence in a passage."""
@@ -74,11 +74,16 @@ class Cuts:
         characters, found = self._characters, self._found
         stops = np.array([numbers.stop for numbers in sentences], np.int64)
         dots = self._final_dots(sentences)
-        lasts = np.sort(np.concatenate([self._lasts, dots - 1]))
+        lasts = np.sort(np.concatenate([self._lasts, dots - 1])) if len(dots) else self._lasts
         bounds = np.concatenate([[0], lasts.searchsorted(self._lasts[stops - 1]) + 1])
         firsts = np.concatenate([[0], lasts + 1])[:-1]
-        spans = np.stack([characters.starts[firsts], characters.ends[lasts]], axis=1)
-        forms = [characters.text[start:end] for start, end in spans.tolist()]
+        places, text = np.empty((len(lasts), 3), np.int64), characters.text
+        places[:, 0], places[:, 1], places[:, 2] = (
+            characters.starts[firsts],
+            characters.ends[lasts],
+            NOWHERE,
+        )
+        forms = [text[start:end] for start, end in zip(*places.T[:2].tolist(), strict=True)]
         is_tight = characters.gaps[lasts] == Gap.NONE
         tokens = Column.of(forms)
 
@@ -89,7 +94,7 @@ class Cuts:
             expands[dot - 1 : bounds[bounds.searchsorted(dot, "right")]] = False
         headers = [Header([], from_raw_text=True) for _ in sentences]
         sizes, expansions = np.ones(len(forms), np.int64), {}
-        for token in np.flatnonzero(expands).tolist():
+        for token in expands.nonzero()[0].tolist():
             if words := self._expansion(forms[token], int(firsts[token]), int(lasts[token])):
                 sizes[token], expansions[token] = len(words), words
         offsets = offsets_of(sizes)
@@ -102,15 +107,16 @@ class Cuts:
             tokens = Column.of([w for n, f in enumerate(forms) for w in expansions.get(n, (f,))])
 
         miscs = Column((is_tight & (sizes == 1)).astype(np.int64).repeat(sizes), (None, NO_SPACE))
-        places = np.column_stack([spans, np.full(len(spans), NOWHERE)]).repeat(sizes, axis=0)
-        packing = Packing(np.diff(offsets[bounds]))
-        return Batch(headers, packing, {"form": tokens, "misc": miscs}, places)
+        packing = Packing(offsets[bounds[1:]] - offsets[bounds[:-1]])
+        return Batch(
+            headers, packing, {"form": tokens, "misc": miscs}, places.repeat(sizes, axis=0)
+        )
 
     def _final_dots(self, sentences: Sequence[range]) -> Ints:
         """The dots that abbreviations give up to be full stops, by their characters."""
         characters, lasts, dots = self._characters, self._lasts, []
-        is_loose = self._found.loose_dot[lasts - 1] & (np.diff(lasts, prepend=-1) > 1)
-        loose = set(np.flatnonzero(is_loose).tolist())
+        is_loose = self._found.loose_dot[lasts - 1] & (run_lengths(lasts) > 1)
+        loose = set(is_loose.nonzero()[0].tolist())
         for numbers in sentences if loose else ():
             final = numbers[-1]
             if len(numbers) > 1:

@@ -22,8 +22,9 @@ SPELLING_FEATURES = slice(3, None)  # those that an unseen word may lack
 _NEIGHBOUR_FEATURES = slice(6, 8)
 UNKNOWN = 0
 _INDEXED_BITS = 17
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
-_SHIFT = np.uint64(29)
+# As arrays, which NumPy takes in half the time of its scalars.
+_MULTIPLIER = np.array(0x9E3779B97F4A7C15, np.uint64)  # 2⁶⁴ over the golden ratio
+_SHIFT = np.array(29, np.uint64)
 
 
 def _hash(salt: int, *columns: Array) -> Array:

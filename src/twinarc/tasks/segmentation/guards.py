@@ -35,6 +35,7 @@ _WHOLE = re.compile(
     )""",
     re.VERBOSE,
 )
+_SIGN = re.compile(r"[.:@]\S")  # every address has one
 _TRAILING = frozenset(".,;:!?'*\u2019")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _BRACKET = re.compile(r"[][(){}]")
@@ -45,6 +46,8 @@ _TEXT_RESUMES = re.compile(r"'[,;:]|[.,;]\[|(?<=[0-9A-Za-z])[\u3040-\u9fff]")
 def whole_spans(characters: Characters) -> Iterator[tuple[int, int]]:
     """The spans of URLs, mail addresses, domain names and long runs of encoded data."""
     # The pattern is slow, so it searches only the stretches between spaces that could match.
+    if len(characters.text) < _SHORTEST_DATA and not _SIGN.search(characters.text):
+        return
     codes, tight = characters.folded, characters.gaps == Gap.NONE
     lasts = np.flatnonzero(~tight)
     firsts = lasts - run_lengths(lasts) + 1

@@ -9,8 +9,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-import numpy as np
-
 from twinarc.arrays import Floats
 from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
 
@@ -57,7 +55,7 @@ class Layout:
         text, starts, ends = characters.text, characters.starts, characters.ends
         self._passages: list[list[_Line]] = [[]]
         first = 0
-        for last in np.flatnonzero(characters.gaps >= Gap.BREAK).tolist():
+        for last in (characters.gaps >= Gap.BREAK).nonzero()[0].tolist():
             start, end, at_edge = (
                 int(starts[first]),
                 int(ends[last]),

@@ -81,7 +81,8 @@ def keep_abbreviations_whole(found: Decisions) -> None:
 
 
 def cut_after_bullets(found: Decisions) -> None:
-    found.cut[found.layout.bullets] = True
+    for bullet in found.layout.bullets:
+        found.cut[bullet] = True
 
 
 def keep_addresses_whole(found: Decisions) -> None:
@@ -100,7 +101,8 @@ def keep_graphemes_whole(found: Decisions) -> None:
 
 
 def keep_unseen_scripts_whole(found: Decisions) -> None:
-    found.whole |= found.task.scripts.inside_unseen_words(found.characters)
+    if not found.characters.text.isascii():
+        found.whole |= found.task.scripts.inside_unseen_words(found.characters)
 
 
 def settle_cuts(found: Decisions) -> None:

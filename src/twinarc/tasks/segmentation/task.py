@@ -141,6 +141,8 @@ def _in_runs(
     backend: Backend, network: str, inputs: Mapping[str, Ints], reach: int, columns: int
 ) -> Floats:
     """Runs overlap by the network's reach, so their size changes nothing."""
+    if 0 < len(inputs["features"]) <= _ROWS_PER_RUN:
+        return backend.run(network, inputs)["ends"]
     scores = np.empty((len(inputs["features"]), columns), dtype=np.float32)
     for start in range(0, len(scores), _ROWS_PER_RUN):
         first, stop = max(0, start - reach), start + _ROWS_PER_RUN

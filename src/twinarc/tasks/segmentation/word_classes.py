@@ -133,14 +133,16 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
 
 def _dotted_words(characters: Characters) -> Iterator[tuple[int, int, str]]:
     """The first and last character and the form of each run of letters and dots, like "e.g."."""
+    if "." not in characters.text:
+        return
     kinds, codes, letters = characters.kinds, characters.folded, characters.letters
     tight, dots = characters.gaps == Gap.NONE, codes == _DOT
     within = letters | dots
     joined = within & following(within) & tight
     before_digit = tight & (following(kinds) == Kind.DIGIT)
-    lasts = np.flatnonzero(dots & ~joined & ~before_digit & preceding(joined & letters))
-    all_firsts = np.flatnonzero(within & ~preceding(joined))
-    firsts = all_firsts[np.searchsorted(all_firsts, lasts, "right") - 1]
+    lasts = (dots & ~joined & ~before_digit & preceding(joined & letters)).nonzero()[0]
+    all_firsts = (within & ~preceding(joined)).nonzero()[0]
+    firsts = all_firsts[all_firsts.searchsorted(lasts, "right") - 1]
     # Not the end of "1990s." or "John's.".
     apostrophe = (codes[firsts - 1] == ord("'")) & tight[firsts - 2]
     suffix = tight[firsts - 1] & ((kinds[firsts - 1] == Kind.DIGIT) | apostrophe)

@@ -61,7 +61,7 @@ class Constraints:
         if not self._uncrosses:
             return
         is_mark = tags == self._numbers[_PUNCTUATION]
-        for index in np.flatnonzero(crossed_words(heads, packing) & is_mark[packing.word_rows]):
+        for index in (crossed_words(heads, packing) & is_mark[packing.word_rows]).nonzero()[0]:
             sentence, word = packing.owners[index], int(packing.ids[index])
             own, scores = heads[packing.slices[sentence]], packing.matrix(arcs, sentence)[word]
             if word in own or not heads[index]:
@@ -87,7 +87,7 @@ class Constraints:
             scores += _STEERING * steered * self._label_odds[tags[words], tags[governors], side]
         relations: Ints = scores.argmax(axis=1)
         clashes = self._clashes(np.where(heads > 0, trees.firsts + heads, 0), relations)
-        for tree in np.flatnonzero(trees.any_word(clashes)):
+        for tree in set(trees.owners[clashes].tolist()):
             own = trees.slices[tree]
             self._relabel(heads[own], relations[own], scores[own])
         return relations
@@ -99,7 +99,7 @@ class Constraints:
         """
         clashes: Bools = self._chains[relations[heads - 1], relations] & (heads > 0)
         order = heads.argsort(kind="stable")[np.count_nonzero(heads == 0) :]
-        grouped, places = np.append(heads[order], -1), np.arange(len(order))
+        grouped, places = np.concatenate((heads[order], [-1])), np.arange(len(order))
         for distance in count(1):
             places = places[grouped[places] == grouped[places + distance]]
             if not len(places):

@@ -57,19 +57,22 @@ class Ranker:
             tags = constraints.tags(batch)
             constraints.uncross(summed, heads, tags, packing)
         owners: Ints = np.arange(len(batch))
+        words: Ints = np.arange(packing.words)
+        nodes: Ints | slice = slice(None)
         trees = packing
         if self.options.keep or self.options.k_best:
             owners, heads = self._searched_trees(summed, heads, packing)
-            trees = Packing(packing.sizes[owners])
-        words = packing.words_of(owners)
-        # Each distinct arc is scored once, since a sentence's trees share most of theirs.
-        pairs = packing.word_pairs[words] + heads
-        _, distinct, rows = np.unique(pairs, return_index=True, return_inverse=True)
-        labels = scores.tree_label_scores(words[distinct], heads[distinct])[rows]
+            trees, words = Packing(packing.sizes[owners]), packing.words_of(owners)
+            nodes = ranges(packing.node_offsets[owners], trees.sizes + 1)
+            # Each distinct arc is scored once, since a sentence's trees share most of theirs.
+            pairs = packing.word_pairs[words] + heads
+            _, distinct, rows = np.unique(pairs, return_index=True, return_inverse=True)
+            labels = scores.tree_label_scores(words[distinct], heads[distinct])[rows]
+        else:
+            labels = scores.tree_label_scores(words, heads)
         labels = np.divide(labels, self.label_temperature, dtype=np.float64)
         if not constraints:
             return Trees(scores, owners, trees, heads, labels.argmax(axis=1), labels)
-        nodes = ranges(packing.node_offsets[owners], trees.sizes + 1)
         fixed = self._with_given_labels(labels, scores, batch, words)
         relations = constraints.relations(fixed, heads, trees, tags[nodes], _retagged(batch, nodes))
         return Trees(scores, owners, trees, heads, relations, labels)
@@ -100,7 +103,7 @@ class Ranker:
         return np.array(owners), np.concatenate(trees)
 
 
-def _retagged(batch: Batch, nodes: Ints) -> Bools | None:
+def _retagged(batch: Batch, nodes: Ints | slice) -> Bools | None:
     if RETAGGED not in batch.columns:
         return None
     return batch.packing.with_roots(batch[RETAGGED].where(bool).astype(int), 0)[nodes] > 0

@@ -81,7 +81,6 @@ static void multiply_panel(const Product *product, Size first, Size stop, Size c
     const Size block_stride = round_up(p.weights.inputs, LINE) * BLOCK;
     const Size all_blocks = round_up(p.weights.outputs, BLOCK) / BLOCK, block = column / BLOCK;
     const Size blocks = smaller(TILE_BLOCKS, all_blocks - block);
-    const Size last_upcoming = smaller(block + blocks + TILE_BLOCKS, all_blocks) - 1;
     Tile tile = {
         .weights = p.weights.levels + block * block_stride,
         .x_stride = p.x.levels.stride,
@@ -90,10 +89,10 @@ static void multiply_panel(const Product *product, Size first, Size stop, Size c
         .sums = sums,
     };
     Place at = {first, 0, column, smaller(TILE_COLUMNS, p.weights.outputs - column)};
-    for (Size upcoming = block + blocks; at.row < stop; at.row += at.rows, upcoming++) {
+    const Size next_stop = smaller(block + blocks + TILE_BLOCKS, all_blocks);
+    for (Size next = block + blocks; at.row < stop; at.row += at.rows, next += FETCHED_BLOCKS) {
         tile.x = byte_row(p.x.levels, at.row);
-        tile.upcoming =
-            upcoming <= last_upcoming ? p.weights.levels + upcoming * block_stride : tile.weights;
+        tile.upcoming = next < next_stop ? p.weights.levels + next * block_stride : tile.weights;
         at.rows = multiply(&tile, stop - at.row, blocks);
         finish(&p, (const int32_t *)sums, at);
     }

@@ -13,10 +13,13 @@ enum { REGISTER_ROWS = 4, TILE_BLOCKS = 1 };
 #endif
 enum { TILE_COLUMNS = TILE_BLOCKS * BLOCK, BLOCK_VECTORS = BLOCK / LANES };
 
+// Two tiles fetch all the next weights, so even one short sentence hardly waits for memory.
+enum { FETCHED_BLOCKS = (TILE_BLOCKS + 1) / 2 };
+
 typedef struct {
     const uint8_t *x;
     const int8_t *weights;
-    const int8_t *upcoming; // a block of weights to fetch into the cache meanwhile
+    const int8_t *upcoming; // weights to fetch into the cache meanwhile
     Size x_stride, block_stride, inputs;
     int32_t (*sums)[TILE_COLUMNS];
 } Tile;
@@ -49,7 +52,10 @@ INLINE void multiply_fixed(const Tile *tile, int rows, int blocks) {
             const int8_t *block = tile->weights + v / BLOCK_VECTORS * tile->block_stride;
             weights[v] = load_ints(block + input * BLOCK + v % BLOCK_VECTORS * LANES * GROUP);
         }
-        __builtin_prefetch(tile->upcoming + input * BLOCK, 0, 2);
+        UNROLLED for (int line = 0; line < FETCHED_BLOCKS; line++) {
+            const Size ahead = input * BLOCK * FETCHED_BLOCKS + line * LINE;
+            __builtin_prefetch((const void *)((uintptr_t)tile->upcoming + (uintptr_t)ahead));
+        }
         UNROLLED for (int row = 0; row < rows; row++) {
             int32_t group;
             memcpy(&group, tile->x + row * tile->x_stride + input, GROUP);
@@ -77,14 +83,10 @@ INLINE void multiply_rows(const Tile *tile, int rows, Size blocks) {
 // Fill the sums of the first few of `rows` rows, and return how many that was.
 static __attribute__((noinline)) Size multiply_in_registers(const Tile *tile, Size rows,
                                                             Size blocks) {
-    if (rows >= REGISTER_ROWS) {
-        multiply_rows(tile, REGISTER_ROWS, blocks);
-        return REGISTER_ROWS;
+    rows = smaller(rows, REGISTER_ROWS);
+    UNROLLED for (int count = 1; count <= REGISTER_ROWS; count++) {
+        if (rows == count)
+            multiply_rows(tile, count, blocks);
     }
-    if (rows >= 3) {
-        multiply_rows(tile, 3, blocks);
-        return 3;
-    }
-    multiply_rows(tile, 1, blocks);
-    return 1;
+    return rows;
 }
