@@ -11,17 +11,17 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from twinarc.columns import word_count
 
 from twinarc import Sentence
 from twinarc.arrays import Array
-from twinarc.columns import word_count
+from twinarc.backends.onnx import OnnxBackend, onnxruntime, session_options
+from twinarc.engine.loading import load_parser
 from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import read_files
 from twinarc.formats.records import Fields
-from twinarc.model.folder import ModelFolder
 from twinarc.jobs.collector import collect_rarely
-from twinarc.engine.loading import load_parser
-from twinarc.backends.onnx import OnnxBackend, onnxruntime, session_options
+from twinarc.model.folder import ModelFolder
 
 PRODUCT = "MatMulIntegerToFloat"
 

@@ -19,7 +19,7 @@ _LEAST_RIVAL = 0.1  # a second-best label that is less likely than this does not
 
 
 def well_formed_arcs(
-    scored: ScoredEdges, labels: Sequence[str], other_roles: Container[str] = ()
+    scored: ScoredEdges, labels: Sequence[str], other_roles: tuple[str, ...] = ()
 ) -> list[WeighedArc]:
     """Take edges from the likeliest down, with no cycle and no predicate that has a role twice.
 
