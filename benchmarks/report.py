@@ -87,6 +87,9 @@ def main() -> None:
     latency.compare_with_spacy(MODELS[:2], options.spacy_python, options.treebank, options.rounds)
     print("\n## Accuracy\n")
     compare_accuracy(kernels, options.treebank)
+    print("\n## Stages\n")
+    stages = Path(__file__).with_name("stages.py")
+    subprocess.run([sys.executable, stages, *options.texts], check=True)
     if options.plot:
         speed.draw_plot(speeds, kernels, options.plot)
 

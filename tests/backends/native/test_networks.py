@@ -3,6 +3,7 @@
 import json
 import shutil
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -193,7 +194,7 @@ def test_a_sentence_gets_the_same_bits_in_any_batch(kernels):
         states = backend.run("encoder", inputs, offsets)["states"]
         return backend.run("arcs", {"vectors": states}, offsets)["arcs"]
 
-    spans = zip(OFFSETS, OFFSETS[1:], strict=False)
+    spans = pairwise(OFFSETS)
     alone = [scores(slice(start, stop), np.array([0, stop - start])) for start, stop in spans]
 
     assert np.array_equal(scores(slice(None), OFFSETS), np.concatenate(alone))

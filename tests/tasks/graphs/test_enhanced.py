@@ -139,5 +139,6 @@ def test_the_antecedent_takes_the_role_of_a_pronoun_that_becomes_ref():
     )
     basic, deprels = [(1, 0, "root"), (2, 3, "_"), (3, 1, "acl:relcl")], ["root", "nsubj", "acl"]
     task, arcs = learned([sentence]), [*basic, (2, 1, "ref")]
-    assert task._with_antecedents(arcs, basic, deprels)[4:] == [(1, 3, "nsubj")]
-    assert len(task._with_antecedents(arcs, basic, deprels)) == 5
+    by_word = {arc[0]: arc for arc in basic}
+    assert task._with_antecedents(arcs, by_word, deprels)[4:] == [(1, 3, "nsubj")]
+    assert len(task._with_antecedents(arcs, by_word, deprels)) == 5

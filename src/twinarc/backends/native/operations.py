@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from twinarc.arrays import Array, Floats, Ints
 from twinarc.backends.native import _kernels
-from twinarc.backends.native._kernels import Quantized as Quantized
 
 BLOCK, _LINE, _GROUP = 16, 64, 4  # as in kernels.h
 _FLOAT = np.dtype(np.float32)
 _FEW_ROWS = 64  # for which aligning an array costs more than it saves
+
+Quantized: TypeAlias = _kernels.Quantized  # rows of bytes, with a scale for each
 
 
 class Activation(IntEnum):
