@@ -99,7 +99,7 @@ class Column(Struct, frozen=True, eq=False):
         return self.array(lambda label: numbers.get(label, missing))
 
     def where(self, test: Callable[[Any], object]) -> Bools:
-        return self.array(test, bool)
+        return self.array(lambda label: bool(test(label)), bool)
 
     def filled(self) -> Bools:
         return self.where(lambda label: label is not None)
