@@ -43,6 +43,7 @@ def payloads(tmp_path, monkeypatch, english):
             seen.append([text for text, _ in call.args[0]])
             return finished(processes.unwrapped(processes.attempt(pickle.dumps(call))))
 
+    monkeypatch.setattr("twinarc.formats.inputs._CONLLU_RUN", 1)
     for reader in ("batch", "formats.conllu"):
         monkeypatch.setattr(f"twinarc.{reader}.WORDS_READ_AT_ONCE", 1)
     monkeypatch.setattr(running, "_SHORT_SHARDS", 0)

@@ -1,4 +1,4 @@
-"""CoNLL-U in runs of many sentences, which is several times faster than line by line.
+"""Reading a file of CoNLL-U, in runs of many sentences.
 
 A run that is plainly well formed is cut into columns at once. Any other is left to
 ``read_batches``, which alone decides what is forgiven and what is an error.
@@ -20,7 +20,7 @@ from twinarc.formats.conllu import COLUMNS, read_batches
 from twinarc.formats.files import string_blocks, whole_lines
 from twinarc.packing import Packing
 
-_RUN = 1 << 19  # characters, or some thousands of words
+_RUN = 1 << 19  # characters
 _NUMBERS = {str(number): number for number in range(1000)}
 _IDS, _HEADS = list(_NUMBERS), {**_NUMBERS, "_": 0}
 _PLACES = {name: place for place, name in enumerate(("id", *CELLS))}
@@ -29,9 +29,14 @@ _WHOLE_SENTENCES = re.compile(r"(?s:.*)\n[0-9].*\n\n")
 _TAB, _BREAK, _SPACE = b"\t\n "
 
 
-def read_runs(chunks: Iterable[str], source: str | None, on_error: OnError) -> Iterator[Batch]:
-    """Read lazily, from parts of text that may end anywhere but inside CR LF."""
-    chunks, rest, line = _joined(chunks), "", 1
+def read_runs(
+    chunks: Iterable[str], source: str | None, on_error: OnError, characters: int = 0
+) -> Iterator[Batch]:
+    """Read lazily, from parts of text that may end anywhere but inside CR LF.
+
+    A run has about so many ``characters``, by default enough for some thousands of words.
+    """
+    chunks, rest, line = _joined(chunks, characters or _RUN), "", 1
     for chunk in chunks:
         rest += chunk.replace("\r\n", "\n").replace("\r", "\n") if "\r" in chunk else chunk
         if found := _WHOLE_SENTENCES.match(rest):
@@ -47,14 +52,14 @@ def read_runs(chunks: Iterable[str], source: str | None, on_error: OnError) -> I
     yield from read_batches(whole_lines(blocks, source), source, on_error, line)
 
 
-def _joined(chunks: Iterable[str]) -> Iterator[str]:
-    """Parts of ``_RUN`` characters or more. What comes before an error is yielded first."""
+def _joined(chunks: Iterable[str], characters: int) -> Iterator[str]:
+    """Parts of so many characters or more. What comes before an error is yielded first."""
     parts: list[str] = []
     size = 0
     try:
         for chunk in chunks:
             parts.append(chunk)
-            if (size := size + len(chunk)) >= _RUN:
+            if (size := size + len(chunk)) >= characters:
                 yield "".join(parts)
                 parts, size = [], 0
     except InputError:

@@ -20,7 +20,7 @@ from twinarc.errors import (
     errors_in_place,
     skip_or_raise,
 )
-from twinarc.formats.conllu import read_batches
+from twinarc.formats.conllu_runs import read_runs
 from twinarc.formats.conllx import read_conllx
 from twinarc.formats.files import (
     PARQUET_EXTENSIONS,
@@ -52,6 +52,7 @@ InputKind: TypeAlias = Literal[
 
 PLAIN_KINDS = ("text", "paragraphs", "lines", "tokens")
 RAW_KINDS = (*PLAIN_KINDS, *MARKUP_KINDS, *RECORD_KINDS)  # the others bring their sentence ids
+_CONLLU_RUN = 1 << 16  # characters: about a thousand words, so that shards come out even
 _BY_EXTENSION: dict[str, InputKind] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
@@ -119,7 +120,7 @@ def read_blocks(
         case "tokens":
             return in_batches(partial(read_tokens, blocks, source), on_error)
         case "conllu":
-            return read_batches(whole_lines(blocks, source), source, on_error)
+            return read_runs(blocks, source, on_error, _CONLLU_RUN)
         case "conllx":
             return in_batches(partial(read_conllx, whole_lines(blocks, source), source), on_error)
         case "mrp":

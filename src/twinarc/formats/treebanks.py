@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 from twinarc.document import Sentence
-from twinarc.formats.conllu import read_conllu
+from twinarc.formats.conllu_runs import read_runs
 from twinarc.formats.conllx import read_conllx
 from twinarc.formats.files import StrPath, TextFile, extension
 
@@ -21,5 +21,7 @@ def treebank_kind(path: StrPath) -> TreebankKind | None:
 
 def read_treebank(file: TextFile, kind: TreebankKind | None = None) -> Iterator[Sentence]:
     """Read sentences lazily, as the given kind, or else by the extension, or else as CoNLL-U."""
-    read = read_conllx if (kind or treebank_kind(file.path)) == "conllx" else read_conllu
-    return read(file.lines(), file.name)
+    if (kind or treebank_kind(file.path)) == "conllx":
+        return read_conllx(file.lines(), file.name)
+    batches = read_runs(file.chunks(), file.name, None)
+    return (sentence for batch in batches for sentence in batch.sentences())

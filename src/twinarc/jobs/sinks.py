@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from inspect import currentframe
+from itertools import count, islice, takewhile
+from traceback import walk_stack
 from typing import Any, TypeAlias
 
 from twinarc.document import Document, Sentence, comment_value, opens_document, opens_paragraph
@@ -27,13 +29,20 @@ def outcomes(done: Iterable[tuple[Shard, Result]]) -> Iterator[Outcome]:
             if isinstance(item, Failure):
                 raise item.error
             if isinstance(item, Notice) and not item.is_repeat:
-                warnings.warn(item, stacklevel=2)
+                _warn(item)
             if not isinstance(item, Text):
                 yield item
                 continue
             for place in islice(places, next(counts)):
                 problem = result.problems.get(place)
                 yield InputError.from_data(problem) if problem else next(parsed)
+
+
+def _warn(notice: Notice) -> None:
+    """Warn from the caller's line, however many of our generators lie between."""
+    modules = (frame.f_globals.get("__package__") for frame, _ in walk_stack(currentframe()))
+    ours = takewhile(lambda package: str(package).partition(".")[0] == "twinarc", modules)
+    warnings.warn(notice, stacklevel=len(list(ours)) + 1)
 
 
 def documents(items: Iterable[Outcome], on_error: OnError, *, indexed: bool) -> Iterator[Document]:

@@ -38,6 +38,7 @@ def parsed(tmp_path, monkeypatch):
                 shards.append(getattr(getattr(text, "headers", [text])[-1], "source", None))
             return super().submit(pickle.loads(pickle.dumps(call)))
 
+    monkeypatch.setattr("twinarc.formats.inputs._CONLLU_RUN", 1)
     for reader in ("batch", "formats.conllu"):
         monkeypatch.setattr(f"twinarc.{reader}.WORDS_READ_AT_ONCE", 1)
     monkeypatch.chdir(tmp_path)
