@@ -40,8 +40,8 @@ class InputError(TwinarcError, ValueError):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.source, self.line) if part is not None)
         if self.index is not None:
-            within = f", {'line ' * (self.source is None)}{place}" if place else ""
-            place = f"item {self.index}{within}"
+            within = place if self.source is not None else f"line {place}"
+            place = f"item {self.index}, {within}" if place else f"item {self.index}"
         return f"{place}: {self.message}" if place else self.message
 
 

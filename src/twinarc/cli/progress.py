@@ -132,7 +132,7 @@ class Skipped:
 
     def __str__(self) -> str:
         counts = self._counts.items() or [(InputError.unit, 0)]
-        return " and ".join(f"{n:,} bad {unit}{'s' * (n != 1)}" for unit, n in counts)
+        return " and ".join(f"{n:,} bad {unit}{'' if n == 1 else 's'}" for unit, n in counts)
 
     def count(self) -> int:
         return self._counts.total()

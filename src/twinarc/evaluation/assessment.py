@@ -25,7 +25,7 @@ def assess_labels(parser: Parser, gold: Sequence[Sentence]) -> Score:
 
 
 def predicted_labels(parser: Parser, gold: Sequence[Sentence]) -> list[Sentence]:
-    bare = unannotated(parser, gold)
+    bare = bare_copies(parser, gold)
     for sentence, answer in zip(bare.sentences, gold, strict=True):
         for word, head in zip(sentence.words, possible_heads(answer), strict=True):
             word.head = head
@@ -41,7 +41,7 @@ def assess_graphs(
 def predicted_trees(
     parser: Parser, gold: Sequence[Sentence], *, raw: bool = False, confidence: bool = False
 ) -> list[Sentence]:
-    given = running_text(gold) if raw else unannotated(parser, gold)
+    given = running_text(gold) if raw else bare_copies(parser, gold)
     return parser(given, tasks=treebank_tasks(parser), confidence=confidence).sentences
 
 
@@ -62,7 +62,7 @@ def treebank_tasks(parser: Parser) -> list[str] | None:
     return [name for name in parser.tasks if name not in parser.spec.graph_tasks] or None
 
 
-def unannotated(parser: Parser, sentences: Iterable[Sentence]) -> Document:
+def bare_copies(parser: Parser, sentences: Iterable[Sentence]) -> Document:
     """Copies with no annotation or confidence, except for POS tags that the model reads."""
     hidden = set(PREDICTED_CELLS)
     if parser.spec.needs_given_tags(parser.tasks):

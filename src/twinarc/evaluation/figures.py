@@ -67,14 +67,14 @@ class FigureBuilder:
             case "mrp" | "sdp" | "ucca-xml":
                 found = map(sentence_holding, read_graphs(file, kind, self.framework))
             case _:
-                found = self._parsed(file, kind)
+                found = self._parse_file(file, kind)
         sentence = None
         for sentence in found:
             yield sentence
         if sentence is None:
             raise InputError("no sentences to draw.", file.name)
 
-    def _parsed(self, file: TextFile, kind: InputKind) -> Iterator[Sentence]:
+    def _parse_file(self, file: TextFile, kind: InputKind) -> Iterator[Sentence]:
         parser = self._parser
         if self.framework == ENHANCED and ENHANCED not in parser.tasks:
             raise UsageError("this model predicts no enhanced graph. Name one that does.")

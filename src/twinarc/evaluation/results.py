@@ -57,7 +57,7 @@ def score_trees(
 def score_graphs(
     files: Sequence[TextFile], parser: Parser | None, name: str | None, *, raw: bool, reported: bool
 ) -> Result:
-    """As ``score_trees``, for the graphs of the framework ``name``, or for all."""
+    """Score a file's or a parser's graphs, of the framework ``name`` or of all."""
     if parser:
         name, gold = graphs_for(parser, files[0], name)
         system = predicted_graphs(parser, name, gold, raw=raw)

@@ -88,7 +88,7 @@ def _doubt(
 def _arc_doubts(
     task: TreeTask, scores: EdgeScores, batch: Batch, words: Sequence[Word]
 ) -> Iterator[Doubt]:
-    """Arcs are compared by their own scores: marginals cannot tell the unlikely from the absurd."""
+    """The doubtful arcs, by their own scores: marginals cannot tell unlikely from absurd."""
     trees, temperatures, pairs = (
         task.rank(scores, batch),
         task.calibration,

@@ -24,7 +24,7 @@ def hold_graphs(*files: TextFile, no_punct: bool = False) -> bool:
 
 
 def read_trees(*files: TextFile) -> list[list[Sentence]]:
-    """A file whose name does not tell its format has that of the others."""
+    """Each file's sentences. One whose name does not tell its format has that of the others."""
     common = next(filter(None, (treebank_kind(file.path) for file in files)), None)
     found = [list(read_treebank(file, treebank_kind(file.path) or common)) for file in files]
     for file, sentences in zip(files, found, strict=True):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from twinarc.document import Sentence, Word
 from twinarc.errors import InputError, UsageError
-from twinarc.evaluation.assessment import treebank_tasks, unannotated
+from twinarc.evaluation.assessment import bare_copies, treebank_tasks
 from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import InputKind, recognised
 from twinarc.formats.treebanks import read_treebank
@@ -30,7 +30,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 class Candidate(NamedTuple):
-    """``sentence`` is what gets written, and ``parse`` the model's analysis, with confidence."""
+    """A sentence to choose from: as it gets written, and as parsed, with confidence."""
 
     sentence: Sentence
     parse: Sentence
@@ -57,20 +57,20 @@ def candidates(
     if TREE not in parser.tasks:
         raise UsageError("select needs a model that predicts trees. Name one with --model.")
     words = 0
-    for candidate in _parsed(parser, *recognised(file, kind)):
+    for candidate in _parse_candidates(parser, *recognised(file, kind)):
         yield candidate
         progress(words := words + len(candidate.parse.words))
     if not words:
         raise InputError("no sentences to choose from.", file.name)
 
 
-def _parsed(parser: Parser, file: TextFile, kind: InputKind) -> Iterator[Candidate]:
-    """A treebank's annotation is hidden from the model, and is kept for the output."""
+def _parse_candidates(parser: Parser, file: TextFile, kind: InputKind) -> Iterator[Candidate]:
+    """Parse a file. A treebank's annotation is hidden from the model, and kept for output."""
     tasks = treebank_tasks(parser)
     if kind == "conllu" or kind == "conllx":
         given, copies = tee(read_treebank(file, kind))
         blocks = iter(lambda: list(islice(copies, _BLOCK)), [])
-        bare = (unannotated(parser, block) for block in blocks)
+        bare = (bare_copies(parser, block) for block in blocks)
         parsed = parser.pipe(bare, tasks=tasks, confidence=True)
         return map(Candidate, given, (parse for each in parsed for parse in each.sentences))
     stream = parser.stream(file, input=kind, tasks=tasks, confidence=True)
@@ -119,7 +119,7 @@ def _distinct(pool: Iterable[Candidate], exclude: Iterable[Sentence]) -> Iterato
 
 
 def _text_hash(sentence: Sentence) -> int:
-    """Spaces are left out, since annotators may have cut the text into other tokens."""
+    """A hash of the text without its spaces, since annotators may have cut other tokens."""
     return hash("".join(sentence.text.casefold().split()))
 
 

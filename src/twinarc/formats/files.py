@@ -51,10 +51,6 @@ def compression(path: StrPath) -> str:
     return suffix if suffix in _COMPRESSIONS else _TAR_ENDINGS.get(suffix, "")
 
 
-def is_gzipped(path: StrPath) -> bool:
-    return compression(path) == ".gz"
-
-
 def document_name(file_name: str) -> str:
     """A file's name as text, which it need not be on disk."""
     return os.fsencode(file_name).decode(errors="replace")

@@ -27,7 +27,7 @@ class Head(nn.Module):
         return {}
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
-        """For ``[batch, node, width]`` vectors and ``[batch, node]`` targets.
+        """The loss of ``[batch, node, width]`` vectors and ``[batch, node]`` targets.
 
         Where treebanks share the head, ``CELL.rows`` has the outputs of this one's labels.
         """
@@ -144,7 +144,7 @@ class LemmaHead(Head):
         return scores
 
     def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
-        """Scripts compete only with those that also apply, as they do in parsing."""
+        """Cross-entropy among the scripts that apply to each word, as in parsing."""
         scores = _own_scores(self.scripts, self.hidden(vectors[mask]), targets.get("lemma.rows"))
         scores = scores.float().masked_fill(~targets["applicable"], -1e4)
         return self.loss_weight * mean_loss(scores.log_softmax(-1), targets["scripts"][mask])

@@ -16,7 +16,7 @@ from twinarc.settings.training import stored_settings
 def gpu(name: str) -> torch.device:
     found = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if int(name.partition(":")[2] or 0) >= found:
-        reason = f"finds {found or 'no'} GPU{'s' * (found > 1)}"
+        reason = f"finds {found or 'no'} GPU{'s' if found > 1 else ''}"
         if not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
             reason = "was built without CUDA, so it can use no GPU"
         raise UsageError(f"cannot parse on {name}: torch {reason}. Use --device cpu.")

@@ -29,7 +29,7 @@ class Machine:
 
     def __str__(self) -> str:
         threads = torch.get_num_threads()
-        where = f"cpu, {threads} thread{'s' * (threads > 1)}"
+        where = f"cpu, {threads} thread{'s' if threads > 1 else ''}"
         precision = "bf16" if self.bfloat16 else "float32"
         each = f"{self.processes.count} processes, each " if self.processes.count > 1 else ""
         return f"{each}{where if self.device.type == 'cpu' else self.device}, {precision}"
