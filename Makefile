@@ -12,12 +12,16 @@ KERNEL_SOURCES := $(wildcard $(NATIVE)/kernels/*) build_kernels.py
 EMULATED_TILES := tests/backends/native/emulated_tiles.h
 SANITIZED := build/sanitized
 
-.PHONY: demo kernels test sanitize lint lint-page ucca
+.PHONY: demo kernels quick test sanitize lint lint-page ucca
 
 demo: $(DEMO)/.installed
 	echo "She gave me the book. I didn't read it." | $(DEMO)/twinarc parse
 
 kernels: $(KERNELS)
+
+# The tests that train nothing and start no process. tests/quick_tier.py has the rules.
+quick: $(DEV)/.installed $(KERNELS)
+	$(DEV)/pytest --quick -rfE
 
 test: $(DEV)/.installed $(KERNELS)
 	$(DEV)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile

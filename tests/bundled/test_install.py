@@ -38,6 +38,7 @@ def oldest():
 
 
 @pytest.mark.parametrize(("source", "pins"), [(wheel, []), (git_url, oldest())])
+@pytest.mark.slow
 def test_it_parses_without_torch(scripts, source, pins, tmp_path):
     def run(name, *arguments, text=""):
         return subprocess.check_output(

@@ -18,6 +18,8 @@ from twinarc.jobs.processes import Processes
 
 from support import twinarc_output
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("ray")
 psutil = pytest.importorskip("psutil")  # Ray brings it
 

@@ -90,6 +90,7 @@ def test_every_kind_of_input_and_output(payloads, line):
 
 
 @pytest.mark.parametrize("output", ["mrp", "sdp", "sdp2014", "ucca-xml", "json"])
+@pytest.mark.slow
 def test_graphs_take_their_sentences_ids_or_numbers(payloads, output):
     framework = "ucca" if output == "ucca-xml" else "dm"
     result = same_as_one_thread(
@@ -118,6 +119,7 @@ def test_a_document_is_opened_by_its_first_sentence_that_is_not_skipped(output):
     [("g.jsonl", '{"text": "She left."}\n' * 3, "{broken\n"), ("g.conllu", TREEBANK, "1\tx\n")],
     ids=["jsonl", "conllu"],
 )
+@pytest.mark.slow
 def test_what_comes_before_bad_input_is_written(monkeypatch, shard, output, name, good, bad):
     monkeypatch.setattr(running, "SHARD_CHARACTERS", shard)
     Path(name).write_text(good + bad)
