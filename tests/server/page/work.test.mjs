@@ -116,6 +116,15 @@ test("tabs that hear nothing of each other still lose nothing", async () => {
   assert.equal(texts(other), "a1 a2 B C");
 });
 
+test("a change that arrives after the work was opened again is shown", async () => {
+  const { library, work } = await started();
+  library.show(null);
+  library.show(await library.find(work.id));
+  await splice(work, 0, 1, "late");
+  await library.current.settled();
+  assert.equal(texts(library.current), "late b c");
+});
+
 test("what a full store refuses stays at hand, and is saved once there is room", async () => {
   const { browser, library, work } = await started();
   browser.refusal = "QuotaExceededError";

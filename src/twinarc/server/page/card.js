@@ -3,29 +3,19 @@
 
 import { adoptTree, chooseTree, editSentence } from "./actions.js";
 import { describeSentence, Refusal } from "./api.js";
-import { find, make } from "./dom.js";
+import { find } from "./dom.js";
 import { downloadSentence } from "./downloads.js";
 import { Drawing } from "./drawing.js";
 import { Editor } from "./editor.js";
 import { Heading } from "./heading.js";
 import { undo } from "./history.js";
 import { viewingSettings } from "./models.js";
+import { oldCells, showOutcome, showSteps, showWarnings } from "./notes.js";
 import { say, tracked } from "./notices.js";
 import { fillTable } from "./table.js";
-import {
-  arcChanges,
-  arcName,
-  capitalised,
-  changeLines,
-  dissent,
-  listed,
-  outcome,
-  quoted,
-  treeName,
-} from "./wording.js";
+import { arcName, capitalised, listed, quoted } from "./wording.js";
 
 const TREE_VIEWS = ["ud", "enhanced"];
-const MOST_WARNINGS = 3;
 
 export class Card {
   element = find("#sentence").content.firstElementChild.cloneNode(true);
@@ -137,6 +127,7 @@ export class Card {
     return options.findIndex((option) => option.entry.conllu === entry.conllu) + 1;
   }
 
+  // A reply is passed over if the sentence has changed again meanwhile.
   #load(wanted, previous) {
     const load = async () => {
       if (wanted !== this.#wanted) return;
@@ -168,7 +159,7 @@ export class Card {
     this.#part(".failure").hidden = true;
     this.render();
     if (described.rank === 1) return;
-    const first = this.#changes.findIndex((cells) => Object.keys(cells).length);
+    const first = oldCells(this.#described).findIndex((cells) => Object.keys(cells).length);
     this.#drawing.reveal(first + 1);
   }
 
@@ -273,53 +264,27 @@ export class Card {
     this.#part(".tabulate").ariaExpanded = shown;
   }
 
-  // For each word, its old cells: those of tree 1, or from before the last change.
-  get #changes() {
-    const { options, rank, changes } = this.#described;
-    return rank > 1 ? arcChanges(options[0].words, this.#option.words) : (changes?.cells ?? []);
-  }
-
   render() {
     if (!this.#described) return;
-    const { rank, suggested, problems, changes } = this.#described;
+    const { rank, suggested } = this.#described;
     const { words, doubt } = this.#option;
     const { entry } = this.#record;
     const isTree = TREE_VIEWS.includes(this.#view);
     for (const part of this.element.querySelectorAll(".result")) part.hidden = false;
     this.#heading.showDetails(entry, this.#number, this.#described, doubt, this.#wanted.settings);
-    this.#renderSteps(isTree);
     const describe = (id) => `${id} ${words[id - 1].form}, ${arcName(words[id - 1], words)}`;
     this.#drawing.show(this.#picture, isTree && describe);
     fillTable(this.#part("table"), {
       words,
-      changes: this.#changes,
+      changes: oldCells(this.#described),
       suggested: rank === 1 ? suggested : [],
       choose: (id) => this.#chooseInTable(id),
       correct: (word, cells) =>
         this.#edit([{ type: "cells", word, cells }, ...this.#editor.edits()]),
     });
-    this.#part(".outcome").hidden = !changes;
-    const isOfMany = "model" in (this.#work.last?.after ?? {});
-    this.#part(".outcome output").textContent = changes && outcome(changes.cells, words, isOfMany);
-    this.#part(".undo").hidden = this.#work.last?.verb === "undid";
-    const warnings = problems.slice(0, MOST_WARNINGS).map(capitalised);
-    if (problems.length > MOST_WARNINGS) warnings.push("twinarc validate lists the others.");
-    this.#part(".warnings").replaceChildren(...warnings.map((text) => make("li", {}, text)));
-    this.#part(".again").hidden = !entry.as_is || !suggested.length;
+    showSteps(this.element, this.#described, isTree);
+    showOutcome(this.element, this.#described, this.#work.last);
+    showWarnings(this.element, this.#described);
     this.#select(this.#chosen);
-  }
-
-  #renderSteps(isTree) {
-    const { options, rank, suggested } = this.#described;
-    this.#part(".steps").hidden = rank === 1 && (!isTree || options.length === 1);
-    this.#part(".rank").textContent = treeName(rank, options, this.#record.entry.as_is);
-    // A button that is really disabled would lose the keyboard's focus.
-    this.#part(".previous").ariaDisabled = rank === 1;
-    this.#part(".next").ariaDisabled = rank === options.length;
-    this.#part(".adopt").hidden = rank === 1;
-    this.#part(".difference").textContent =
-      rank > 1
-        ? `Against tree 1: ${changeLines(this.#changes, this.#option.words).join(" ")}`
-        : dissent(suggested);
   }
 }

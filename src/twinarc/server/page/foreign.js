@@ -20,7 +20,7 @@ export function showForeign(box, subject, foreign, chooseLanguage) {
   if (foreign.model === model) {
     button.textContent = `Parse as ${languageName(foreign.language)}`;
     button.onclick = () => chooseLanguage(foreign.language);
-  } else {
+  } else if (foreign.model) {
     button.textContent = `Use ${foreign.model}`;
     button.onclick = () => changeSettings({ model: foreign.model });
   }

@@ -91,6 +91,8 @@ export class Library {
     work.onchange = () => {
       if (work.failure) this.#unsaved.add(work);
       else this.#unsaved.delete(work);
+      // A work that was cleared and opened again may still have had a change on its way.
+      if (work !== this.current && work.id === this.current?.id) this.current.sync();
       this.#announce();
     };
     return work;

@@ -31,14 +31,6 @@ export function arcName({ head, deprel }, words) {
   return head ? `${deprel ?? "a dependent"} of ${quoted(words[head - 1].form)}` : "the root";
 }
 
-// For each word of `after`, the arc that it had in `before`, where that differs.
-export const arcChanges = (before, after) =>
-  after.map((word, n) =>
-    Object.fromEntries(
-      ["head", "deprel"].filter((c) => word[c] !== before[n][c]).map((c) => [c, before[n][c]]),
-    ),
-  );
-
 // Of FEATS, only the features that differ are named.
 function cellChange(cell, word, old) {
   const values = [word[cell], old[cell]].map((own, n, both) => {

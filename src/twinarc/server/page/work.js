@@ -31,7 +31,7 @@ function replaced(records, replacements) {
   const result = [];
   for (let place = 0; place < records.length; ) {
     const { removed, added } = byFirst.get(records[place].version) ?? {};
-    byFirst.delete(records[place].version);
+    if (removed) byFirst.delete(records[place].version);
     if (removed?.some(({ version }, n) => version !== records[place + n]?.version)) {
       throw new Conflict();
     }
@@ -58,7 +58,9 @@ const taken = (state, step, verb) => ({
 
 // An event names the records that it removes by their versions, so as not to store them again.
 function stepOf(state, { id, label, kind, replacements, settings = {} }) {
-  const byVersion = new Map(state.records.map((record) => [record.version, record]));
+  const wanted = new Set(replacements.flatMap(({ versions }) => versions));
+  const found = state.records.filter(({ version }) => wanted.has(version));
+  const byVersion = new Map(found.map((record) => [record.version, record]));
   const resolved = replacements.map(({ versions, added }) => {
     if (!versions.every((version) => byVersion.has(version))) throw new Conflict();
     return { removed: versions.map((version) => byVersion.get(version)), added };
