@@ -72,6 +72,7 @@ def main() -> None:
     speed.add_arguments(parser)
     parser.add_argument("--treebank", required=True, help="CoNLL-U, such as EWT dev")
     parser.add_argument("--earlier-python", help="a Python with an earlier release and the packs")
+    parser.add_argument("--megabytes", type=float, default=5, help="of text for two cores")
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
 
@@ -79,7 +80,7 @@ def main() -> None:
     print("## One core\n")
     speeds = speed.compare(MODELS, options.spacy_python, text, options.rounds, options.clock)
     print("\n## Two cores\n")
-    cores.compare("en-fast", options.texts, megabytes=5, cores=2)
+    cores.compare("en-fast", options.texts, options.megabytes, cores=2)
     if options.earlier_python:
         print("\n## AVX2 alone\n")
         compare_on_avx2(options)

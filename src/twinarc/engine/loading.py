@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from twinarc.arrays import Backend
 from twinarc.backends import open_backend
+from twinarc.backends.on_demand import OnDemandBackend
 from twinarc.decode import Decoder
 from twinarc.engine.engine import Engine
 from twinarc.errors import ModelError
 from twinarc.formats.files import StrPath
 from twinarc.model.exceptions import Exceptions
-from twinarc.model.folder import ModelFolder
+from twinarc.model.folder import ModelFolder, bundled_models
 
 OpenBackend = Callable[[ModelFolder], Backend]
 
@@ -45,5 +47,7 @@ def load_supplier(
         raise ModelError(f"{model}: a supplier must have one treebank. Name a model such as en.")
     if folder.spec.supplier:
         raise ModelError(f"{model}: it needs a supplier itself. Name a UD model, such as en.")
+    if model in bundled_models():  # nobody replaces these while a program has them
+        backend_of = partial(OnDemandBackend, backend_of)
     engine = load_engine(folder, backend_of, exceptions=exceptions)
     return engine.of_treebank(next(iter(folder.spec.treebanks), ""))

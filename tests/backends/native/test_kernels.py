@@ -1,7 +1,7 @@
 """Each kernel against NumPy, on sizes that are no multiple of a tile or a vector."""
 
 import math
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -81,6 +81,20 @@ def test_the_largest_sums_do_not_overflow(kernels, level):
     rows = kernels.quantize(np.full((17, 1024), 1e30, np.float32), Grid(1024, step=1, zero=0))
 
     assert (kernels.product(rows, weights) == 255 * level * 1024).all()
+
+
+def test_sums_near_the_limit_of_16_bits_are_exact(kernels):
+    """In the first two groups of each block, one output's weights are just light or just heavy."""
+    levels, ones = np.zeros((16, 8, 16), np.int8), np.ones(128, np.float32)
+    for block, (pair, sign, excess) in enumerate(product((0, 2), (1, -1), (0, 1))):
+        levels[np.add(pair, [0, 1, 4, 5]), block, 2 * block] = sign * np.array(
+            [32 + excess, 32, 32, 32]
+        )
+    rows = kernels.quantize(np.full((5, 16), 255, np.float32), Grid(16, step=1, zero=0))
+
+    found = kernels.product(rows, Weights(levels.reshape(16, -1), ones, 0 * ones))
+
+    assert (found == 255 * levels.sum(axis=0).ravel()).all()
 
 
 @pytest.mark.parametrize("activation", Activation)
@@ -247,9 +261,9 @@ def attention_with(*offsets):
     return lambda k: k.attend(X, X, X, np.array(offsets, np.int64), 2, 1)
 
 
-def weights_with(levels=1024, sums=16, bias=3, inputs=6, outputs=3):
-    arrays = np.zeros(levels, np.int8), np.zeros(sums, np.int32), THREE, normal(bias)
-    return lambda _: _kernels.Weights(*arrays, inputs, outputs)
+def weights_with(levels=1024, sums=16, heavy=8, bias=3, inputs=6, outputs=3):
+    arrays = np.zeros(levels, np.int8), np.zeros(sums, np.int32), np.zeros(heavy, np.uint8)
+    return lambda _: _kernels.Weights(*arrays, THREE, normal(bias), inputs, outputs)
 
 
 REFUSED = {
@@ -262,6 +276,7 @@ REFUSED = {
     "another width: grid": lambda k: k.quantize(X, Grid(5)),
     "wrong length: levels": weights_with(levels=1023),
     "wrong length: sums": weights_with(sums=3),
+    "wrong length: heavy": weights_with(heavy=7),
     "wrong length: bias": weights_with(bias=2),
     "wrong length: outputs": weights_with(outputs=4),
     "out of range: negative": weights_with(inputs=-1),

@@ -13,12 +13,20 @@ class Quantized:
 @final
 class Weights:
     def __new__(
-        cls, levels: Array, sums: Array, scales: Array, bias: Array, inputs: int, outputs: int, /
+        cls,
+        levels: Array,
+        sums: Array,
+        heavy: Array,
+        scales: Array,
+        bias: Array,
+        inputs: int,
+        outputs: int,
+        /,
     ) -> Weights: ...
 
 def kind(name: str, /) -> object | None: ...
 def bytes_to_line(array: Array, /) -> int: ...
-def pack(matrix: Array, levels: Array, sums: Array, /) -> None: ...
+def pack(matrix: Array, levels: Array, sums: Array, heavy: Array, /) -> None: ...
 def product(
     kind: object, x: Quantized, weights: Weights, activation: int, add: bool, out: Array, /
 ) -> None: ...

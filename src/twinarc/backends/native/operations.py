@@ -51,8 +51,9 @@ class Weights:
         self._levels = (allocate or aligned_bytes)(packed_size(levels)).view(np.int8)
         self._scales, self._bias = scales, bias
         sums = np.empty(_round_up(self.outputs, BLOCK), np.int32)
-        _kernels.pack(levels, self._levels, sums)
-        self.checked = _kernels.Weights(self._levels, sums, scales, bias, *levels.shape)
+        heavy = np.empty(len(self._levels) // (BLOCK * 2 * _GROUP), np.uint8)
+        _kernels.pack(levels, self._levels, sums, heavy)
+        self.checked = _kernels.Weights(self._levels, sums, heavy, scales, bias, *levels.shape)
 
     def keeping(self, outputs: Ints) -> Weights:
         """The layer that has only these outputs, in this order."""

@@ -11,8 +11,9 @@
 typedef ptrdiff_t Size;
 
 enum {
-    BLOCK = 16,            // outputs whose weights lie together
-    GROUP = 4,             // inputs that one lane multiplies at once
+    BLOCK = 16, // outputs whose weights lie together
+    GROUP = 4,  // inputs that one lane multiplies at once
+    TWO_GROUPS = 2 * GROUP,
     LINE = 64,             // bytes in a cache line, and in a row of an AMX tile
     MOST_INPUTS = 1 << 16, // so that a sum fits in 32 bits
     MOST_LEVEL = 64,       // of a weight, so that AVX2's sums of two fit in 16 bits
@@ -46,9 +47,13 @@ typedef struct {
 
 // `levels` is [outputs / BLOCK][inputs / GROUP][BLOCK][GROUP], padded with zeros to whole blocks
 // of outputs and whole lines of inputs. `sums` has each output's sum of levels.
+//
+// `heavy` is [outputs / BLOCK][inputs / TWO_GROUPS]. It marks the weights whose products could
+// overflow if the sums of two that AVX2 makes were added, from one group to the next, in 16 bits.
 typedef struct {
     const int8_t *levels;
     const int32_t *sums;
+    const uint8_t *heavy;
     const float *scales, *bias;
     Size inputs, outputs;
 } Weights;
@@ -102,4 +107,4 @@ extern const Kernels avx2_kernels, avx512_kernels, avx_vnni_kernels, vnni_kernel
 const Kernels *kernels_named(const char *name);
 
 // Lay [inputs, outputs] out as Weights has it. Returns whether all are within MOST_LEVEL.
-bool pack(Matrix matrix, int8_t *levels, int32_t *sums);
+bool pack(Matrix matrix, int8_t *levels, int32_t *sums, uint8_t *heavy);

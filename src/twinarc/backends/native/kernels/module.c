@@ -48,17 +48,18 @@ static PyObject *py_bytes_to_line(PyObject *Py_UNUSED(module), PyObject *array) 
 }
 
 static PyObject *py_pack(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *matrix_array, *levels_array, *sums_array;
-    if (!PyArg_ParseTuple(args, "OOO", &matrix_array, &levels_array, &sums_array))
+    PyObject *matrix_array, *levels_array, *sums_array, *heavy_array;
+    if (!PyArg_ParseTuple(args, "OOOO", &matrix_array, &levels_array, &sums_array, &heavy_array))
         return NULL;
     Call call = {0};
     Matrix plain = any_matrix(&call, matrix_array, INT8, READ);
     require(&call, plain.rows > 0 && plain.rows <= MOST_INPUTS, "a layer's size is out of range");
-    Size padded = round_up(plain.columns, BLOCK);
-    int8_t *levels = vector(&call, levels_array, INT8, WRITE, padded * round_up(plain.rows, LINE));
+    Size padded = round_up(plain.columns, BLOCK), size = padded * round_up(plain.rows, LINE);
+    int8_t *levels = vector(&call, levels_array, INT8, WRITE, size);
     int32_t *sums = vector(&call, sums_array, INT32, WRITE, padded);
+    uint8_t *heavy = vector(&call, heavy_array, UINT8, WRITE, size / (BLOCK * TWO_GROUPS));
     bool fits = true;
-    UNLOCKED(call, fits = pack(plain, levels, sums));
+    UNLOCKED(call, fits = pack(plain, levels, sums, heavy));
     require(&call, fits, "a weight has more than 7 bits");
     return end_call(&call, NULL);
 }

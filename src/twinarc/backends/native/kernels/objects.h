@@ -64,9 +64,10 @@ static void free_quantized(PyObject *self) {
 }
 
 static PyObject *new_weights(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
-    PyObject *levels, *sums, *scales, *bias;
+    PyObject *levels, *sums, *heavy, *scales, *bias;
     Size inputs, outputs;
-    if (!PyArg_ParseTuple(args, "OOOOnn", &levels, &sums, &scales, &bias, &inputs, &outputs))
+    if (!PyArg_ParseTuple(args, "OOOOOnn", &levels, &sums, &heavy, &scales, &bias, &inputs,
+                          &outputs))
         return NULL;
     WeightsObject *self = (void *)PyType_GenericAlloc(type, 0);
     if (!self)
@@ -74,10 +75,11 @@ static PyObject *new_weights(PyTypeObject *type, PyObject *args, PyObject *Py_UN
     Call *call = &self->arrays;
     if (require(call, inputs > 0 && inputs <= MOST_INPUTS && outputs > 0 && outputs <= INT32_MAX,
                 "a layer's size is out of range")) {
-        const Size padded = round_up(outputs, BLOCK);
+        const Size padded = round_up(outputs, BLOCK), size = padded * round_up(inputs, LINE);
         self->weights = (Weights){.inputs = inputs, .outputs = outputs};
-        self->weights.levels = vector(call, levels, INT8, READ, padded * round_up(inputs, LINE));
+        self->weights.levels = vector(call, levels, INT8, READ, size);
         self->weights.sums = vector(call, sums, INT32, READ, padded);
+        self->weights.heavy = vector(call, heavy, UINT8, READ, size / (BLOCK * TWO_GROUPS));
         self->weights.scales = vector(call, scales, FLOAT32, READ, outputs);
         self->weights.bias = vector(call, bias, FLOAT32, READ, outputs);
     }

@@ -83,6 +83,7 @@ static void multiply_panel(const Product *product, Size first, Size stop, Size c
     const Size blocks = smaller(TILE_BLOCKS, all_blocks - block);
     Tile tile = {
         .weights = p.weights.levels + block * block_stride,
+        .heavy = p.weights.heavy + block * block_stride / (BLOCK * TWO_GROUPS),
         .x_stride = p.x.levels.stride,
         .block_stride = block_stride,
         .inputs = p.weights.inputs,

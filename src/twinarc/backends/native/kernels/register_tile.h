@@ -19,52 +19,104 @@ enum { FETCHED_BLOCKS = (TILE_BLOCKS + 1) / 2 };
 typedef struct {
     const uint8_t *x;
     const int8_t *weights;
+    const uint8_t *heavy;
     const int8_t *upcoming; // weights to fetch into the cache meanwhile
     Size x_stride, block_stride, inputs;
     int32_t (*sums)[TILE_COLUMNS];
 } Tile;
 
-// Add four products of bytes to each lane. It is assembly because GCC would otherwise copy every
-// sum to another register at each step.
+typedef Ints Sums[REGISTER_ROWS][TILE_COLUMNS / LANES];
+
+// The additions are assembly, because GCC would otherwise copy every sum to another register at
+// each step.
+INLINE Ints add_halves(Ints sums, Ints halves) {
+    Ints wholes = VECTOR(madd_epi16)(halves, VECTOR(set1_epi16)(1));
+    __asm__("vpaddd %1, %0, %0" : "+v"(sums) : "v"(wholes));
+    return sums;
+}
+
+// Add four products of bytes to each lane.
 INLINE Ints add_products(Ints sums, Ints x, Ints weights) {
 #if defined(VNNI) && LANES == 16
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(x), "v"(weights));
 #elif defined(VNNI)
     __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(x), "x"(weights));
 #else
-    Ints fours = VECTOR(madd_epi16)(VECTOR(maddubs_epi16)(x, weights), VECTOR(set1_epi16)(1));
-    __asm__("vpaddd %1, %0, %0" : "+v"(sums) : "v"(fours));
+    sums = add_halves(sums, VECTOR(maddubs_epi16)(x, weights));
 #endif
     return sums;
 }
 
+// A row's group of inputs, in every lane.
+INLINE Ints inputs_at(const Tile *tile, int row, Size input) {
+    int32_t group;
+    memcpy(&group, tile->x + row * tile->x_stride + input, GROUP);
+    return VECTOR(set1_epi32)(group);
+}
+
+INLINE Ints weights_at(const Tile *tile, int vector, Size input) {
+    const int8_t *block = tile->weights + vector / BLOCK_VECTORS * tile->block_stride;
+    return load_ints(block + input * BLOCK + vector % BLOCK_VECTORS * LANES * GROUP);
+}
+
+INLINE void fetch_upcoming(const Tile *tile, Size input) {
+    UNROLLED for (int line = 0; line < FETCHED_BLOCKS; line++) {
+        const Size ahead = input * BLOCK * FETCHED_BLOCKS + line * LINE;
+        __builtin_prefetch((const void *)((uintptr_t)tile->upcoming + (uintptr_t)ahead));
+    }
+}
+
+INLINE void add_group(const Tile *tile, int rows, int vectors, Size input, Sums sums) {
+    Ints weights[TILE_COLUMNS / LANES];
+    UNROLLED for (int v = 0; v < vectors; v++) { weights[v] = weights_at(tile, v, input); }
+    fetch_upcoming(tile, input);
+    UNROLLED for (int row = 0; row < rows; row++) {
+        const Ints x = inputs_at(tile, row, input);
+        UNROLLED for (int v = 0; v < vectors; v++) {
+            sums[row][v] = add_products(sums[row][v], x, weights[v]);
+        }
+    }
+}
+
+#if LANES == 8 && !defined(VNNI)
+
+// AVX2's limit is its multiplier. Nearly always, two groups can share one widening product.
+enum { STEP = TWO_GROUPS };
+
+INLINE void add_step(const Tile *tile, int rows, int vectors, Size input, Sums sums) {
+    if (__builtin_expect(tile->heavy[(size_t)input / TWO_GROUPS], 0)) {
+        add_group(tile, rows, vectors, input, sums);
+        add_group(tile, rows, vectors, input + GROUP, sums);
+        return;
+    }
+    fetch_upcoming(tile, input);
+    fetch_upcoming(tile, input + GROUP);
+    UNROLLED for (int row = 0; row < rows; row++) {
+        const Ints x = inputs_at(tile, row, input), next = inputs_at(tile, row, input + GROUP);
+        UNROLLED for (int v = 0; v < vectors; v++) {
+            Ints first = _mm256_maddubs_epi16(x, weights_at(tile, v, input));
+            Ints second = _mm256_maddubs_epi16(next, weights_at(tile, v, input + GROUP));
+            sums[row][v] = add_halves(sums[row][v], _mm256_add_epi16(first, second));
+        }
+    }
+}
+
+#else
+enum { STEP = GROUP };
+#define add_step add_group
+#endif
+
 // `rows` and `blocks` are constants, so the loops over them unroll and the sums stay in registers.
 INLINE void multiply_fixed(const Tile *tile, int rows, int blocks) {
     const int vectors = blocks * BLOCK_VECTORS;
-    Ints sums[REGISTER_ROWS][TILE_COLUMNS / LANES];
+    Sums sums;
     UNROLLED for (int row = 0; row < rows; row++) {
         UNROLLED for (int v = 0; v < vectors; v++) { sums[row][v] = WHOLE(setzero)(); }
     }
     Size input = 0;
-    do {
-        Ints weights[TILE_COLUMNS / LANES];
-        UNROLLED for (int v = 0; v < vectors; v++) {
-            const int8_t *block = tile->weights + v / BLOCK_VECTORS * tile->block_stride;
-            weights[v] = load_ints(block + input * BLOCK + v % BLOCK_VECTORS * LANES * GROUP);
-        }
-        UNROLLED for (int line = 0; line < FETCHED_BLOCKS; line++) {
-            const Size ahead = input * BLOCK * FETCHED_BLOCKS + line * LINE;
-            __builtin_prefetch((const void *)((uintptr_t)tile->upcoming + (uintptr_t)ahead));
-        }
-        UNROLLED for (int row = 0; row < rows; row++) {
-            int32_t group;
-            memcpy(&group, tile->x + row * tile->x_stride + input, GROUP);
-            Ints x = VECTOR(set1_epi32)(group);
-            UNROLLED for (int v = 0; v < vectors; v++) {
-                sums[row][v] = add_products(sums[row][v], x, weights[v]);
-            }
-        }
-    } while ((input += GROUP) < tile->inputs);
+    do
+        add_step(tile, rows, vectors, input, sums);
+    while ((input += STEP) < tile->inputs);
     int32_t (*out)[TILE_COLUMNS] = tile->sums;
     UNROLLED for (int row = 0; row < rows; row++) {
         UNROLLED for (int v = 0; v < vectors; v++) {
