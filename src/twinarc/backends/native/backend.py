@@ -85,7 +85,7 @@ class NativeBackend:
                     return in_row_runs(forward, arrays, _OTHER_ROWS, forward.reach)
             assert offsets is not None
             return in_sentence_runs(forward, arrays, _as_kernels_take(offsets), _SENTENCE_ROWS)
-        except (KeyError, ValueError) as error:
+        except (LookupError, OverflowError, StopIteration, ValueError) as error:
             raise damaged(self.folder.network_file(network), error) from None
 
 
