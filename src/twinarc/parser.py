@@ -149,7 +149,7 @@ class Parser:
         gives an empty document instead, so that results stay in step with inputs.
         ``processes`` gives a long input to that many worker processes, with the same results.
         """
-        if isinstance(texts, str | Document | Graph):
+        if isinstance(texts, str | Document | Sentence | Graph):
             raise UsageError("pipe takes several inputs. For one, call parser(text).")
         if advice := table_advice(texts):
             raise UsageError(f"pipe cannot take a {type(texts).__name__}. {advice}")

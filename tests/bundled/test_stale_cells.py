@@ -44,3 +44,4 @@ def test_cells_stay_where_the_tree_does(english, tasks):
 def test_a_new_confidence_takes_the_old_one_s_place(english):
     (sentence,) = english(WRONG, input="conllu", confidence=True).sentences
     assert sentence.confidence not in (None, 0.999)
+    assert sentence.comment("rank") is None

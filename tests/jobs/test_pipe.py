@@ -91,3 +91,8 @@ def test_a_handler_that_raises_is_called_once(english):
 def test_records_are_not_one_document(english):
     with pytest.raises(TwinarcError, match=r"parser\.stream"):
         english("id,text\n1,Go.", input="csv")
+
+
+def test_a_sentence_is_parsed_as_a_document_of_one(english):
+    document = english("She left. He came.", tasks="tokens")
+    assert [english(sentence)[0] for sentence in document] == english(document).sentences

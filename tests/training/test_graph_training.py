@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import twinarc
+from twinarc.batch import Batch
 from twinarc.engine.engine import Engine
 from twinarc.engine.loading import load_supplier
 from twinarc.formats.graph_words import word_spans
@@ -138,9 +139,9 @@ def test_a_pos_column_with_gaps_is_never_fed(tmp_path, last_tag, fed):
     table = f"1 Dogs dog XX - - ARG1\n2 barked bark YY + + _\n3 . _ {last_tag} - - _\n"
     path.write_text(table.replace(" ", "\t"))
     training_data = TrainingData(read_splits([path], [path]), jbnu("unused"))
-    assert training_data.tags == {"dm": [fed]}
-    in_parsing = training_data.supplier.tags(twinarc.read(path).sentences, "xpos", trust_given=True)
-    assert in_parsing == [fed]
+    assert training_data.tags["dm"].values() == fed
+    in_parsing = training_data.supplier.tags(Batch.of(twinarc.read(path)), "xpos", trust_given=True)
+    assert in_parsing.values() == fed
 
 
 def test_one_gap_in_a_corpus_rules_out_all_given_tags(tmp_path):
@@ -148,7 +149,7 @@ def test_one_gap_in_a_corpus_rules_out_all_given_tags(tmp_path):
     path.write_text("1 Dogs dog XX + -\n\n1 Cats cat _ + -\n".replace(" ", "\t"))
     training_data = TrainingData(read_splits([path], [path]), jbnu("unused"))
     assert not training_data.trusts_given_pos
-    assert training_data.tags["dm"][0] != ["XX"]
+    assert training_data.tags["dm"].values()[0] != "XX"
 
 
 def test_mrp_takes_its_words_from_the_supplier_and_its_anchors(tmp_path):

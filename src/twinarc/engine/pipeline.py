@@ -16,6 +16,7 @@ from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.tasks.stale import (
     clear_confidence,
     clear_marks,
+    clear_rank,
     clear_stale_deps,
     contradicts_arc,
     has_stale_confidence,
@@ -86,8 +87,9 @@ class Pipeline:
         old_graphs = []
         for index in np.flatnonzero(batch.packing.any_word(differs)).tolist():
             sentence = sentences[index]
-            is_renewed = options.confidence or options.keep
-            if not is_renewed and clear_confidence(sentence):
+            if not options.keep:
+                clear_rank(sentence)
+            if not (options.confidence or options.keep) and clear_confidence(sentence):
                 sentence.notices.append("the tree has changed, so its confidence was removed.")
             is_stale = not options.keep or any(map(contradicts_arc, sentence.words))
             if ENHANCED not in self.asked and is_stale and any(w.deps for w in sentence.words):

@@ -227,7 +227,7 @@ class _Block:
 
 
 def _wrong_columns(line: str, found: int) -> str:
-    problem = f"{found} column{'s' * (found != 1)} instead of {len(COLUMNS)}."
+    problem = f"{found} column{'' if found == 1 else 's'} instead of {len(COLUMNS)}."
     if "\0" in line:
         return f"{problem} The file looks like UTF-16: save it as UTF-8, or use --encoding."
     if len(line.split()) >= len(COLUMNS) > found and line[0].isdigit():

@@ -87,7 +87,7 @@ def read_rows(
         if len(filled) > len(cells) or len(row) < len(header):
             count = max(len(filled), min(len(row), len(cells)))
             problem = (
-                f"{count} cell{'s' * (count != 1)}, where the header has "
+                f"{count} cell{'' if count == 1 else 's'}, where the header has "
                 f"{len(header)}. Give every row a cell for each column, with quotes around any "
                 f"cell that holds {found!r} or a line break."
             )

@@ -75,7 +75,8 @@ def _graph(name: str, rows: list[_Row], year: int | None, source: str | None) ->
         span = (start, start + len(cells[1]))
         tokens.append(GraphToken(span, lemma, pos, frame, cells[_PRED] == "+"))
         start = span[1] + 1
-        graph.tops += [index] * (cells[_TOP] == "+")
+        if cells[_TOP] == "+":
+            graph.tops.append(index)
         labels = zip(predicates, cells[fixed:], strict=True)
         graph.edges += [Edge(head, index, label) for head, label in labels if label != "_"]
     graph.tokens = tokens

@@ -27,7 +27,7 @@ from twinarc.formats.markup import MARKUP_KINDS, visible_text
 from twinarc.formats.text import from_word_lists, read_paragraphs
 from twinarc.graph import Graph
 
-Parseable: TypeAlias = str | Document | Graph | Sequence[Sequence[str]]
+Parseable: TypeAlias = str | Document | Sentence | Graph | Sequence[Sequence[str]]
 
 
 def table_advice(value: object) -> str | None:
@@ -65,9 +65,11 @@ def _object_items(text: object, kind: InputKind, on_error: OnError) -> Iterator[
     elif isinstance(text, Document):
         yield from fresh_batches(text.sentences)
         yield DocumentEnd(False, text.text)
+    elif isinstance(text, Sentence):
+        yield from _object_items(Document([text]), kind, on_error)
     elif isinstance(text, InputError):
         raise text
-    elif isinstance(text, Iterable) and not isinstance(text, bytes | Sentence):
+    elif isinstance(text, Iterable) and not isinstance(text, bytes):
         given, joined = from_word_lists(map(_refuse_table, text), on_error)
         yield from batches_of(given)
         yield DocumentEnd(True, joined)

@@ -60,16 +60,20 @@ def has_stale_confidence(sentence: Sentence, corrected: bool) -> bool:
     return stale
 
 
+def clear_rank(sentence: Sentence) -> None:
+    """Remove what ``--k-best`` said of a tree that has been replaced."""
+    for key in ("rank", "probability"):
+        if OWN_NUMBER.fullmatch(sentence.comment(key) or ""):
+            sentence.set_comment(key, None)
+
+
 def clear_confidence(sentence: Sentence) -> bool:
-    """Remove the chances and the rank of a tree that has been replaced. True if it had any."""
-    keys = ("confidence", "rank", "probability")
-    stale = [key for key in keys if OWN_NUMBER.fullmatch(sentence.comment(key) or "")]
-    words = [word for word in sentence.words if word.confidence is not None]
-    for key in stale:
-        sentence.set_comment(key, None)
-    for word in words:
-        word.confidence = None
-    return bool(stale or words)
+    """Remove the confidence of a tree that has been replaced. True if it had any."""
+    holders: list[Sentence | Word] = [sentence, *sentence.words]
+    stale = [own for own in holders if own.confidence is not None]
+    for own in stale:
+        own.confidence = None
+    return bool(stale)
 
 
 def honour_marks(given: Sentence, parsed: Sentence, cells: Set[str]) -> None:

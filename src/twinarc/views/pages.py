@@ -60,7 +60,9 @@ def notebook_html(sentences: Sequence[Sentence]) -> str:
     parts = []
     for sentence in sentences[:NOTEBOOK_SENTENCES]:
         has_tree = any(word.head is not None for word in sentence.words)
-        for name in [*[TREE] * has_tree, *sentence.graphs] or [TREE]:
+        for name in (
+            [TREE, *sentence.graphs] if has_tree or not sentence.graphs else sentence.graphs
+        ):
             # Notebooks shrink a picture to its box, which would make a long sentence illegible.
             drawing = f'<div style="width: max-content">{svg(sentence, graph=name)}</div>'
             parts.append(f'<div style="overflow-x: auto">{drawing}</div>')

@@ -70,7 +70,8 @@ def _unit_features(graph: Graph) -> Iterator[list[float]]:
     """An edge is right only if its child has the right words, so the doubt within it counts."""
     children: dict[int, list[Edge]] = defaultdict(list)
     for edge in graph.edges:
-        children[edge.source] += [edge] * (not edge.remote)
+        if not edge.remote:
+            children[edge.source].append(edge)
     units = list(graph.tops)
     for unit in units:
         units += dict.fromkeys(edge.target for edge in children[unit])

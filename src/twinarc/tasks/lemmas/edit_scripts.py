@@ -46,9 +46,12 @@ class EditScript(NamedTuple):
         return lemma if lemma and lemma == lemma.strip() else None
 
     def __str__(self) -> str:
-        prefix = f" {self.old_prefix}->{self.new_prefix}-" * bool(self.old_prefix + self.new_prefix)
-        suffix = f" -{self.old_suffix}>-{self.new_suffix}" * bool(self.old_suffix + self.new_suffix)
-        return self.casing + prefix + suffix
+        parts: list[str] = [self.casing]
+        if self.old_prefix or self.new_prefix:
+            parts.append(f"{self.old_prefix}->{self.new_prefix}-")
+        if self.old_suffix or self.new_suffix:
+            parts.append(f"-{self.old_suffix}>-{self.new_suffix}")
+        return " ".join(parts)
 
 
 def _matches(end: str, old: str) -> bool:

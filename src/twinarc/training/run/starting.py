@@ -172,8 +172,10 @@ def _reshaped(
 
 def _origin(card: Card) -> str:
     data = card.treebank or ", ".join(each.train.file for each in card.data.values())
-    data += f" and {card.lessons}" * bool(card.lessons)
-    return f"{card.name}, trained on {data}" + f", from {card.origin}" * bool(card.origin)
+    if card.lessons:
+        data += f" and {card.lessons}"
+    origin = f", from {card.origin}" if card.origin else ""
+    return f"{card.name}, trained on {data}{origin}"
 
 
 def _reader(training_data: TrainingData) -> tuple[ReaderSpec | None, dict[str, bytes]]:
@@ -194,7 +196,7 @@ def _absolute(path: str) -> str:
 
 def _summary(corpus: Corpus, sentences: Sequence[Sentence]) -> DataSet:
     lengths = [len(s.words) for s in sentences] or [len(tokens_of(g)) for g in corpus.graphs]
-    file = f"{corpus.part} of " * bool(corpus.part) + Path(corpus.file).name
+    file = (f"{corpus.part} of " if corpus.part else "") + Path(corpus.file).name
     return DataSet(file, len(lengths), sum(lengths))
 
 

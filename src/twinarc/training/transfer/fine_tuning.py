@@ -79,9 +79,10 @@ def check_shape(base: ModelFolder, settings: Settings) -> None:
     for key, (old, new) in _shape_changes(base, settings).items():
         reshaped = key.startswith(_RESHAPED)
         if not (reshaped and settings.training.reshape):
+            unless = " without training.reshape" if reshaped else ""
             raise UsageError(
                 f"{base.spec.card.name} has {key}={old!r}, which shapes its weights, so "
-                f"--init cannot change it to {new!r}{' without training.reshape' * reshaped}."
+                f"--init cannot change it to {new!r}{unless}."
             )
 
 
