@@ -139,7 +139,7 @@ class SegmenterNetwork(Convolutions):
         total = nn.functional.binary_cross_entropy_with_logits(
             logits[asked].float(), targets[asked].float(), reduction="sum"
         )
-        return total / targets[:, Decision.TOKEN].sum().clamp(min=1)
+        return total / asked[:, Decision.SENTENCE].sum().clamp(min=1)
 
     def parts(self) -> dict[str, Part]:
         return {"segmenter": self.part(), **({"breaks": self.breaks.part()} if self.breaks else {})}

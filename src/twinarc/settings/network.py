@@ -75,6 +75,7 @@ class LemmaSettings(Section, frozen=True):
     width: Positive = 128
     loss_weight: Amount = 0.3
     lexicon: str = ""
+    simplemma: bool = False
 
 
 class ContextSettings(Section, frozen=True):

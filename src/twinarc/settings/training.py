@@ -45,6 +45,7 @@ class TrainingSettings(Section, frozen=True):
     dev_share: Portion = 1.0
     epoch_share: Portion = 1.0
     sampling_power: Chance = 0.5
+    favoured: tuple[str, ...] = ()
     reshape: bool = False
     gold_repeats: Positive = 1
     batch_pieces: Positive = 800

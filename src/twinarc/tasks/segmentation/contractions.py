@@ -12,25 +12,28 @@ from msgspec.structs import replace
 from twinarc.document import Token
 from twinarc.tasks.base import merged
 from twinarc.tasks.quotes import lookup_form
+from twinarc.tasks.segmentation.enclitics import Enclitics
 
 ANY_START = "*"
 _FEWEST_FORMS = 3  # for an ending to be learned
 _VERBS = ("VERB", "AUX")
 
 
-class Contractions(Struct, frozen=True, dict=True):
+class Contractions(Struct, frozen=True, dict=True, omit_defaults=True):
     """``certain`` has the forms of the lexicon that are never one word.
 
     ``endings`` gives the words for which an ending stands, the first of which continues the stem:
     ``-lhe`` has "" and "lhe", and ``ándose`` has "ando" and "se". An ending of letters alone counts
     only where the first word is among the ``verbs``, or lacks just the last letter of one.
-    ``look_alikes`` are single words that an ending would cut, as Italian ``porti``.
+    ``look_alikes`` are single words that an ending or the ``enclitics`` would cut, as Italian
+    ``porti``.
     """
 
     certain: tuple[str, ...] = ()
     endings: dict[str, tuple[str, ...]] = {}
     verbs: tuple[str, ...] = ()
     look_alikes: tuple[str, ...] = ()
+    enclitics: Enclitics | None = None
 
     @classmethod
     def learn(
@@ -38,6 +41,7 @@ class Contractions(Struct, frozen=True, dict=True):
         tokens: Sequence[Token],
         lexicon: Mapping[str, tuple[str, ...]],
         given: Mapping[str, tuple[str, ...]],
+        enclitics: Enclitics | None = None,
     ) -> Contractions | None:
         """``given`` has whole forms, which the lexicon must hold too, and endings after a ``*``."""
         single = {lookup_form(token.form) for token in tokens if len(token.words) == 1}
@@ -49,9 +53,9 @@ class Contractions(Struct, frozen=True, dict=True):
             if form.startswith(ANY_START)
         }
         verbs = _verbs(tokens) if any(map(str.isalpha, endings)) else ()
-        found = cls(tuple(sorted(certain)), endings, verbs)
+        found = cls(tuple(sorted(certain)), endings, verbs, enclitics=enclitics)
         alike = sorted(form for form in single - lexicon.keys() if found.words(form))
-        return replace(found, look_alikes=tuple(alike)) if certain or endings else None
+        return replace(found, look_alikes=tuple(alike)) if certain or endings or enclitics else None
 
     def extended(self, new: Contractions | None) -> Contractions:
         both = merged(self, new or Contractions())
@@ -71,7 +75,8 @@ class Contractions(Struct, frozen=True, dict=True):
 
     def has(self, form: str) -> bool:
         key = lookup_form(form)
-        return key in self._certain or (key.endswith(self._longest_first) and bool(self.words(key)))
+        may_split = self.enclitics or key.endswith(self._longest_first)
+        return key in self._certain or bool(may_split and self.words(key))
 
     def words(self, key: str) -> tuple[str, ...] | None:
         """The words of a form in lower case, by its ending."""
@@ -79,7 +84,8 @@ class Contractions(Struct, frozen=True, dict=True):
             stem, (rest, *others) = key.removesuffix(ending), self.endings[ending]
             if stem + rest in self._verbs if ending.isalpha() else stem.isalpha():
                 return None if key in self.look_alikes else (stem + rest, *others)
-        return None
+        words = self.enclitics.words(key) if self.enclitics else None
+        return None if words and key in self.look_alikes else words
 
 
 def _marked_endings(

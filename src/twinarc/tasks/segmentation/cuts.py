@@ -139,10 +139,8 @@ class Cuts:
             return cased_like(form, words) if words else None
         if words:
             splits = [first + length - 1 for length in accumulate(map(len, words[:-1]))]
-        elif points := [first + length - 1 for length in self._task.clitics.split_points(key)]:
-            splits = [points[self._scores[points, Decision.WORD].argmax()]]
-            if self._scores[splits[0], Decision.WORD] <= 0:
-                return None
+        elif points := self._task.split_points(key, self._scores[first:last, Decision.WORD]):
+            splits = [first + point - 1 for point in points]
         else:
             return None
         if self._found.whole[splits].any():

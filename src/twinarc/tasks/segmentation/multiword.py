@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from twinarc.arrays import Floats
 from twinarc.document import Token
 from twinarc.tasks.quotes import lookup_form
 
@@ -38,10 +39,22 @@ class Clitics(NamedTuple):
         counts = (Counter(words[end] for words in joined) for end in (0, -1))
         return cls(*(frozenset(w for w, n in each.items() if n > 1) for each in counts))
 
-    def split_points(self, key: str) -> list[int]:
-        """Where an unseen token may be cut in two: only beside a known clitic."""
-        points = range(1, min(len(key), _LONGEST_SPLIT))
-        return [i for i in points if key[:i] in self.opening or key[i:] in self.closing]
+    def split_points(self, key: str, scores: Floats, most: int) -> list[int]:
+        """The offsets at which to cut an unseen token, at ``most`` so many.
+
+        ``scores`` has the log odds that a word ends at each character. A cut takes one known
+        clitic off either end of what is left, the likeliest first.
+        """
+        start, end, found = 0, len(key), list[int]()
+        while len(found) < most:
+            inner = range(start + 1, min(end, _LONGEST_SPLIT))
+            points = [i for i in inner if key[start:i] in self.opening or key[i:end] in self.closing]
+            best = max(points, key=lambda i: scores[i - 1], default=0)
+            if not best or scores[best - 1] <= 0:
+                break
+            found.append(best)
+            start, end = (best, end) if key[start:best] in self.opening else (start, best)
+        return sorted(found)
 
 
 def cased_like(form: str, words: Sequence[str]) -> list[str]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from sys import intern
 from typing import NamedTuple
 
@@ -16,11 +17,14 @@ from twinarc.tasks.segmentation.characters import Characters
 from twinarc.tasks.segmentation.multiword import is_concatenation
 from twinarc.tasks.segmentation.task import Decision
 
+_ROUGH_TOKEN = re.compile(r"\w+|\S")
+
 
 class Spelled(NamedTuple):
     """A sentence's text, and offsets in it. It is small, so millions of words fit in memory.
 
-    A concatenation is the start of a token, the start of its last word, and its end.
+    A concatenation is the start of a token, the start of a later word in it, and its end.
+    A ``rough`` sentence comes from plain text, so only its end is known, and not its tokens.
     """
 
     text: str
@@ -30,6 +34,7 @@ class Spelled(NamedTuple):
     starts_paragraph: bool
     space_after: bool
     tags: tuple[str, ...] = ()  # each token's UPOS; "" if it has none, or several words
+    rough: bool = False
 
     @classmethod
     def of(cls, sentence: Sentence) -> Spelled:
@@ -39,7 +44,8 @@ class Spelled(NamedTuple):
             if len(token.words) > 1:
                 multiword_ends.append(end)
                 if is_concatenation(token):
-                    concatenations.append((start, end - len(token.words[-1].form), end))
+                    lengths = accumulate(len(word.form) for word in token.words[:-1])
+                    concatenations += [(start, start + length, end) for length in lengths]
             start = end + token.space_after
         return cls(
             spell(sentence.tokens),
@@ -50,6 +56,12 @@ class Spelled(NamedTuple):
             sentence.tokens[-1].space_after,
             tuple(intern(t.words[0].upos or "") * (len(t.words) == 1) for t in sentence.tokens),
         )
+
+    @classmethod
+    def of_line(cls, text: str) -> Spelled:
+        """A sentence of plain text, cut at every sign."""
+        ends = tuple(token.end() for token in _ROUGH_TOKEN.finditer(text))
+        return cls(text, ends, (), (), False, True, ("",) * len(ends), rough=True)
 
     def forms(self) -> list[str]:
         return [self.text[start:end].lstrip() for start, end in pairwise((0, *self.token_ends))]
@@ -77,7 +89,7 @@ class Spelled(NamedTuple):
     def without_stop(self) -> Spelled:
         """Without its final full stop, question mark or exclamation mark."""
         ends = self.token_ends[:-1]
-        if not ends or self.text[ends[-1] :].strip() not in (".", "!", "?", "。"):
+        if not ends or self.text[ends[-1] :].strip() not in (".", "!", "?", "。", "।"):
             return self
         text, tags = self.text[: ends[-1]], self.tags[:-1]
         return self._replace(text=text, token_ends=ends, space_after=True, tags=tags)
@@ -93,7 +105,7 @@ def segmentation_targets(
     """For passages of sentences, each with the space that follows it."""
     characters = Characters(["".join(s.text + gap for s, gap in p) for p in passages])
     ends: dict[Decision, list[int]] = {decision: [] for decision in Decision}
-    concatenations = []
+    concatenations, rough_spans = [], []
     for passage, offset in zip(passages, characters.offsets, strict=False):
         for sentence, gap in passage:
             ends[Decision.TOKEN] += [offset + end for end in sentence.token_ends]
@@ -102,6 +114,8 @@ def segmentation_targets(
                 concatenations.append((offset + start, offset + end))
                 ends[Decision.WORD].append(offset + split)
             ends[Decision.SENTENCE].append(offset + sentence.token_ends[-1])
+            if sentence.rough:
+                rough_spans.append((offset, offset + len(sentence.text)))
             offset += len(sentence.text) + len(gap)
 
     last = {d: characters.last_before(np.array(offsets)) for d, offsets in ends.items()}
@@ -112,4 +126,8 @@ def segmentation_targets(
         targets[characters.last_before(start) + 1 : characters.last_before(end), Decision.WORD] = 0
     for decision, indices in last.items():
         targets[indices, decision] = 1
+    for start, end in rough_spans:
+        first, final = characters.last_before(start) + 1, characters.last_before(end)
+        targets[first:final, Decision.TOKEN] = NO_TARGET
+        targets[first : final + 1, Decision.MULTIWORD] = NO_TARGET
     return characters, targets

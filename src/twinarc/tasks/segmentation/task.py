@@ -22,7 +22,7 @@ from twinarc.tasks.segmentation.features import (
     network_inputs,
     token_inputs,
 )
-from twinarc.tasks.segmentation.multiword import Clitics, learn_lexicon
+from twinarc.tasks.segmentation.multiword import Clitics, is_concatenation, learn_lexicon
 from twinarc.tasks.segmentation.scripts import Scripts
 from twinarc.tasks.segmentation.word_classes import WordClasses
 
@@ -45,7 +45,8 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
     tokens a second network sees, which only weighs sentence breaks; 0 if there is none.
     ``word_classes`` is ``None`` in a model whose networks do not read them. ``exceptions`` are
     the user's, and are no part of a saved model. ``unmarked_cost`` is taken from the log odds of a
-    sentence break that has neither punctuation nor a line break.
+    sentence break that has neither punctuation nor a line break. ``most_clitics`` is how many may
+    be cut off a token that the lexicon lacks.
     """
 
     reach: Annotated[int, msgspec.Meta(ge=0)]
@@ -57,6 +58,7 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
     exceptions: Exceptions | None = None
     unmarked_cost: float = 0
     contractions: Contractions | None = None
+    most_clitics: int = 1
 
     @classmethod
     def learn(
@@ -70,6 +72,7 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
             lexicon=learn_lexicon(tokens),
             features=tuple(frequent_hashes(characters, features).tolist()),
             break_reach=break_reach,
+            most_clitics=max([1, *(len(t.words) - 1 for t in tokens if is_concatenation(t))]),
         )
 
     def extended(self, learned: SegmentationTask) -> SegmentationTask:
@@ -106,8 +109,16 @@ class SegmentationTask(msgspec.Struct, frozen=True, dict=True, omit_defaults=Tru
         return KnownFeatures(self.features)
 
     @cached_property
-    def clitics(self) -> Clitics:
+    def _clitics(self) -> Clitics:
         return Clitics.of(self.lexicon)
+
+    def split_points(self, key: str, word_scores: Floats) -> list[int]:
+        """The offsets at which to cut a multiword token that nothing lists. There may be none."""
+        points = self._clitics.split_points(key, word_scores, self.most_clitics)
+        enclitics = self.contractions.enclitics if self.contractions else None
+        if points and enclitics and not enclitics.may_follow(key[: points[0]], key):
+            return []
+        return points
 
     def inputs(self, characters: Characters) -> dict[str, Ints]:
         words = Words(characters)

@@ -24,7 +24,7 @@ from twinarc.tasks.segmentation.characters import (
     preceding,
 )
 from twinarc.tasks.segmentation.features import KnownFeatures, Words
-from twinarc.tasks.segmentation.unspaced import PLACES, listed_places
+from twinarc.tasks.segmentation.word_list import WordList, place_classes
 
 # The first classes of every model. Initials ("K.") and "U.S." are known by their shape.
 NO_CLASS, INITIAL, DOTTED = range(3)
@@ -45,18 +45,22 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     ``abbreviations`` gives each one's class. One in lower case also matches with capitals.
     ``keeps_dot`` and ``splits_final_dot`` are the treebank's conventions: whether the dot is part
     of the token, and whether it is a token after all at the end of a sentence.
-    ``unspaced`` lists words of a script without spaces, whose characters are classed by place.
+    ``listed_words`` and the fields after it make a ``WordList``, whose classes come first.
     """
 
     words: dict[str, tuple[int, ...]]
     abbreviations: dict[str, str]
     keeps_dot: bool
     splits_final_dot: bool
-    unspaced: tuple[str, ...] = ()
+    listed_words: tuple[str, ...] = msgspec.field(default=(), name="unspaced")
+    listed_costs: bytes = b""
+    listed_kinds: bytes = b""
+    kind_names: tuple[str, ...] = ("",)
 
     def __post_init__(self) -> None:
-        if self.unspaced and not self.words.keys() >= set(PLACES):
-            raise ValueError("the classes of unspaced words are not listed")
+        sizes = {len(self.listed_costs), len(self.listed_kinds)} - {0, len(self.listed_words)}
+        if sizes or max(self.listed_kinds, default=0) >= len(self.kind_names):
+            raise ValueError("the word list does not fit its costs or kinds")
         if not self.words.keys() >= set(self.abbreviations.values()):
             raise ValueError("an abbreviation has a class that is not listed")
 
@@ -77,8 +81,11 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
         return KnownFeatures(hashes[order].tolist()), np.append(NO_CLASS, classes[order])
 
     @cached_property
-    def _unspaced(self) -> frozenset[str]:
-        return frozenset(self.unspaced)
+    def _word_list(self) -> tuple[WordList, Ints]:
+        """The list, and the class of each number that it gives."""
+        names = [name for kind in self.kind_names for name in place_classes(kind)]
+        classes = np.array([self._number.get(name, NO_CLASS) for name in names])
+        return WordList(self.listed_words, self.listed_costs, self.listed_kinds), classes
 
     def numbers(self, characters: Characters, words: Words | None = None) -> Ints:
         """For each character, its word's class and flags. An abbreviation includes its dots."""
@@ -90,10 +97,11 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
             if own := self.abbreviation_class(form):
                 numbers[first : dot + 1] = own * NUMBERS_PER_CLASS + capitals[first]
                 numbers[first:dot] += JOINS_NEXT
-        if self.unspaced and (found := list(listed_places(characters.text, self._unspaced))):
-            offsets, places = np.array(found).T
-            own_classes = np.array([self._number[place] for place in PLACES])[places]
-            numbers[characters.last_before(offsets + 1)] = own_classes * NUMBERS_PER_CLASS
+        if self.listed_words:
+            word_list, place_class = self._word_list
+            places = word_list.places(characters, words)
+            listed = np.flatnonzero((places >= 0) & ~self.inside_abbreviations(numbers))
+            numbers[listed] = place_class[places[listed]] * NUMBERS_PER_CLASS + capitals[listed]
         return numbers
 
     def abbreviation_class(self, form: str) -> int:
@@ -124,10 +132,11 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
         conventions = new if new.abbreviations else self
         abbreviations = new.abbreviations | self.abbreviations
         return msgspec.structs.replace(
-            conventions,
+            self if self.listed_words and not new.listed_costs else new,
             words=words,
             abbreviations=abbreviations,
-            unspaced=self.unspaced or new.unspaced,
+            keeps_dot=conventions.keeps_dot,
+            splits_final_dot=conventions.splits_final_dot,
         )
 
 

@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
+from unicodedata import category
 
 import msgspec
 
@@ -19,13 +20,14 @@ from twinarc.errors import InputError
 from twinarc.formats.files import TextFile
 from twinarc.tasks.quotes import lookup_form
 from twinarc.tasks.segmentation.contractions import ANY_START
+from twinarc.tasks.segmentation.enclitics import Enclitics
 from twinarc.tasks.segmentation.targets import Spelled
 from twinarc.tasks.segmentation.word_classes import WordClasses
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _TOKEN = re.compile(r"([^\s|]+)([\s|]*)")
 _CLAUSE = "CLAUSE"  # the slot for a real sentence without its full stop
-_STOPS = (".", "。")
+_STOPS = (".", "。", "।")
 _HOLE = "\0"
 _LONGEST_CLAUSE = 20  # tokens
 _SHORTEST_VARIED = 5  # tokens; greetings and signatures are known by their very words
@@ -40,6 +42,7 @@ class Patterns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     classes: dict[str, str | list[str]] = {}
     choices: dict[str, str | list[str]] = {}
     multiword: dict[str, str] = {}
+    enclitics: Enclitics | None = None
     languages: dict[str, Patterns] = {}
     source: str = ""
 
@@ -60,6 +63,7 @@ class Patterns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             whole.classes | own.classes,
             whole.choices | own.choices,
             whole.multiword | own.multiword,
+            own.enclitics or whole.enclitics,
             source=file.name,
         )
 
@@ -97,6 +101,8 @@ class Augmenter:
             tag: own for tag, own in (swaps | patterns.substitutions).items() if own
         }
         class_words = {name.replace(" ", "_"): own for name, own in patterns.class_words.items()}
+        if classes and not classes.keeps_dot:
+            class_words = {n: [*map(_with_dot_apart, own)] for n, own in class_words.items()}
         self._slots |= class_words | _as_lists(patterns.choices)
         self._clauses = [s.without_stop() for s in sentences if _is_clause(s)]
         if self._clauses:
@@ -182,16 +188,25 @@ class Augmenter:
         return text[:1].upper() + text[1:] if capitalised else text
 
 
+def _with_dot_apart(word: str) -> str:
+    return f"{word[:-1]}|." if word.endswith(".") else word
+
+
 def _is_clause(sentence: Spelled) -> bool:
     text = sentence.text
     opens = text[0].isalpha() and not text[0].islower()
     plain = (
         opens
-        and text[:-1].rstrip()[-1:].isalpha()
+        and _is_word(text[:-1].rstrip()[-1:])
         and '"' not in text
         and sentence.forms()[-1] in _STOPS
     )
     return plain and 2 < len(sentence.token_ends) <= _LONGEST_CLAUSE
+
+
+def _is_word(form: str) -> bool:
+    """Whether it has only letters and their marks, such as the vowel signs of Hindi."""
+    return form.isalpha() or (bool(form) and all(category(c)[0] in "LM" for c in form))
 
 
 def _words_by_tag(sentences: Sequence[Spelled]) -> dict[str, list[str]]:
@@ -201,6 +216,6 @@ def _words_by_tag(sentences: Sequence[Spelled]) -> dict[str, list[str]]:
     )
     words: dict[str, list[str]] = defaultdict(list)
     for (tag, form), count in counts.items():
-        if tag and (form.isalpha() or re.fullmatch(r"\d+(?:[.,]\d+)*", form)):
+        if tag and (_is_word(form) or re.fullmatch(r"\d+(?:[.,]\d+)*", form)):
             words[tag] += [form] * round(count**0.5)
     return dict(words)

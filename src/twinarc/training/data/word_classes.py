@@ -14,7 +14,6 @@ from twinarc.tasks.quotes import plain_letters
 from twinarc.tasks.segmentation.characters import Characters
 from twinarc.tasks.segmentation.features import Words
 from twinarc.tasks.segmentation.targets import Spelled
-from twinarc.tasks.segmentation.unspaced import LONGEST_WORD, PLACES, RUN
 from twinarc.tasks.segmentation.word_classes import FIXED_CLASSES, WordClasses
 
 _LETTERS = re.compile(r"[^\W\d_]+(?:\.[^\W\d_]+)*")
@@ -43,18 +42,6 @@ def learn_word_classes(
     learned = WordClasses(words_by_class, abbreviations, keeps_dot, splits_final_dot=False)
     final = Counter(_final_dots(treebank, learned))
     return msgspec.structs.replace(learned, splits_final_dot=final[True] > final[False])
-
-
-def with_unspaced_words(classes: WordClasses, vocabulary: Sequence[str]) -> WordClasses:
-    """With the encoder's pieces in scripts without spaces. The treebank's own words would not do:
-    all of them are listed in training, so the network would never learn to doubt the list.
-    """
-    pieces = {piece.removeprefix("▁").removeprefix("##") for piece in vocabulary}
-    listed = sorted(p for p in pieces if len(p) <= LONGEST_WORD and RUN.fullmatch(p))
-    if not listed:
-        return classes
-    words = classes.words | dict.fromkeys(PLACES, ())
-    return msgspec.structs.replace(classes, words=words, unspaced=tuple(listed))
 
 
 def _hashes(words: list[str]) -> dict[str, int]:

@@ -50,7 +50,10 @@ _RECORD_FILE = "run.json"
 _CHANGED_FILE = "not-exported"  # there from a change to the run until its model is written
 _REPLACED_FOLDER = "replaced"  # the run before an --overwrite, until the new one is exported
 _IGNORE_FILE = ".gitignore"  # git and the Hugging Face Hub both obey it
-_PRIVATE_PATHS = ("lemmas.lexicon", "segmenter.patterns", "reader.vectors", "supplier")
+_PRIVATE_PATHS = (
+    *("lemmas.lexicon", "reader.vectors", "supplier"),
+    *("segmenter.patterns", "segmenter.word_list", "segmenter.sentences"),
+)
 VECTORS_FILE = "vectors.safetensors"
 RESHAPED_FILE = "reshaped.safetensors"
 RESTORED_FILE = "restored-pieces.safetensors"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeAlias
 
@@ -23,14 +23,19 @@ class NetworkStage:
     def __init__(
         self,
         network: Network,
-        corpora: Sequence[Examples],
+        corpora: Mapping[str, Examples],
         dev_scores: Callable[[], dict[str, float]],
         settings: Settings,
     ) -> None:
         self.module: nn.Module = network
         self.epochs = settings.training.epochs
         self._network = network
-        self._corpora = corpora
+        self._corpora = list(corpora.values())
+        self._weights = [
+            len(corpus) ** settings.training.sampling_power
+            * (2 if name in settings.training.favoured else 1)
+            for name, corpus in corpora.items()
+        ]
         self._dev_scores = dev_scores
         self._settings = settings
 
@@ -54,7 +59,7 @@ class NetworkStage:
         training, corpora = self._settings.training, self._corpora
         turns = in_turns(
             [partial(corpus.plan, training, random) for corpus in corpora],
-            [len(corpus) ** training.sampling_power for corpus in corpora],
+            self._weights,
             random,
             share=training.epoch_share,
             fewest=training.fewest_batches,

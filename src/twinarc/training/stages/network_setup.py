@@ -74,7 +74,7 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
         }
 
     return NetworkStage(
-        network, [corpus(name) for name in names], dev_scores, training_data.settings
+        network, {name: corpus(name) for name in names}, dev_scores, training_data.settings
     )
 
 

@@ -15,21 +15,26 @@ from torch import Tensor, nn
 from twinarc.arrays import Ints
 from twinarc.backends.treebanks import TreebankBackend
 from twinarc.document import Sentence
+from twinarc.errors import InputError
 from twinarc.formats.files import string_blocks
+from twinarc.formats.invisible import is_blank
 from twinarc.formats.text import read_paragraphs, running_text
 from twinarc.jobs.shards import segmented_sentences
 from twinarc.nn.parts import TorchBackend
 from twinarc.nn.segmenter import SegmenterNetwork
 from twinarc.scoring import evaluate
 from twinarc.settings.training import Settings
+from twinarc.tasks.base import NO_TARGET
 from twinarc.tasks.segmentation.contractions import ANY_START, Contractions
 from twinarc.tasks.segmentation.features import SPELLING_FEATURES, UNKNOWN, token_inputs
 from twinarc.tasks.segmentation.targets import Spelled, segmentation_targets
 from twinarc.tasks.segmentation.task import Decision, SegmentationTask
+from twinarc.training.data.language_files import language_file
 from twinarc.training.data.patterns import Augmenter, Patterns
 from twinarc.training.data.sampling import treebank_offset
 from twinarc.training.data.training_data import TrainingData
-from twinarc.training.data.word_classes import learn_word_classes, with_unspaced_words
+from twinarc.training.data.word_classes import learn_word_classes
+from twinarc.training.data.word_lists import with_listed_words, with_pieces
 
 Passages: TypeAlias = list[list[tuple[Spelled, str]]]
 
@@ -38,6 +43,7 @@ _EXTRA_BREAKS = 0.05
 _DROPPED_BREAKS = 0.2
 _SENTENCES_PER_DRAW = 20  # in a row, so that each has its real neighbours
 _HASTY_DRAWS = 0.4  # the others stay as edited prose, whose breaks all have their marks
+_UNSPACED_FEATURES = 4  # times as many, since such a script has thousands of characters
 
 
 def learn_segmentation(
@@ -45,40 +51,55 @@ def learn_segmentation(
 ) -> SegmentationTask:
     """What a segmenter learns before its networks train: features, lexicon and word classes.
 
-    ``vocabulary`` has the encoder's pieces, which serve a script without spaces as a word list.
+    ``vocabulary`` has the encoder's pieces, which serve a script without spaces as a word list
+    if the settings name none.
     """
     settings, sentences = training_data.settings.segmenter, training_data.treebank_sentences
     task = SegmentationTask.learn(
         sentences,
         reach=sum(settings.dilations),
-        features=settings.features,
+        features=settings.features * (_UNSPACED_FEATURES if _is_unspaced(sentences) else 1),
         break_reach=sum(settings.break_dilations),
     )
     task = msgspec.structs.replace(task, unmarked_cost=settings.unmarked_cost)
     if not (settings.epochs and training_data.settings.training.epochs):
         return task  # untrained networks could not read new classes
     text = training_data.taught(partial(map, Spelled.of)) if settings.text_ratio else []
-    patterns = Patterns.read(settings.patterns, training_data.settings.card.language)
-    task, given = _with_contractions(task, sentences, patterns), patterns.class_words
+    language = training_data.settings.card.language
+    patterns = Patterns.read(settings.patterns, language)
+    if patterns.enclitics and not training_data.settings.lemmas.simplemma:
+        raise InputError("enclitics need known words. Set lemmas.simplemma=true.", patterns.source)
+    task, given = _with_contractions(task, sentences, patterns, language), patterns.class_words
     classes = learn_word_classes(list(map(Spelled.of, sentences)), text, given, settings.features)
-    if _is_unspaced(sentences):
-        classes = with_unspaced_words(classes, vocabulary)
+    if word_list := language_file(settings.word_list, language):
+        classes = with_listed_words(classes, word_list)
+    elif _is_unspaced(sentences):
+        classes = with_pieces(classes, vocabulary)
     return msgspec.structs.replace(task, word_classes=classes)
 
 
 def _with_contractions(
-    task: SegmentationTask, sentences: Sequence[Sentence], patterns: Patterns
+    task: SegmentationTask, sentences: Sequence[Sentence], patterns: Patterns, language: str
 ) -> SegmentationTask:
     given = patterns.multiword_tokens()
     lexicon = {f: words for f, words in given.items() if not f.startswith(ANY_START)} | task.lexicon
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    contractions = Contractions.learn(tokens, lexicon, given)
+    enclitics = patterns.enclitics and msgspec.structs.replace(patterns.enclitics, language=language)
+    contractions = Contractions.learn(tokens, lexicon, given, enclitics)
     return msgspec.structs.replace(task, lexicon=lexicon, contractions=contractions)
 
 
 def _is_unspaced(sentences: Sequence[Sentence]) -> bool:
     spaced = [token.space_after for sentence in sentences for token in sentence.tokens]
     return sum(spaced) < len(spaced) / 2
+
+
+def _hard_decisions(sentence: Spelled) -> int:
+    """How many of its boundaries no space or sign shows, and one for the sentence's own end."""
+    text = sentence.text
+    unspaced = sum(text[end - 1 : end + 1].isalpha() for end in sentence.token_ends[:-1])
+    spaces_in_words = sum(" " in form for form in sentence.forms())
+    return 1 + unspaced + spaces_in_words + len(sentence.concatenations)
 
 
 class SegmenterBatch(NamedTuple):
@@ -120,9 +141,10 @@ class SegmenterStage:
         self._augmenter = Augmenter(patterns, [*self._train, *text], task.word_classes)
         self._unspaced_script = _is_unspaced(train)
         self._treebank = treebank
-
-    def __len__(self) -> int:
-        return len(self._train)
+        file = language_file(self._settings.sentences, settings.card.language)
+        lines = map(str.strip, file.lines()) if file and self.epochs else ()
+        self._plain = [Spelled.of_line(line) for line in lines if not is_blank(line)]
+        self.hard_decisions = sum(map(_hard_decisions, self._train))
 
     def rates(self) -> list[tuple[nn.Module, float]]:
         return [(self._network, self._settings.rate)]
@@ -132,6 +154,10 @@ class SegmenterStage:
 
     def plan(self, random: np.random.Generator) -> list[Passages]:
         passages = self._passages(self._varied(self._train, random), random)
+        if self._plain:
+            draws = round(self._settings.sentence_ratio * len(self._train))
+            plain = [self._plain[index] for index in random.integers(len(self._plain), size=draws)]
+            passages += self._passages(self._varied(plain, random), random)
         if self._text:
             passages += self._passages(self._text_sample(random), random)
         batches: list[Passages] = []
@@ -192,7 +218,7 @@ class SegmenterStage:
         spelling[hidden[spelling]] = UNKNOWN
         # As in parsing, a break is weighed before a final abbreviation gives up its dot.
         lasts = np.flatnonzero(
-            (targets[:, Decision.TOKEN] > 0) & ~self._task.inside_abbreviations(inputs)
+            (targets[:, Decision.SENTENCE] != NO_TARGET) & ~self._task.inside_abbreviations(inputs)
         )
         if "classes" in inputs:
             inputs["classes"] = inputs["classes"] + treebank_offset(self._treebank, random)

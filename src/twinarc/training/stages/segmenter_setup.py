@@ -32,7 +32,8 @@ class SharedSegmenterStage:
 
     def plan(self, random: np.random.Generator) -> list[Plan]:
         passes = [partial(stage.plan, random) for stage in self._stages]
-        return in_turns(passes, [len(stage) ** self._power for stage in self._stages], random)
+        weights = [stage.hard_decisions**self._power for stage in self._stages]
+        return in_turns(passes, weights, random)
 
     def batch(self, plan: Plan, random: np.random.Generator) -> SegmenterBatch:
         return self._stages[plan[0]].batch(plan[1], random)

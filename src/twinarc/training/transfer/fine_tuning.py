@@ -22,6 +22,7 @@ _DEFAULTS: dict[str, Any] = {
     "training.share": 1.0,
     "training.dev_share": 1.0,
     "training.epoch_share": 1.0,
+    "training.favoured": (),
     "training.batch_pieces": 400,
     "training.batch_sentences": 0,
     "training.fewest_batches": 8,
@@ -33,13 +34,16 @@ _DEFAULTS: dict[str, Any] = {
     "segmenter.epochs": 4,
     "segmenter.rate": 1e-3,
     "segmenter.patterns": "",
+    "segmenter.word_list": "",
+    "segmenter.sentences": "",
 }
 _FREE_SECTIONS = ("seed", "tasks", "supplier", "training.", "augmentation.", "machine.", "card.")
 _FREE_ENDINGS = (
     *("dropout", "_weight", ".epochs", ".rate", ".batch_characters", ".text_ratio"),
     *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept", ".unmarked_cost"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
-    *(".edge_loss", ".by_feature", ".pieces_restored"),
+    *(".edge_loss", ".by_feature", ".pieces_restored", ".word_list", ".sentences"),
+    *(".sentence_ratio", ".simplemma"),
 )
 _RESHAPED = (
     *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),

@@ -23,23 +23,25 @@ from twinarc.parser import Parser
 Donors: TypeAlias = dict[str, dict[int, int]]  # by column: each new label's number, to an old one
 
 _BEHIND = 3.0
-_ENOUGH_WORDS = 20
+_ENOUGH_WORDS = 20  # for each label
+_MOST_WORDS = 10_000  # for all of them, since each word costs the parse of a sentence
 
 
 def find_donors(base: ModelFolder, tasks: Mapping[str, Task], gold: Sequence[Sentence]) -> Donors:
     old, new = _inventories(base.spec.tasks), _inventories(tasks)
-    added = {column: new[column][len(old[column]) :] for column in old.keys() & new.keys()}
+    added = {column: set(new[column][len(old[column]) :]) for column in old.keys() & new.keys()}
     # A lemma rule may apply where its donor does not, unless that is the one that always does.
     donors: Donors = {}
     if added.pop("lemma", ()):
         donors["lemma"] = dict.fromkeys(range(len(old["lemma"]), len(new["lemma"])), 0)
     seen: Counter[tuple[str, object]] = Counter()
     sample = []
+    enough = min(_ENOUGH_WORDS, 1 + _MOST_WORDS // (1 + sum(map(len, added.values()))))
     for sentence in gold:
         cells = [
             (c, getattr(w, c)) for w in sentence.words for c in added if getattr(w, c) in added[c]
         ]
-        if any(seen[cell] < _ENOUGH_WORDS for cell in cells):
+        if any(seen[cell] < enough for cell in cells):
             sample.append(sentence)
             seen.update(cells)
     if not sample:
