@@ -1,19 +1,24 @@
-"""Write the training and dev files of the pack multi, from folders of UD treebanks.
+"""Write the training data of the pack multi, from folders of UD treebanks and of plain text.
 
 Each language has one treebank, whose conventions the model follows. Its other sources are
-siblings. ``OUT/siblings`` has them as a second treebank of the language, for the first stage.
-``OUT/own`` has the one treebank, with those cells of its siblings that agree with it.
+siblings. ``OUT/siblings`` has them as a second treebank of the language, for the network.
+``OUT/own`` has the one treebank, with those cells of its siblings that agree with it, for the
+dictionaries. ``OUT/tokens`` has it with the siblings that cut words alike, for the segmenter.
 
 A treebank that the first folder has without a training file also trains on seven eighths of its
 dev file.
 """
 
 import argparse
+import gc
 import re
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+
+import word_lists
 
 from twinarc.document import Sentence, Word
 from twinarc.training.data.corpus import Corpus, read_corpora
@@ -28,7 +33,8 @@ SIBLING_LANGUAGES = {"sr": "hr"}
 LEFT_OUT = ("en_ewt_2_2", "fr_sequoia")  # a copy of en_ewt, and a treebank of another licence
 # Of a source's words must have a value that dev has, or it follows another tag set.
 LEAST_AGREEMENT = {"xpos": 0.8, "feats": 0.8}
-LEAST_SAME_LEMMAS = 0.9
+# Their siblings cut words in another way, or are speech without punctuation.
+OWN_TOKENS_ONLY = ("en", "fr", "ru", "sl", "tr")
 
 Source = list[Sentence]
 
@@ -65,6 +71,37 @@ def empty_cells(sentences: Sequence[Sentence], *cells: str) -> None:
             setattr(word, cell, None)
 
 
+def lemmas_by_form(some: Sequence[Word]) -> dict[tuple[str, str | None], Counter[str]]:
+    found: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
+    for word in some:
+        if word.lemma:
+            found[word.form.lower(), word.upos][word.lemma] += 1
+    return dict(found)
+
+
+def conform_lemmas(theirs: Sequence[Word], ours: Sequence[Word]) -> None:
+    """Where a source never gives a form our lemma, give it that, and so the lemma's other forms."""
+    own, other = lemmas_by_form(ours), lemmas_by_form(theirs)
+    by_form = {
+        key: own[key].most_common(1)[0][0]
+        for key in own.keys() & other.keys()
+        if own[key].keys().isdisjoint(other[key])
+    }
+    own_lemmas = {(word.lemma, word.upos) for word in ours}
+    by_lemma = {
+        (lemma, key[1]): by_form[key]
+        for key in sorted(by_form, key=str)
+        for lemma in other[key]
+        if (lemma, key[1]) not in own_lemmas and lemma[:2].lower() == by_form[key][:2].lower()
+    }
+    for word in theirs:
+        lemma = word.lemma or ""
+        is_lowered_name = word.upos in ("PROPN", "X") and lemma.islower() and word.form.istitle()
+        is_numbered = lemma.endswith(")") and not word.form.endswith(")")  # a dictionary's "ad(I)"
+        ours_instead = by_form.get((word.form.lower(), word.upos)) or by_lemma.get((lemma, word.upos))
+        word.lemma = ours_instead or (None if is_lowered_name or is_numbered else word.lemma)
+
+
 def conform(source: Source, model: Sequence[Sentence]) -> Source:
     """A copy of the source, without the tags and lemmas in which it departs from the model."""
     source = [sentence.copy() for sentence in source]
@@ -79,11 +116,7 @@ def conform(source: Source, model: Sequence[Sentence]) -> Source:
         empty_cells(source, "upos", "xpos", "feats", "lemma")
     elif not agrees("xpos"):
         empty_cells(source, "xpos")
-    lemmas = {(word.form, word.upos): word.lemma for word in ours}
-    shared = [word for word in theirs if (word.form, word.upos) in lemmas]
-    if sum(w.lemma == lemmas[w.form, w.upos] for w in shared) < LEAST_SAME_LEMMAS * len(shared):
-        for word in shared:
-            word.lemma = lemmas[word.form, word.upos]
+    conform_lemmas(theirs, ours)
     return source
 
 
@@ -121,7 +154,7 @@ def language_of(name: str) -> str:
     return SIBLING_LANGUAGES.get(code, code)
 
 
-def gather(folders: Sequence[Path], out: Path, names: Sequence[str]) -> None:
+def gather(folders: Sequence[Path], text: Path, out: Path, names: Sequence[str]) -> None:
     found: dict[str, list[dict[str, Path]]] = {}
     for folder in folders:
         for name, files in treebank_files(folder).items():
@@ -138,20 +171,29 @@ def gather(folders: Sequence[Path], out: Path, names: Sequence[str]) -> None:
             if language_of(other) == language_of(name) and "train" in files
         ]
         sample = dev.sample(min(1, DEV_WORDS / len(words(dev.sentences)))).sentences
+        if language_of(name) == "ja":
+            word_lists.set_unidic_lemmas(own)
         agreeing = [sentence for source in siblings for sentence in conform(source, own)]
         empty_cells(agreeing, "head", "deprel", "deps")
         write(out / "own", name, own + agreeing, sample)
+        tokens = own if language_of(name) in OWN_TOKENS_ONLY else own + agreeing
+        if language_of(name) == "ja":
+            tokens = tokens + word_lists.japanese_sentences(text)
+        write(out / "tokens", name, tokens, sample)
         write(out / "siblings", name, own, sample)
         if apart := [sentence for source in siblings for sentence in source]:
             # These would only swell the heads with labels that no language uses.
             empty_cells(apart, "xpos", "lemma", "deps")
             held = SIBLING_DEV_SENTENCES
             write(out / "siblings", f"{language_of(name)}_siblings", apart[held:], apart[:held])
+    word_lists.write(text, out)
 
 
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--folders", type=Path, nargs="+", required=True)
+    arguments.add_argument("--text", type=Path, required=True, help="a folder of LANGUAGE.txt.gz")
     arguments.add_argument("--out", type=Path, required=True)
     arguments.add_argument("--names", nargs="+", required=True, help="such as de_gsd")
+    gc.disable()  # millions of words stay to the end, and each collection would walk them
     gather(**vars(arguments.parse_args()))

@@ -1,10 +1,9 @@
-"""Write what the segmenter of the pack multi learns from besides treebanks.
+"""What the segmenter of the pack multi learns from besides treebanks.
 
 ``OUT/words`` gets a word list for each language whose spaces do not show its words, and
 ``OUT/sentences`` the lines of ``TEXT`` that are one sentence each.
 """
 
-import argparse
 import gzip
 import re
 import struct
@@ -17,6 +16,8 @@ import fugashi
 import unidic_lite
 from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
 
+from twinarc.document import NO_SPACE, Sentence, Token, Word
+
 Entry = tuple[str, int, str]  # a word, its count and its kind
 
 LONGEST_SENTENCE = 160  # characters
@@ -25,7 +26,6 @@ ONE_SENTENCE = re.compile(r"[¿¡]?\w.*[^\s.][.!?。！？؟।;]")
 INNER_END = re.compile(r"(?:[!?。！？؟।…]|[^\W\d]{4}\.|[^\w\s]\.|_| [,.]).")
 JIEBA_KINDS = {"nr": "person", "ns": "place", "nt": "name", "nz": "name", "i": "idiom"}
 JIEBA_KINDS |= {"l": "phrase", "m": "number", "t": "time", "n": "noun", "v": "verb"}
-UNTAGGED = "\t_" * 7 + "\tSpaceAfter=No"
 JAPANESE = re.compile(r"[ぁ-ヿ一-鿿々]{1,8}")
 HIRAGANA = re.compile(r"[ぁ-ゟ]+")
 KATAKANA = re.compile(r"[ァ-ヿ]")
@@ -83,13 +83,34 @@ def japanese(text: Path) -> Iterator[Entry]:
             yield word, 1 + 10 * seen[word, tag], kind + " kana" * bool(HIRAGANA.fullmatch(word))
 
 
-def japanese_tokens(text: Path) -> Iterator[str]:
-    """Sentences of the text in CoNLL-U, with only their words, as MeCab cuts them by UniDic."""
+def japanese_sentences(text: Path) -> list[Sentence]:
+    """Sentences of the text with only their words, as MeCab cuts them by UniDic."""
     tagger = fugashi.Tagger()
-    for line in lines(text, "ja"):
-        if ONE_SENTENCE.fullmatch(line) and not re.search(r"[\s\dA-Za-z]|[。！？].", line):
-            words = enumerate(tagger(line), 1)
-            yield "".join(f"{n}\t{word.surface}{UNTAGGED}\n" for n, word in words) + "\n"
+
+    def token(number: int, form: str) -> Token:
+        return Token(form, [Word(number, form, misc=NO_SPACE)])
+
+    return [
+        Sentence([token(number, word.surface) for number, word in enumerate(tagger(line), 1)])
+        for line in lines(text, "ja")
+        if ONE_SENTENCE.fullmatch(line) and not re.search(r"[\s\dA-Za-z]|[。！？].", line)
+    ]
+
+
+def set_unidic_lemmas(sentences: Iterable[Sentence]) -> None:
+    """Today's treebank has UniDic's lemmas, and an older release the spelling of the text."""
+    tagger = fugashi.Tagger()
+    for sentence in sentences:
+        found, start = {}, 0
+        for word in tagger("".join(word.form for word in sentence.words)):
+            if word.feature.lemma and word.feature.pos2 not in ("固有名詞", "数詞"):
+                found[start, word.surface] = word.feature.lemma.partition("-")[0]
+            start += len(word.surface)
+        start = 0
+        for word in sentence.words:
+            if JAPANESE.fullmatch(word.form):
+                word.lemma = found.get((start, word.form)) or word.lemma
+            start += len(word.form)
 
 
 def vietnamese(text: Path) -> Iterator[Entry]:
@@ -135,10 +156,3 @@ def write(text: Path, out: Path) -> None:
             if not (INNER_END.search(line) or line.lstrip("¿¡")[0].islower())
         )
         write_lines(out / "sentences" / f"{language}.txt", single)
-
-
-if __name__ == "__main__":
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("text", type=Path, help="a folder of LANGUAGE.txt.gz")
-    arguments.add_argument("out", type=Path)
-    write(**vars(arguments.parse_args()))

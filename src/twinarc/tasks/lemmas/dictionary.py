@@ -9,9 +9,11 @@ from math import log
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from twinarc.document import Word
 from twinarc.formats.lexicon import LexiconEntry
+from twinarc.tasks.known_words import known_words
 from twinarc.tasks.lemmas.edit_scripts import CACHED_FORMS, CASINGS, LONGEST_EDITED, Casing
 from twinarc.tasks.lemmas.endings import (
     NO_EDIT,
@@ -22,6 +24,14 @@ from twinarc.tasks.lemmas.endings import (
     learn_endings,
     longest_ending,
     takes_out_mark,
+)
+from twinarc.tasks.lemmas.evidence import Witness, learn_particles, learn_weights, weighed
+from twinarc.tasks.lemmas.spelling import (
+    before_suffix,
+    capitals,
+    learn_joints,
+    learn_suffix_marks,
+    without_stress,
 )
 from twinarc.tasks.quotes import lookup_form, plain_letters, plain_quotes
 
@@ -37,6 +47,11 @@ _FAR_RARER = 3  # times
 _CERTAIN = 0.9
 _UNLIKELIEST = 1e-4
 _RARE_COUNT = 0.02  # stands for a count of 0
+_HELD_OUT_OF = 3  # one in so many of the forms that were seen once
+_FEWEST_HELD_OUT, _MOST_HELD_OUT = 200, 2000
+_MOST_FOR_PARTICLES = 20_000
+_MISTAGGED_OF = 10
+_SHARPNESS = 3.0  # of weighed evidence, against a classifier that cannot see the known words
 
 
 class Tag(NamedTuple):
@@ -56,7 +71,7 @@ class Tag(NamedTuple):
 _NO_TAG = Tag("", "", "")
 
 
-class Dictionary(Struct, frozen=True, dict=True):
+class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
     """What the treebank and a lexicon say about lemmas, as counts.
 
     A *slot* is a UPOS tag, with ``+`` where the whole tag marks an inflected form: "saw" is "see"
@@ -64,6 +79,9 @@ class Dictionary(Struct, frozen=True, dict=True):
     lemma that were seen together, with tabs between. ``lemmas`` goes by UPOS tag, ``endings`` by
     slot, ``edits`` by whole tag, and ``casings`` by that and the form's kind of capitals. Without
     ``tagged``, every word has the empty tag.
+
+    ``language`` names the known words that are asked about any other form, and ``weights`` says
+    what their evidence is worth.
     """
 
     tagged: bool
@@ -72,17 +90,54 @@ class Dictionary(Struct, frozen=True, dict=True):
     endings: dict[str, Endings]
     edits: dict[str, dict[str, int]]
     casings: dict[str, dict[Casing, int]]
+    suffix_marks: tuple[str, ...] = ()
+    joints: tuple[str, ...] = ()
+    language: str = ""
+    particles: tuple[str, ...] = ()
+    weights: dict[str, float] = {}
 
     @classmethod
     def learn(
-        cls, words: Sequence[Word], lexicon: Iterable[LexiconEntry], tagged: bool
+        cls,
+        words: Sequence[Word],
+        lexicon: Iterable[LexiconEntry],
+        tagged: bool,
+        language: str = "",
     ) -> Dictionary:
+        """With a ``language``, its known words are weighed on some words that are held out."""
+        plain = (lambda text: without_stress(plain_letters(text))) if language else plain_letters
         seen = Counter(
-            (plain_letters(w.form), plain_letters(w.lemma), Tag.of(w) if tagged else _NO_TAG)
+            (plain(w.form), plain(w.lemma), Tag.of(w) if tagged else _NO_TAG)
             for w in words
             if w.lemma and len(w.form) <= LONGEST_EDITED and not _is_first_part(w)
         )
-        learned = cls(tagged, {}, {}, {}, {}, {})
+        entries = list(lexicon)
+        learned = cls._of_counts(seen, entries, tagged)
+        if not (language and known_words(language)):
+            return learned
+        forms = Counter(lookup_form(word.form) for word in words)
+        rare = [each for each in seen if forms[lookup_form(each[0])] == 1]
+        held = rare[:: max(_HELD_OUT_OF, len(rare) // _MOST_HELD_OUT)]
+        if len(held) < _FEWEST_HELD_OUT:
+            return replace(learned, language=language)
+        particles = learn_particles(language, (each[:2] for each in rare[:_MOST_FOR_PARTICLES]))
+        rest = cls._of_counts(seen - Counter(held), entries, tagged)
+        rest = replace(rest, language=language, particles=particles)
+        cases = []
+        for number, (form, lemma, tag) in enumerate(held):
+            # A tagger errs on such words, and the weights must allow for that.
+            given = tag if number % _MISTAGGED_OF else held[number - len(held) // 2][2]
+            guesses = rest._treebank_candidates(form, given)
+            cases.append((rest._witness.evidence(form, given, guesses), lemma))
+        return replace(learned, language=language, particles=particles, weights=learn_weights(cases))
+
+    @classmethod
+    def _of_counts(
+        cls, seen: Counter[tuple[str, str, Tag]], lexicon: Iterable[LexiconEntry], tagged: bool
+    ) -> Dictionary:
+        spellings = {(form, lemma) for form, lemma, _ in seen}
+        marks, joints = learn_suffix_marks(spellings), learn_joints(spellings)
+        learned = cls(tagged, {}, {}, {}, {}, {}, suffix_marks=marks, joints=joints)
         pairs: dict[str, set[tuple[str, str]]] = defaultdict(set)
 
         def add_form(slot: str, form: str, lemma: str, count: int) -> None:
@@ -92,9 +147,7 @@ class Dictionary(Struct, frozen=True, dict=True):
 
         for form, lemma, tag in seen:
             _add(learned.edits, tag.key, edit_between(form, lemma))
-            casing = next((c for c, recase in CASINGS.items() if recase(lemma) == lemma), "keep")
-            same = _capitals(form) == _capitals(lemma)
-            _add(learned.casings, f"{tag.key} {_capitals(form)}", "keep" if same else casing)
+            _add(learned.casings, f"{tag.key} {capitals(form)}", _casing(form, lemma))
         for form, lemma, upos, count in lexicon:
             own = learned.lemmas.setdefault(upos * tagged, {})
             own[lemma] = max(own.get(lemma, 0), count)
@@ -136,6 +189,44 @@ class Dictionary(Struct, frozen=True, dict=True):
     def candidates(self, form: str, tag: Tag) -> dict[str, float]:
         """The lemmas that are worth weighing in context, each with its log odds so far."""
         tag = tag if self.tagged else _NO_TAG
+        form = without_stress(form) if self.language else form
+        if not (self.language or self.suffix_marks) or self._has_form(form, tag):
+            return self._treebank_candidates(form, tag)
+        if stem := before_suffix(form, self.suffix_marks):
+            return {stem: 0}
+        guesses = self._treebank_candidates(form, tag)
+        if not self.language:
+            return guesses
+        evidence = self._witness.evidence(form, tag, guesses)
+        return _close_rivals(
+            {lemma: _SHARPNESS * weighed(own, self.weights) for lemma, own in evidence.items()}
+        )
+
+    def inflects(self, tag: Tag) -> bool:
+        """Whether the forms of a tag often differ from their lemmas."""
+        return tag.key not in self._base_tags
+
+    def casing_odds(self, form: str, tag: Tag, lemma: str) -> float:
+        """log P(the lemma's kind of capitals | the tag, the form's kind)"""
+        counts = self._casings_by_upos.get((tag.upos, capitals(form)), Counter())
+        casing = _casing(form, lemma)
+        return log((counts[casing] + (casing in ("keep", "lower")) + 0.1) / (counts.total() + 2))
+
+    @cached_property
+    def _casings_by_upos(self) -> dict[tuple[str, str], Counter[Casing]]:
+        counts: dict[tuple[str, str], Counter[Casing]] = defaultdict(Counter)
+        for key, own in self.casings.items():
+            counts[key.partition(" ")[0], key.rpartition(" ")[2]].update(own)
+        return dict(counts)
+
+    @cached_property
+    def _witness(self) -> Witness:
+        return Witness(self)
+
+    def _has_form(self, form: str, tag: Tag) -> bool:
+        return any(entry.times for entry in self._entries(lookup_form(form), self._slots(tag)))
+
+    def _treebank_candidates(self, form: str, tag: Tag) -> dict[str, float]:
         key, slots = lookup_form(form), self._slots(tag)
         known = self._entries(key, slots)
         if not (known or form.isupper() or self.lemmas.get(tag.upos, {}).get(key)):
@@ -150,7 +241,7 @@ class Dictionary(Struct, frozen=True, dict=True):
             stems += self._guessed(form, key, tag, slots[0])
         spelled = {entry.lemma for entry in known if entry.spelling == plain_quotes(form)}
         own, untagged = self.lemmas.get(tag.upos, {}), self.lemmas.get("", {})
-        casings, found = self._casing_odds(tag, _capitals(form)), dict[str, float]()
+        casings, found = self._casing_odds(tag, capitals(form)), dict[str, float]()
         for stem, odds in stems:
             for recase, casing_odds in casings:
                 lemma = recase(stem)
@@ -158,8 +249,7 @@ class Dictionary(Struct, frozen=True, dict=True):
                 total += _KNOWN_CASE * (lemma in own or lemma in untagged)
                 if lemma not in found or total > found[lemma]:
                     found[lemma] = total
-        least = max(found.values()) - _RIVALS_WITHIN
-        return {lemma: odds for lemma, odds in found.items() if odds > least}
+        return _close_rivals(found)
 
     def _entries(self, key: str, slots: tuple[str, ...]) -> list[_Entry]:
         entries = []
@@ -218,9 +308,9 @@ class Dictionary(Struct, frozen=True, dict=True):
     def _casing_odds(self) -> Callable[[Tag, str], list[tuple[Callable[[str], str], float]]]:
         """The ways to recase a stem, for a form of that tag and kind of capitals."""
 
-        def odds(tag: Tag, capitals: str) -> list[tuple[Callable[[str], str], float]]:
+        def odds(tag: Tag, kind: str) -> list[tuple[Callable[[str], str], float]]:
             counts: dict[Casing, int] = {"keep": 1}
-            counts |= self.casings.get(f"{tag.key} {capitals}", {"lower": 1})
+            counts |= self.casings.get(f"{tag.key} {kind}", {"lower": 1})
             total = sum(counts.values())
             return [(CASINGS[casing], log(count / total)) for casing, count in counts.items()]
 
@@ -240,6 +330,11 @@ class _Entry(NamedTuple):
             yield edited(form, edit_between(self.spelling, self.lemma)) or self.lemma, odds
 
 
+def _close_rivals(found: dict[str, float]) -> dict[str, float]:
+    least = max(found.values()) - _RIVALS_WITHIN
+    return {lemma: odds for lemma, odds in found.items() if odds > least}
+
+
 def _is_first_part(word: Word) -> bool:
     """Whether a word was wrongly written apart. Its first part then has the whole one's lemma."""
     is_typo = "Typo=Yes" in (word.feats or "")
@@ -250,10 +345,11 @@ def _frequency(count: int) -> float:
     return _FREQUENCY_WEIGHT * log(count + _RARE_COUNT)
 
 
-def _capitals(form: str) -> str:
-    if form == form.lower():
-        return "lower"
-    return "title" if form == form.capitalize() else "upper" if form == form.upper() else "mixed"
+def _casing(form: str, lemma: str) -> Casing:
+    """How the form's capitals become the lemma's."""
+    if capitals(form) == capitals(lemma):
+        return "keep"
+    return next((casing for casing, recase in CASINGS.items() if recase(lemma) == lemma), "keep")
 
 
 def _add(table: dict[str, Any], group: str, item: str, count: int = 1) -> None:

@@ -70,7 +70,9 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             return None
         path, tags = data.lexicon, {word.upos for word in data.words}
         lexicon = read_lexicon(TextFile(Path(path).expanduser()), tags) if path else ()
-        return replace(task, dictionary=Dictionary.learn(data.words, lexicon, "tags" in data.tasks))
+        language = data.settings.card.language if data.settings.lemmas.simplemma else ""
+        dictionary = Dictionary.learn(data.words, lexicon, "tags" in data.tasks, language)
+        return replace(task, dictionary=dictionary)
 
     @classmethod
     def of_scripts(cls, words: Sequence[Word]) -> LemmaTask | None:
