@@ -98,7 +98,9 @@ def conform_lemmas(theirs: Sequence[Word], ours: Sequence[Word]) -> None:
         lemma = word.lemma or ""
         is_lowered_name = word.upos in ("PROPN", "X") and lemma.islower() and word.form.istitle()
         is_numbered = lemma.endswith(")") and not word.form.endswith(")")  # a dictionary's "ad(I)"
-        ours_instead = by_form.get((word.form.lower(), word.upos)) or by_lemma.get((lemma, word.upos))
+        ours_instead = by_form.get((word.form.lower(), word.upos)) or by_lemma.get(
+            (lemma, word.upos)
+        )
         word.lemma = ours_instead or (None if is_lowered_name or is_numbered else word.lemma)
 
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Compare two starts for a new language: a short run on other languages, and the plain encoder.
-# DATA is the folder that gather.py wrote, and TEST the new language's test file.
+# DATA is the folder `own` that gather.py wrote, and TEST the new language's test file.
 source "$(dirname "$0")/../common.sh"
 usage="usage: recipes/multi/transfer.sh DATA TEST [RUNS_FOLDER]"
 data=${1:?$usage}

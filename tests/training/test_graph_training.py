@@ -105,7 +105,10 @@ def test_tasks_are_drawn_by_the_root_of_their_size_and_update_only_their_own_hea
         for name, size in (("tags", 300), ("lemmas", 2700))
     )
     stage = NetworkStage(
-        network, [small, large], dict, toy.settings("x", "training.batch_pieces=1")
+        network,
+        {"small": small, "large": large},
+        dict,
+        toy.settings("x", "training.batch_pieces=1"),
     )
     random = np.random.default_rng(0)
     plan = stage.plan(random)

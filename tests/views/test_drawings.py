@@ -139,6 +139,14 @@ def test_words_run_in_the_direction_of_their_script(forms, order):
     assert min(xs["1"], xs["2"]) < xs["r2"] < max(xs["1"], xs["2"])
 
 
+def test_a_right_to_left_word_cannot_reorder_its_line_in_the_terminal():
+    drawn = sentence("1 ילד _ NOUN _ _ 2 nsubj", "2 רץ _ VERB _ _ 0 root", "3 7 _ NUM _ _ 2 obl")
+    title, *found = "".join(figures_text([figure([drawn], heading="#1")])).splitlines()
+    assert title == "#1  \u2067ילד רץ 7\u2069"
+    assert found[0].endswith("1 \u2067ילד\u2069  NOUN  nsubj  ← 2 \u2067רץ\u2069")
+    assert len({cell_len(re.split("NOUN|VERB|NUM", line)[0]) for line in found}) == 1
+
+
 def test_printable_leaves_real_spelling_alone():
     assert printable("می\u200cروم 👩\u200d👧 é\\") == "می\u200cروم 👩\u200d👧 é\\"
     assert printable("a\x1b[2J\n\u202e") == r"a\x1b[2J\n\u202e"

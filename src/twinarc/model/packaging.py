@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import json
 import re
 import shutil
 import tempfile
@@ -19,6 +20,7 @@ from twinarc.formats.replacement import replacing
 from twinarc.model.card import model_card
 from twinarc.model.folder import CARD_FILE, README_FILE, SPEC_FILE, ModelFolder
 from twinarc.model.packs import ENTRY_POINT_GROUP, PROJECT_FILE
+from twinarc.tasks.known_words import REQUIREMENT
 
 _NAME = re.compile(r"[a-z0-9]+([._-][a-z0-9]+)*", re.ASCII | re.IGNORECASE)
 _VERSION = re.compile(r"(0|[1-9]\d*)(\.(0|[1-9]\d*))*", re.ASCII)
@@ -32,6 +34,7 @@ build-backend = "hatchling.build"
 name = "{package}"
 version = "{version}"
 readme = "{package}/{card}"
+dependencies = {requirements}
 entry-points."{group}"."{name}" = "{package}"
 
 [tool.hatch.build]
@@ -66,6 +69,11 @@ class Pack:
     def package(self) -> str:
         return "twinarc_model_" + re.sub("[.-]", "_", self.name.lower())
 
+    @property
+    def requirements(self) -> list[str]:
+        """The packages that the model needs besides twinarc."""
+        return [REQUIREMENT] if self.model.spec.card.settings.get("lemmas.simplemma") else []
+
     def write_folder(self, out: Path) -> Path:
         """Write ``out/NAME/``, a model folder with nothing of its run, and return it."""
         with _new_folder(out / self.name) as staged:
@@ -79,6 +87,7 @@ class Pack:
         with _new_folder(out / self.name) as staged:
             self._copy_package(staged)
             own = {"package": self.package, "name": self.name, "version": self.version}
+            own["requirements"] = json.dumps(self.requirements)
             project = _PROJECT.format(group=ENTRY_POINT_GROUP, card=CARD_FILE, **own)
             (staged / PROJECT_FILE).write_text(project, "utf-8")
         return out / self.name
@@ -92,6 +101,7 @@ class Pack:
         stem = f"{self.package}-{self.version}"
         header = f"Metadata-Version: 2.1\nName: {self.package}\nVersion: {self.version}\n"
         header += f"License: {' '.join(self.model.spec.card.licence.split()) or 'not stated'}\n"
+        header += "".join(f"Requires-Dist: {each}\n" for each in self.requirements)
         header += "Description-Content-Type: text/markdown\n\n"
         about = {
             "METADATA": header.encode() + files[f"{self.package}/{CARD_FILE}"],

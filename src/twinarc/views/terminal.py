@@ -10,7 +10,7 @@ from rich.style import Style
 
 from twinarc.views.diagram import Arc, Diagram, Figure, Place, by_head
 from twinarc.views.levels import bottom_up, levels
-from twinarc.views.text import printable, shortened
+from twinarc.views.text import isolated, printable, shortened
 
 _WIDEST_COLUMN = 24  # a longer cell, such as a URL, pushes only its own line
 _UNIT_TEXT = 48
@@ -18,6 +18,8 @@ _DEEPEST_INDENT = 40
 
 
 class _Line(NamedTuple):
+    """Its text is printable already."""
+
     text: str
     arc: Arc | None = None
 
@@ -25,14 +27,15 @@ class _Line(NamedTuple):
 def figures_text(figures: Iterable[Figure], *, colour: bool = False) -> Iterator[str]:
     """Colour only repeats what the marks say."""
     for number, figure in enumerate(figures):
-        lines = [*[_Line("")] * bool(number), _Line(figure.title)]
+        title = "  ".join(map(isolated, figure.title.split("  ", 1)))  # a heading, and the text
+        lines = [_Line(""), _Line(title)] if number else [_Line(title)]
         for index, diagram in enumerate(figure.diagrams):
             lines += [_Line("")] * bool(index)
             lines += _word_lines(diagram) if diagram.units is None else _unit_lines(diagram)
-        lines += (_Line(meaning, arc) for arc, meaning in figure.legend())
+        lines += (_Line(isolated(meaning), arc) for arc, meaning in figure.legend())
         for text, arc in lines:
             style = Style(color=_colour(arc) if colour and arc else None)
-            yield style.render(printable(text).rstrip()) + "\n"
+            yield style.render(text.rstrip()) + "\n"
 
 
 def _colour(arc: Arc) -> str | None:
@@ -56,22 +59,22 @@ def _word_lines(diagram: Diagram) -> Iterator[_Line]:
         head = "" if arc is None or arc.head is None else _name(diagram.places[arc.head])
         token = ""
         if own and index in tokens:
-            token = f"[{place.id}-{diagram.places[tokens[index].last].id} {tokens[index].form}]"
+            ids = printable(f"{place.id}-{diagram.places[tokens[index].last].id}")
+            token = f"[{ids} {isolated(tokens[index].form)}]"
         word = [place.id, place.caption, place.tag] if own else ["", "", ""]
-        cells.append([*word, arc.caption if arc else place.note, head, token])
+        cells.append([*map(isolated, [*word, arc.caption if arc else place.note]), head, token])
     lanes = _lanes([arc for _, arc in rows], first_row)
     for (_, arc), lane, text in zip(rows, lanes, _aligned(cells), strict=True):
         yield _Line(f"{lane} {text}", arc)
 
 
 def _name(place: Place) -> str:
-    return f"← {place.id} {shortened(place.form, 16)}"
+    return f"← {printable(place.id)} {isolated(shortened(place.form, 16))}"
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    shown = [[printable(cell) for cell in row] for row in rows]
-    widths = [min(max(map(cell_len, c)), _WIDEST_COLUMN) for c in zip(*shown, strict=True)]
-    for number, *cells in shown:
+    widths = [min(max(map(cell_len, c)), _WIDEST_COLUMN) for c in zip(*rows, strict=True)]
+    for number, *cells in rows:
         padded = (c + " " * (w - cell_len(c)) for c, w in zip(cells, widths[1:], strict=True) if w)
         yield f"{number.rjust(widths[0])} {'  '.join(padded)}"
 
@@ -133,8 +136,9 @@ def _unit_lines(diagram: Diagram) -> Iterator[_Line]:
             node, text = arc.dependent, words(arc.dependent)
             inner = [] if arc.extra or node in seen else children(node)
             seen.update([] if arc.extra else [node])
-            shown = f"[{shortened(text, _UNIT_TEXT)}]" if inner or arc.extra else text
-            yield _Line(f"{branch}{arc.caption}  {shown}", arc)
+            short = isolated(shortened(text, _UNIT_TEXT))
+            shown = f"[{short}]" if inner or arc.extra else isolated(text)
+            yield _Line(f"{branch}{isolated(arc.caption)}  {shown}", arc)
             indent = indent[: 3 * _DEEPEST_INDENT]
             for number, child in enumerate(reversed(inner)):
                 corner, rest = ("├", "│  ") if number else ("╰", "   ")

@@ -1,13 +1,14 @@
+import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from twinarc.errors import InputError
 from twinarc.tasks.segmentation.contractions import Contractions
-from twinarc.tasks.segmentation.multiword import learn_lexicon
-from twinarc.tasks.segmentation.unspaced import PLACES, listed_places
+from twinarc.tasks.segmentation.multiword import Clitics, learn_lexicon
 from twinarc.tasks.segmentation.word_classes import FIXED_CLASSES, WordClasses
 from twinarc.training.data.patterns import Patterns
 
-from support import rows, sentences_of
+from support import ROOT, rows, sentences_of
 from support.segmenting import naive, segmented
 
 
@@ -61,16 +62,40 @@ def test_a_language_s_table_lies_over_the_file_s_top_level(tmp_path):
         Patterns.read(str(path), "it").multiword_tokens()
 
 
-def test_the_longest_listed_word_wins_from_the_right():
-    text, words = "在北京大学, 学生", frozenset(["北京", "大学", "北京大学", "在北", "学生"])
-    assert {text[at] + str(at): PLACES[place] for at, place in listed_places(text, words)} == {
-        "北1": "first of more",
-        "京2": "middle of more",
-        "大3": "middle of more",
-        "学4": "last of more",
-        "学7": "first of two",
-        "生8": "last of two",
-    }
+@pytest.mark.parametrize(
+    ("language", "form", "words"),
+    [
+        ("es", "Tráemelo", "trae me lo"),
+        ("es", "cuéntanos", "cuenta nos"),
+        ("es", "reírse", "reír se"),
+        ("es", "pintándola", "pintando la"),
+        ("it", "guardami", "guarda mi"),
+        ("it", "spiegarglielo", "spiegar glie lo"),
+        *(("es", word, "") for word in ("tomate", "pañuelo", "Mandela", "cansados", "pétalo")),
+        *(("it", word, "") for word in ("portale", "chiamati", "Carlo", "perla")),
+    ],
+)
+def test_pronouns_are_cut_only_off_a_known_verb(language, form, words):
+    enclitics = Patterns.read(str(ROOT / "recipes/multi/patterns.toml"), language).enclitics
+    contractions = Contractions(enclitics=replace(enclitics, language=language))
+    assert contractions.has(form) == bool(words)
+    assert " ".join(contractions.words(form.lower()) or ()) == words
+
+
+def test_the_network_may_not_cut_a_pronoun_off_what_is_no_known_form():
+    enclitics = Patterns.read(str(ROOT / "recipes/multi/patterns.toml"), "es").enclitics
+    task = naive(
+        lexicon={"verlo": ("ver", "lo"), "darlo": ("dar", "lo")},
+        contractions=Contractions(enclitics=replace(enclitics, language="es")),
+    )
+    assert task.split_points("anzuelo", np.ones(6)) == []
+    assert task.split_points("compralo", np.ones(7)) == [6]
+
+
+def test_an_unseen_token_loses_as_many_clitics_as_the_treebank_s_tokens_have():
+    clitics, scores = Clitics(frozenset("ובה"), frozenset()), np.array([3, 2, -1, -1, -1])
+    assert clitics.split_points("ובהרים", scores, 3) == [1, 2]
+    assert clitics.split_points("ובהרים", scores, 1) == [1]
 
 
 def test_a_certain_contraction_is_expanded_whatever_the_network_says():

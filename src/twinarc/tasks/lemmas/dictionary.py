@@ -129,7 +129,9 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
             given = tag if number % _MISTAGGED_OF else held[number - len(held) // 2][2]
             guesses = rest._treebank_candidates(form, given)
             cases.append((rest._witness.evidence(form, given, guesses), lemma))
-        return replace(learned, language=language, particles=particles, weights=learn_weights(cases))
+        return replace(
+            learned, language=language, particles=particles, weights=learn_weights(cases)
+        )
 
     @classmethod
     def _of_counts(

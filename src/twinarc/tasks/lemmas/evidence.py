@@ -7,7 +7,7 @@ each candidate is described by its evidence, and each treebank learns what that 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from math import log
 from typing import TYPE_CHECKING, TypeAlias

@@ -48,7 +48,9 @@ class Clitics(NamedTuple):
         start, end, found = 0, len(key), list[int]()
         while len(found) < most:
             inner = range(start + 1, min(end, _LONGEST_SPLIT))
-            points = [i for i in inner if key[start:i] in self.opening or key[i:end] in self.closing]
+            points = [
+                i for i in inner if key[start:i] in self.opening or key[i:end] in self.closing
+            ]
             best = max(points, key=lambda i: scores[i - 1], default=0)
             if not best or scores[best - 1] <= 0:
                 break

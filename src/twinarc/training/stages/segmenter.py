@@ -84,7 +84,9 @@ def _with_contractions(
     given = patterns.multiword_tokens()
     lexicon = {f: words for f, words in given.items() if not f.startswith(ANY_START)} | task.lexicon
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    enclitics = patterns.enclitics and msgspec.structs.replace(patterns.enclitics, language=language)
+    enclitics = patterns.enclitics and msgspec.structs.replace(
+        patterns.enclitics, language=language
+    )
     contractions = Contractions.learn(tokens, lexicon, given, enclitics)
     return msgspec.structs.replace(task, lexicon=lexicon, contractions=contractions)
 
