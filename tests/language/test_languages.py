@@ -10,7 +10,7 @@ from twinarc.errors import InputError, ModelError, UsageError
 from twinarc.evaluation.review import review
 from twinarc.evaluation.selection import candidates
 from twinarc.formats.files import TextFile
-from twinarc.formats.inputs import Failure
+from twinarc.formats.inputs import DocumentStart, Failure
 from twinarc.formats.text import Passage
 from twinarc.language.runs import in_language_runs
 from twinarc.model import defaults
@@ -57,9 +57,38 @@ def test_wrapped_prose_keeps_one_language_in_mid_sentence(bilingual):
     assert set(languages(bilingual(text))) == {"de"}
 
 
-def test_each_input_of_a_pipe_is_judged_alone(bilingual):
-    texts = [GERMAN, "Hotel", ENGLISH]
-    assert list(map(languages, bilingual.pipe(texts))) == [languages(bilingual(t)) for t in texts]
+def records(*texts, source=None):
+    passages = (Passage(text, 0, 1, source, True) for text in texts)
+    return [item for passage in passages for item in (DocumentStart(""), passage)]
+
+
+def chosen(items):
+    found = in_language_runs(items, ["de", "en", "fr", "nl", "no"])
+    return [each.language for each in found if isinstance(each, Passage)]
+
+
+UNCLEAR = ["Excellent service", "Works fine.", "Horrible", "10/10"]
+
+
+def test_a_record_too_short_to_tell_takes_the_prevailing_language():
+    assert "en" not in {chosen(records(text))[0] for text in UNCLEAR[:2]}
+    assert chosen(records(*UNCLEAR, "The kettle came on time and works well.")) == ["en"] * 5
+
+
+def test_a_clear_record_decides_for_itself():
+    found = chosen(records(*[ENGLISH] * 50, "Sehr gut", "Très bien", *UNCLEAR))
+    assert found[50:] == ["de", "fr", *["en"] * 4]
+
+
+def test_the_prevailing_language_outlasts_a_block_but_not_its_file():
+    long = records(*[GERMAN * 20] * 30, "10/10", source="a.csv")
+    other = records("10/10", ENGLISH, source="b.csv")
+    assert chosen(long + other)[-3:] == ["de", "en", "en"]
+
+
+def test_the_inputs_of_a_pipe_are_one_stream(bilingual):
+    for clear, language in ((GERMAN, "de"), (ENGLISH, "en")):
+        assert list(map(languages, bilingual.pipe(["Hotel", clear, clear]))) == [[language]] * 3
 
 
 def test_what_was_read_before_an_error_is_kept():
