@@ -43,6 +43,7 @@ _EXTRA_BREAKS = 0.05
 _DROPPED_BREAKS = 0.2
 _SENTENCES_PER_DRAW = 20  # in a row, so that each has its real neighbours
 _HASTY_DRAWS = 0.4  # the others stay as edited prose, whose breaks all have their marks
+_ROW_STEP = 64
 _UNSPACED_FEATURES = 4  # times as many, since such a script has thousands of characters
 
 
@@ -224,6 +225,10 @@ class SegmenterStage:
         )
         if "classes" in inputs:
             inputs["classes"] = inputs["classes"] + treebank_offset(self._treebank, random)
+        # oneDNN compiles a kernel for each shape that it meets, so the rows are rounded up.
+        spare = [(0, -len(targets) % _ROW_STEP), (0, 0)]
+        inputs = {name: np.pad(own, spare[: own.ndim]) for name, own in inputs.items()}
+        targets = np.pad(targets, spare, constant_values=NO_TARGET)
         return SegmenterBatch(inputs, token_inputs(inputs, lasts), lasts, targets)
 
     def loss(self, batch: SegmenterBatch) -> tuple[Tensor, int]:
