@@ -3,7 +3,7 @@
 News and Wikipedia have few questions, orders, and verbs of the first and second person, so a model
 reads those as nouns. This takes short sentences that have them from the siblings and from plain
 text, and lets the model label what they lack. Where the known words say that a word can only be a
-verb, the model is told so. Each sentence also comes once with another verb, inflected alike.
+verb, the model is told so. Each sentence also comes with other verbs, inflected alike.
 """
 
 import argparse
@@ -26,10 +26,10 @@ from twinarc.training.data.treebank_folders import treebank_files
 VERBS = ("VERB", "AUX")
 MISTAKEN_FOR = ("NOUN", "PROPN", "X", "INTJ", "ADV", "PRON", "NUM", "ADP", "DET")
 PERSONAL = re.compile(r"Person=[12]|Mood=Imp")
-PLAIN_SENTENCE = re.compile(r"[¿¡]?[^\W\d_]+(?:,? [^\W\d_]+){0,8} ?[.!?]")
-LONGEST = 10  # words
-FROM_SIBLINGS, FROM_TEXT, READ_FROM_TEXT = 200, 150, 700  # sentences
-TREEBANK_WORDS, TREEBANK_SHARE = 5000, 0.04
+PLAIN_SENTENCE = re.compile(r"[¿¡]?[^\W\d_]+(?:,? [^\W\d_]+){1,6} ?[.!?]")
+LONGEST, SHORT = 9, 5  # words
+FROM_SIBLINGS, FROM_TEXT, READ_FROM_TEXT = 150, 120, 400  # sentences
+TREEBANK_WORDS, TREEBANK_SHARE = 3500, 0.03
 ENDING = 3  # letters of a lemma that tell its tag
 SUREST = 0.85
 
@@ -122,6 +122,7 @@ def speech(parser: twinarc.Parser, treebank: Sequence[Sentence], text: Path) -> 
     spoken = [s for s in treebank if s.words[0].head is None and is_personal(s)]
     chosen = random.sample(spoken, min(len(spoken), FROM_SIBLINGS))
 
+    seen = {word.form.lower() for word in words(treebank)}
     multiword = {t.form.lower() for s in treebank for t in s.tokens if len(t.words) > 1}
     lines = (text / f"{language}.txt").read_text("utf-8").splitlines() if verbs.known else []
     random.shuffle(lines)
@@ -129,7 +130,7 @@ def speech(parser: twinarc.Parser, treebank: Sequence[Sentence], text: Path) -> 
     usable = (
         sentence
         for sentence in plain
-        if any(verbs.tag(word.form) for word in sentence.words)
+        if any(verbs.tag(w.form) and w.form.lower() not in seen for w in sentence.words)
         if all(w.form.lower() not in multiword for w in sentence.words)
         if all(w.form.lower() in verbs.known for w in sentence.words if w.id == 1 < len(w.form))
     )
@@ -143,7 +144,8 @@ def speech(parser: twinarc.Parser, treebank: Sequence[Sentence], text: Path) -> 
     sound.sort(key=lambda s: (s.words[0].upos not in VERBS, not is_personal(s), len(s.words)))
     mended = [sentence for sentence in mended if sentence]
     chosen = parser(Document(chosen + mended), keep=True).sentences + sound[:FROM_TEXT]
-    chosen += with_other_verbs(chosen.copy(), verbs)
+    shortest = [sentence for sentence in chosen if len(sentence.words) <= SHORT]
+    chosen += with_other_verbs(chosen + 2 * shortest, verbs)
     for word in words(chosen):
         word.lemma = None
     print(f"{language}: {len(chosen)} sentences, {len(mended)} of them corrected", flush=True)

@@ -1,14 +1,14 @@
 """Print a table of a model's test scores for each of its treebanks, by the official udeval.
 
-Raw text is a test file's sentences as they are spaced, and the model finds its language itself.
-The last line gives how often it finds the language of five sentences in a row.
+Raw text is a test file's sentences as they are spaced, with the language named.
+The last line gives how often `auto` finds the language of five sentences in a row.
 """
 
 import argparse
 import csv
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -30,22 +30,25 @@ def udeval(gold: Path, system: Path) -> dict[str, float]:
     return {row[0].strip(): float(row[3]) for row in rows}
 
 
+@cache
+def loaded(model: str) -> twinarc.Parser:
+    return twinarc.load(model, threads=1)
+
+
 def scored(model: str, out: Path, name: str, test: Path) -> tuple[list[float], int, int]:
     """The scores, the paragraphs whose language was found, and all paragraphs."""
-    parser, gold = twinarc.load(model, threads=1), twinarc.read(test)
+    parser, gold = loaded(model), twinarc.read(test)
     (gold_file := out / f"{name}.gold.conllu").write_text(gold.to_conllu(), "utf-8")
-    scores = {}
-    for way, language in (("raw", "auto"), ("words", name)):
-        if not (system := out / f"{name}.{way}.conllu").exists():
-            found = predicted_trees(parser.in_language(language), gold.sentences, raw=way == "raw")
-            system.write_text(twinarc.Document(found).to_conllu(), "utf-8")
-        scores[way] = udeval(gold_file, system)
+    if not (system := out / f"{name}.conllu").exists():
+        found = predicted_trees(parser.in_language(name), gold.sentences, raw=True)
+        system.write_text(twinarc.Document(found).to_conllu(), "utf-8")
+    scores = udeval(gold_file, system)
 
     starts = range(0, len(gold.sentences) - PARAGRAPH + 1, PARAGRAPH)
     texts = (" ".join(running_text(gold.sentences[s : s + PARAGRAPH]).split()) for s in starts)
     chosen = (in_language_runs([Passage(t, 0, 1, None, True)], parser.languages) for t in texts)
     right = sum(next(each).language == parser.spec.treebanks[name].language for each in chosen)
-    return [*(scores["raw"][m] for m in RAW), scores["words"]["LAS"]], right, len(starts)
+    return [scores[metric] for metric in RAW], right, len(starts)
 
 
 def published(path: Path) -> dict[tuple[str, str], float]:
@@ -63,23 +66,26 @@ def published(path: Path) -> dict[tuple[str, str], float]:
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("model")
-    arguments.add_argument("treebanks", type=Path, help="a folder of them, with test files")
+    arguments.add_argument("treebanks", type=Path, nargs="+", help="folders, with test files")
     arguments.add_argument("out", type=Path, help="for the parses, which a second run reuses")
     arguments.add_argument("--peers", type=Path, help="TSV: treebank, system, input and las")
+    arguments.add_argument("--workers", type=int)
     options = arguments.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    spec, files = ModelFolder.open(options.model).spec, treebank_files(options.treebanks)
-    names = sorted(name for name in spec.treebanks if "test" in files.get(name, {}))
-    with ProcessPoolExecutor() as pool:
+    spec = ModelFolder.open(options.model).spec
+    files = (each for folder in options.treebanks for each in treebank_files(folder).items())
+    tests = {name: own["test"] for name, own in files if "test" in own}
+    names = sorted(spec.treebanks.keys() & tests.keys())
+    with ProcessPoolExecutor(options.workers) as pool:
         work = partial(scored, options.model, options.out)
-        results = list(pool.map(work, names, [files[name]["test"] for name in names]))
+        results = list(pool.map(work, names, [tests[name] for name in names]))
     peers = published(options.peers) if options.peers else {}
 
     def line(title: str, words: str, figures: list[float | None]) -> str:
         cells = ["" if figure is None else f"{figure:.1f}" for figure in figures]
         return f"| {' | '.join([title, words, *cells])} |"
 
-    header = ["Treebank", "Trained on", *RAW, "LAS, gold words", *PEERS]
+    header = ["Treebank", "Trained on", *RAW, *PEERS]
     print(f"| {' | '.join(header)} |\n|---|{'--:|' * len(header[1:])}")
     rows = {
         name: [*scores, *(peers.get((name, peer)) for peer in PEERS)]
