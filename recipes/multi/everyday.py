@@ -29,7 +29,7 @@ PERSONAL = re.compile(r"Person=[12]|Mood=Imp")
 PLAIN_SENTENCE = re.compile(r"[¿¡]?[^\W\d_]+(?:,? [^\W\d_]+){1,6} ?[.!?]")
 LONGEST, SHORT = 9, 5  # words
 FROM_SIBLINGS, FROM_TEXT, READ_FROM_TEXT = 150, 120, 400  # sentences
-TREEBANK_WORDS, TREEBANK_SHARE = 3500, 0.03
+TREEBANK_WORDS, TREEBANK_SHARE = 7000, 0.04
 ENDING = 3  # letters of a lemma that tell its tag
 SUREST = 0.85
 

@@ -65,8 +65,9 @@ class Encoded:
 class TaskData:
     """What a task learns its labels from. ``tasks`` has those that were learned before it.
 
-    The last four fields are the settings that a task needs. ``reads_pos`` says that the tree's
+    The last five fields are the settings that a task needs. ``reads_pos`` says that the tree's
     network is given POS tags, and ``lexicon`` is the path of a word list, if there is one.
+    ``known_words`` is the language in which to ask simplemma, if at all.
     """
 
     name: str
@@ -76,6 +77,7 @@ class TaskData:
     objective: Literal["log-probability", "probability"] = "log-probability"
     reads_pos: bool = False
     lexicon: str = ""
+    known_words: str = ""
 
     @cached_property
     def words(self) -> list[Word]:

@@ -70,8 +70,7 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             return None
         path, tags = data.lexicon, {word.upos for word in data.words}
         lexicon = read_lexicon(TextFile(Path(path).expanduser()), tags) if path else ()
-        language = data.settings.card.language if data.settings.lemmas.simplemma else ""
-        dictionary = Dictionary.learn(data.words, lexicon, "tags" in data.tasks, language)
+        dictionary = Dictionary.learn(data.words, lexicon, "tags" in data.tasks, data.known_words)
         return replace(task, dictionary=dictionary)
 
     @classmethod

@@ -30,6 +30,7 @@ def learn_tasks(data: TrainingData) -> dict[str, Task]:
             objective=settings.tree.objective,
             reads_pos=settings.context.pos_width > 0,
             lexicon=settings.lemmas.lexicon,
+            known_words=settings.card.language if settings.lemmas.simplemma else "",
         )
         if name in settings.tasks and (task := kind.learn(own)):
             tasks[name] = task
