@@ -1,5 +1,7 @@
-"""The plain install, from a wheel and from a git URL with the oldest declared dependencies."""
+"""The plain install, from a wheel and from git with no compiler and the oldest dependencies."""
 
+import platform
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -37,9 +39,14 @@ def oldest():
     return [requirement.partition(",")[0].replace(">=", "==") for requirement in declared]
 
 
-@pytest.mark.parametrize(("source", "pins"), [(wheel, []), (git_url, oldest())])
+@pytest.mark.parametrize(
+    ("source", "pins", "compiler"), [(wheel, [], "cc"), (git_url, oldest(), "false")]
+)
 @pytest.mark.slow
-def test_it_parses_without_torch(scripts, source, pins, tmp_path):
+def test_it_parses_without_torch(scripts, source, pins, compiler, tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", compiler)
+    monkeypatch.delenv("TWINARC_KERNELS", raising=False)
+
     def run(name, *arguments, text=""):
         return subprocess.check_output(
             [scripts / name, *arguments], input=text, text=True, cwd=tmp_path
@@ -49,5 +56,8 @@ def test_it_parses_without_torch(scripts, source, pins, tmp_path):
     run("pip", "install", source(tmp_path), *pins)
 
     assert "torch" not in run("pip", "list")
+    can_compile = shutil.which(compiler) and compiler != "false"
+    has_kernels = can_compile and (sys.platform, platform.machine()) == ("linux", "x86_64")
+    assert ("kernels: onnx" not in run("twinarc", "--version")) == bool(has_kernels)
     output = run("twinarc", "parse", text="She gave me the book. I didn't read it.")
     assert [sentence.root.lemma for sentence in sentences_of(output)] == ["give", "read"]

@@ -22,16 +22,18 @@ def word_spans(sentence: Sentence) -> tuple[str, list[Span]]:
     """The text that a sentence's graphs anchor into, and where each word lies in it."""
     offset, text = sentence.surface or (0, spell(sentence.tokens))
     spans: list[Span] = []
-    start = 0
+    start, previous = 0, None
     for token in sentence.tokens:
         if sentence.surface and token.span:
             start = token.span[0] - offset
+        elif previous:
+            start += len(previous.form) + previous.space_after
         length, count = len(token.form), len(token.words)
         if count == 1:
             spans.append((start, start + (length or 1)))
         else:
             spans += [(start + a, start + max(b, a + 1)) for a, b in pairwise(_word_cuts(token))]
-        start += length + token.space_after
+        previous = token
     return text, spans
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Annotated, Any
 
@@ -133,25 +133,32 @@ def graph_object(graph: Graph) -> dict[str, Any]:
         **({"input": graph.input} if graph.input or not graph.nodes else {}),
         "tops": graph.tops,
         "nodes": [_node_object(node) for node in graph.nodes],
-        "edges": [
-            {"source": e.source, "target": e.target}
-            | ({"label": e.label} if e.label else {})
-            | _parallel("attributes", e.attributes)
-            | ({} if e.confidence is None else {"confidence": e.confidence})
-            for e in graph.edges
-        ],
+        "edges": [_edge_object(edge) for edge in graph.edges],
     }
 
 
 def _node_object(node: Node) -> dict[str, Any]:
-    label = {} if node.label is None else {"label": node.label}
-    anchors = [{"from": start, "to": end} for start, end in node.anchors]
-    described = {"id": node.id, **label, **_parallel("properties", node.properties)}
-    return described | ({"anchors": anchors} if anchors else {})
+    described: dict[str, Any] = {"id": node.id}
+    if node.label is not None:
+        described["label"] = node.label
+    if node.properties:
+        described["properties"] = list(node.properties)
+        described["values"] = list(node.properties.values())
+    if node.anchors:
+        described["anchors"] = [{"from": start, "to": end} for start, end in node.anchors]
+    return described
 
 
-def _parallel(key: str, pairs: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: list(pairs), "values": list(pairs.values())} if pairs else {}
+def _edge_object(edge: Edge) -> dict[str, Any]:
+    described: dict[str, Any] = {"source": edge.source, "target": edge.target}
+    if edge.label:
+        described["label"] = edge.label
+    if edge.attributes:
+        described["attributes"] = list(edge.attributes)
+        described["values"] = list(edge.attributes.values())
+    if edge.confidence is not None:
+        described["confidence"] = edge.confidence
+    return described
 
 
 def write_mrp(graphs: Iterable[Graph]) -> Iterator[str]:

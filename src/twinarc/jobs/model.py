@@ -15,6 +15,7 @@ from twinarc.engine.loading import OpenBackend, load_engine
 from twinarc.errors import ModelError, UsageError
 from twinarc.formats.files import StrPath
 from twinarc.formats.inputs import Streamed
+from twinarc.jobs.collector import exempt_loaded_model
 from twinarc.language.choice import LanguageChoice
 from twinarc.language.foreign_text import ForeignText
 from twinarc.model.defaults import pack_languages
@@ -59,6 +60,7 @@ class Description:
             decoder=self.decoder,
             exceptions=self.exceptions,
         )
+        exempt_loaded_model()
         found = replace(self, path=os.path.abspath(folder.path), version=version)
         return Model(engine.of_treebank(self.treebank), found)
 

@@ -17,7 +17,6 @@ from twinarc.packing import Packing
 from twinarc.tasks.base import (
     NO_TARGET,
     Encoded,
-    best_labels,
     check_label_count,
     inventory,
     log_softmax,
@@ -42,8 +41,9 @@ class ScoredEdges(NamedTuple):
         """Each edge with its likeliest label."""
         if not len(self.heads):
             return []
-        chances = self.chances * self.labels.max(axis=1)
-        columns = self.dependents.tolist(), self.heads.tolist(), best_labels(self.labels, names)
+        best = check_label_count(self.labels, names).argmax(axis=1)
+        chances = self.chances * self.labels[np.arange(len(best)), best]
+        columns = self.dependents.tolist(), self.heads.tolist(), [names[n] for n in best.tolist()]
         return list(zip(*columns, chances.tolist(), strict=True))
 
 

@@ -138,9 +138,12 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             words = undecided[run]
             forms = batch["form"][words].map(plain_letters).values()
             chances = log_softmax(np.where(self.applicable(forms), scores(words), -np.inf))
-            for word, form, own in zip(words.tolist(), forms, chances, strict=True):
-                rivals = lemmas[word]
-                lemmas[word] = _likeliest(rivals, own) if rivals else self._by_script(form, own)
+            best = chances.argmax(axis=1).tolist()
+            for row, (word, form) in enumerate(zip(words.tolist(), forms, strict=True)):
+                if rivals := lemmas[word]:
+                    lemmas[word] = _likeliest(rivals, chances[row])
+                else:
+                    lemmas[word] = normalize("NFC", self.scripts[best[row]].apply(form) or form)
         return batch.with_columns({"lemma": Column.of(lemmas)})
 
     def exception(self, form: str, upos: str | None) -> str | None:
@@ -169,9 +172,6 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             return [(lemma, odds, giving(form, lemma)) for lemma, odds in found.items()]
 
         return lru_cache(CACHED_FORMS)(rivals)
-
-    def _by_script(self, form: str, chances: Floats) -> str:
-        return normalize("NFC", self.scripts[int(chances.argmax())].apply(form) or form)
 
     def cell_labels(self) -> dict[str, tuple[EditScript, ...]]:
         return {"lemma": self.scripts}

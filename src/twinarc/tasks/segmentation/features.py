@@ -25,15 +25,22 @@ _INDEXED_BITS = 17
 # As arrays, which NumPy takes in half the time of its scalars.
 _MULTIPLIER = np.array(0x9E3779B97F4A7C15, np.uint64)  # 2⁶⁴ over the golden ratio
 _SHIFT = np.array(29, np.uint64)
+_SALTS = [np.array(salt << 40, np.uint64) for salt in range(FEATURES)]
 
 
 def _hash(salt: int, *columns: Array) -> Array:
-    mixed: Any = np.uint64(salt << 40)
+    mixed: Any = _SALTS[salt]
     for column in columns:
-        mixed = np.add(column, mixed, dtype=np.uint64, casting="unsafe")
+        mixed = column.astype(np.uint64) + mixed
         mixed *= _MULTIPLIER
         mixed ^= mixed >> _SHIFT
     return cast(Array, mixed)
+
+
+# Two features have so few values that their hashes are looked up.
+_KINDS, _GAPS, _LONGEST_SHAPE = Kind.SYMBOL + 1, Gap.EDGE + 1, 5
+_SURROUNDINGS = _hash(2, *np.indices((_KINDS, _GAPS, _GAPS)))
+_SHAPES = _hash(6, *np.indices((_KINDS, _KINDS, _LONGEST_SHAPE + 1)))
 
 
 class _Runs:
@@ -53,11 +60,13 @@ class _Runs:
 
 
 def _next(values: Array, at_edge: Bools) -> Array:
-    return np.where(at_edge, 0, following(values))
+    found = following(values)
+    found[at_edge] = 0
+    return found
 
 
 def _previous(values: Array, at_edge: Bools) -> Array:
-    return preceding(np.where(at_edge, 0, values))
+    return preceding(values * ~at_edge)
 
 
 class Words(_Runs):
@@ -91,10 +100,12 @@ def feature_hashes(characters: Characters, words: Words | None = None) -> Ints:
 
     words, chunks = words or Words(characters), _Runs(after != Gap.NONE)
     word, word_at_edge = words.long_hashes, edge[words.lasts]
-    shape = _hash(6, kinds[words.firsts], kinds[words.lasts], np.minimum(words.lengths, 5))
+    shape = _SHAPES[
+        kinds[words.firsts], kinds[words.lasts], np.minimum(words.lengths, _LONGEST_SHAPE)
+    ]
     columns = [
         _hash(1, codes),
-        _hash(2, kinds, before, after),
+        _SURROUNDINGS[kinds, before, after],
         words.spread(_hash(7, shape, after[words.lasts], _next(shape, word_at_edge))),
         _hash(3, codes, after, next_code),
         _hash(4, last_code, before, codes, after, next_code),
