@@ -30,7 +30,7 @@ def test_several_files_are_marked_and_keep_ids_unique(toy_model, tmp_path):
         (tmp_path / name).write_text(TEXT, "utf-8")
     output = twinarc_output("parse", "a b.txt", "c.txt", "--model", toy_model, cwd=tmp_path)
     assert [(s.id, s.comment("newdoc id")) for s in sentences_of(output)] == [
-        ("1", "a_b.txt"),
+        ("1", "a␣b.txt"),
         ("2", None),
         ("3", "c.txt"),
         ("4", None),

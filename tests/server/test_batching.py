@@ -81,6 +81,15 @@ def test_waiting_requests_of_one_kind_share_a_batch(held, english):
     ]
 
 
+def test_no_request_sways_the_language_of_another(held):
+    async def scenario(send):
+        return [await send(text, **named) for named in ({}, {"language": "en"}) for text in "AB"]
+
+    held.languages = ("en", "de")
+    run(held, scenario)
+    assert held.batches == [[HOLD], ["A"], ["B"], ["A", "B"]]
+
+
 def test_a_fault_is_its_own_requests_alone(held, english):
     texts = ["One", "a " * 3001, "Two", "Crash", "Three"]
 

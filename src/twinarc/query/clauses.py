@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-import regex
+if TYPE_CHECKING:  # slow to import, and only a search needs it
+    import regex
 
 from twinarc.query.features import ENHANCED_PREFIX
 

@@ -16,6 +16,7 @@ from twinarc.formats.inputs import InputKind
 from twinarc.jobs.executors import in_order
 from twinarc.jobs.items import Parseable
 from twinarc.jobs.processes import Processes
+from twinarc.model.languages import AUTO
 from twinarc.parser import Parser
 
 BATCH_CHARACTERS = 50_000
@@ -54,6 +55,9 @@ class Job:
     notices: list[str] = field(default_factory=list)
 
     def is_like(self, other: Job) -> bool:
+        """A short text leans to the language of those beside it, so such jobs share no batch."""
+        if len(self.parser.languages) > 1 and self.arguments.language in (None, AUTO):
+            return False
         return self.parser is other.parser and self.arguments == other.arguments
 
 
