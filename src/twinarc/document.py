@@ -19,6 +19,7 @@ from twinarc.words import Word as Word
 PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 RECORD_COLUMNS = ("document", "sentence", "start", "end", "id", "form", *PREDICTED_CELLS, "misc")
 LANGUAGE_KEY = "lang"
+CHECKED_KEY = "checked_by_hand"
 _WORD_CONTENT = attrgetter("id", "form", *PREDICTED_CELLS, "misc")
 _REPR_CHARACTERS = 50
 
@@ -52,7 +53,7 @@ class Tree:
     probability: float
     heads: tuple[int, ...]
     deprels: tuple[str, ...]
-    confidences: tuple[float, ...] = ()
+    confidences: tuple[float | None, ...] = ()
     confidence: float | None = None
     deps: tuple[str | None, ...] = ()
 
@@ -207,6 +208,7 @@ class Sentence(Sequence[Word]):
                 # A file may open a document or paragraph, or use an id, only once.
                 copy.comments = [c for c in copy.comments if not opens_paragraph(c)]
                 copy.set_comment("sent_id", self.id and f"{self.id}-rank{tree.rank}")
+                copy.set_comment(CHECKED_KEY, None)
                 copy.adopt(tree)
             copy.set_comment("rank", str(tree.rank))
             copy.set_comment("probability", f"{tree.probability:.6g}")

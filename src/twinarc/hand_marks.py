@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from twinarc.document import Sentence, Word
+from twinarc.document import CHECKED_KEY, Sentence, Word
 
 MARK = "SetByHand="
-CHECKED_KEY = "checked_by_hand"
 ARC_CELLS = frozenset({"head", "deprel"})
 TAG_CELLS = ("lemma", "upos", "xpos", "feats")
 _CELLS = ("form", *TAG_CELLS, "head", "deprel")

@@ -9,7 +9,8 @@ import numpy as np
 
 from twinarc.arrays import Backend
 from twinarc.batch import Batch
-from twinarc.hand_marks import CHECKED_KEY, MARK
+from twinarc.document import CHECKED_KEY
+from twinarc.hand_marks import MARK
 from twinarc.model.spec import TREE
 from twinarc.tasks.base import BaseTask, Encoded, Options
 from twinarc.tasks.graphs.enhanced import ENHANCED
@@ -21,6 +22,8 @@ from twinarc.tasks.stale import (
     contradicts_arc,
     has_stale_confidence,
     honour_marks,
+    with_own_confidence,
+    with_own_deps,
 )
 
 
@@ -57,7 +60,24 @@ class Pipeline:
             batch = self._with_new_trees(encoded.with_batch(batch), given, backend, options)
         lent = [cell for name in self.borrowed for cell in self._tasks[name].cells]
         batch = batch.with_columns({cell: given[cell] for cell in lent})
-        return self._with_true_marks(given, batch, options) if _has_marks(given) else batch
+        if _has_marks(given):
+            batch = self._with_true_marks(given, batch, options)
+        if options.k_best and TREE in self.asked and _may_go_stale(given):
+            batch = self._with_true_alternatives(encoded.with_batch(batch), given, backend, options)
+        return batch
+
+    def _with_true_alternatives(
+        self, encoded: Encoded, given: Batch, backend: Backend, options: Options
+    ) -> Batch:
+        """Keep the best tree's DEPS and confidence off the other trees."""
+        batch, enhanced = encoded.batch, self._all.get(ENHANCED)
+        sentences = batch.sentences()
+        if enhanced and ENHANCED not in self.asked and batch.has("deps"):
+            batch = enhanced.decode(enhanced.scores(encoded, backend), batch)
+        for old, new, header in zip(given.sentences(), sentences, batch.headers, strict=True):
+            trees = (with_own_deps(tree, old, new, keep=options.keep) for tree in header.trees)
+            new.trees = tuple(with_own_confidence(tree, new) for tree in trees)
+        return Batch.of(sentences)
 
     def _with_true_marks(self, given: Batch, batch: Batch, options: Options) -> Batch:
         """Hold what is marked as a person's, or else remove the marks of what was replaced."""

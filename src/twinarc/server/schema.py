@@ -64,7 +64,7 @@ class Tree(Struct):
     probability: float
     heads: list[int]
     deprels: list[str]
-    confidences: list[float]
+    confidences: list[float | None]
     confidence: float | None
     deps: list[str | None]
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Set
+from dataclasses import replace
 
-from twinarc.document import Sentence, Word
+from twinarc.document import Sentence, Tree, Word
 from twinarc.errors import InputError
 from twinarc.hand_marks import ARC_CELLS, is_checked, marked_cells, set_checked, set_marks
 from twinarc.relations import universal
@@ -74,6 +75,33 @@ def clear_confidence(sentence: Sentence) -> bool:
     for own in stale:
         own.confidence = None
     return bool(stale)
+
+
+def with_own_deps(tree: Tree, given: Sentence, parsed: Sentence, *, keep: bool) -> Tree:
+    """One of the k best trees, with DEPS that fits it, or with empty cells if none was predicted.
+
+    With ``keep``, a cell that was given with its head is every tree's.
+    """
+    if not any(word.deps for word in parsed.words):
+        return replace(tree, deps=())
+    cells = list(tree.deps or [None] * len(parsed))
+    for place, (old, new) in enumerate(zip(given.words, parsed.words, strict=True)):
+        if tree.rank == 1 or (keep and old.head is not None and old.deps == new.deps):
+            cells[place] = new.deps
+    return replace(tree, deps=tuple(cells))
+
+
+def with_own_confidence(tree: Tree, parsed: Sentence) -> Tree:
+    """One of the k best trees, with no confidence for a person's arcs, nor another tree's."""
+    best = tuple(word.confidence for word in parsed.words)
+    if tree.confidences:
+        pairs = zip(tree.confidences, best, strict=True)
+        return replace(tree, confidences=tuple(None if b is None else own for own, b in pairs))
+    if parsed.confidence is None and set(best) == {None}:
+        return tree
+    if tree.rank == 1:
+        return replace(tree, confidences=best, confidence=parsed.confidence)
+    return replace(tree, confidences=(None,) * len(best))
 
 
 def honour_marks(given: Sentence, parsed: Sentence, cells: Set[str]) -> None:
