@@ -44,7 +44,7 @@ def rewrite_tags(page: str) -> str:
     """Prepare a page for the HTML parser.
 
     - XHTML's ``<script/>`` is closed, and its CDATA becomes text. Both would hide what follows.
-    - Formatting tags are dropped or renamed. Left open, they take quadratic memory.
+    - Formatting tags become comments, or are renamed. Left open, they take quadratic memory.
     - Too many open elements, which take quadratic time, are refused.
     """
     parts: list[str] = []
@@ -81,9 +81,9 @@ def rewrite_tags(page: str) -> str:
 
 
 def _without_formatting(found: re.Match[str], name: str) -> tuple[str, str]:
-    """The tag and its name. One such as ``<b>`` is dropped or, if it may hide text, renamed."""
+    """The tag and its name. A ``<b>`` becomes a comment or, if it may hide, is renamed."""
     if name not in _FORMATTING:
         return found[0], name
     if found["slash"] or _MAY_HIDE.search(found["attributes"]):
         return f"<{found['slash']}x-{name}{found['attributes']}>", f"x-{name}"
-    return "<!---->", ""
+    return f"<!--{name}-->", ""

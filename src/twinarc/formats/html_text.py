@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from twinarc.formats.html_tags import BLOCKS, NOT_PROSE, rewrite_tags
+from twinarc.formats.prose import BLANK_LINE, prose_paragraphs
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
@@ -19,7 +20,7 @@ _MENU_ROLES = ("menu", "menubar", "navigation", "tablist", "toolbar")
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-cell", "table-row")
 _LINK_MARKS = ("¶", "#", "§", "↩", "↩\ufe0e", "↑", "^")  # permalinks, and returns from footnotes
 _SPACES = re.compile(r"[ \t\r\n\f]+")
-_BLANK_LINE = re.compile(r"\n\s*\n")
+_TOKEN_CLASS = re.compile(r"([a-z][a-z0-9]?|token)( |$)|(hljs|pl)-")
 _LETTER = re.compile(r"[^\W\d_]")
 _SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)]*$")
 
@@ -37,6 +38,7 @@ class _Context:
     elements: tuple[int, ...] = ()
     in_menu: bool = False
     is_visible: bool = True
+    is_preformatted: bool = False
 
 
 @dataclass(slots=True)
@@ -52,8 +54,8 @@ def html_text(page: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     body = LexborHTMLParser(rewrite_tags(page), scripting=True).body
-    text = _BREAK.join(map(_join_runs, _blocks(body))) if body else ""
-    blocks = _BLANK_LINE.split(text)
+    text = _BREAK.join(map(_block_text, _blocks(body))) if body else ""
+    blocks = BLANK_LINE.split(text)
     lines = ([_SPACES.sub(" ", line).strip() for line in block.split("\n")] for block in blocks)
     return _BREAK.join(filter(None, ("\n".join(block).strip() for block in lines)))
 
@@ -72,12 +74,13 @@ def _blocks(body: LexborNode) -> Iterator[list[_Run]]:
                 yield runs
             runs, gap = [], ""
         elif node.is_text_node:
-            text = _SPACES.sub(" ", node.text_content or "") if context.is_visible else " "
-            if words := text.strip(" "):
-                runs.append(_Run(gap + text[: text.index(words)], words, context))
+            text = (node.text_content or "") if context.is_visible else " "
+            text = text if context.is_preformatted else _SPACES.sub(" ", text)
+            if words := text.strip(" \n"):
+                before, _, text = text.partition(words)
+                runs.append(_Run(gap + before, words, context))
                 gap = ""
-            if text.endswith(" "):
-                gap += " "
+            gap += text
         elif node.tag == "br":
             gap += "\n"
         elif node.tag in _PICTURES:
@@ -115,7 +118,16 @@ def _is_not_prose(element: LexborNode, attributes: dict[str, str | None]) -> boo
     if element.tag == "a" and "#" in (attributes.get("href") or ""):
         raised = any(node and node.tag == "sup" for node in (element.parent, element.first_child))
         return raised or element.text().strip() in _LINK_MARKS
+    if element.tag == "pre":
+        return any(map(_marks_code, element.iter(include_text=True)))
     return element.tag in NOT_PROSE
+
+
+def _marks_code(node: LexborNode) -> bool:
+    """Whether it was ``<code>``, or has a highlighter's class, such as ``k`` or ``hljs-string``."""
+    if node.is_comment_node:
+        return node.html == "<!--code-->"
+    return node.tag == "span" and bool(_TOKEN_CLASS.match(node.attributes.get("class") or ""))
 
 
 def _inner_context(
@@ -137,7 +149,13 @@ def _inner_context(
     visibility = style.get("visibility", "visible" if outer.is_visible else "hidden")
     is_visible = visibility not in ("hidden", "collapse")
     elements = () if is_block else (element.mem_id, *outer.elements[:1])
-    return _Context(control, target, elements, in_menu, is_visible)
+    is_preformatted = outer.is_preformatted or element.tag == "pre"
+    return _Context(control, target, elements, in_menu, is_visible, is_preformatted)
+
+
+def _block_text(runs: list[_Run]) -> str:
+    text = _join_runs(runs)
+    return _BREAK.join(prose_paragraphs(text)) if runs[0].context.is_preformatted else text
 
 
 def _join_runs(runs: list[_Run]) -> str:

@@ -17,6 +17,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from twinarc.errors import InputError
 from twinarc.formats.html_tags import BLOCKS, INLINE, NOT_PROSE, TAG, VOID
 from twinarc.formats.limits import NESTING
+from twinarc.formats.prose import prose_paragraphs
 
 _LEVELS = 2 * NESTING  # a list and its item are a level each
 _TAG = re.compile(TAG)
@@ -25,8 +26,6 @@ _HARMLESS = (BLOCKS | INLINE | {"tbody", "tfoot", "thead"}) - _SWALLOWING
 _ENDS = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
 _FRONT_MATTER = re.compile(r"(-{3,}|\+{3})[ \t]*\n(.*?)^(?:\1|\.{3})[ \t]*$", re.S | re.M)
 _SETTING = re.compile(r"""["']?[\w$@][\w.:/-]*(?: [\w-]+){0,2}["']? *(?::(?: |$)|=)""")
-_PLAIN_WORD = re.compile(r"""["“‘(*]*[^\W_]+(?:[-'’][^\W_]+)*[*,;:.!?"”’)%]*""")
-_PLAIN_SHARE = 0.9  # of the words of a paragraph that is prose
 _CONTINUATION = re.compile(r"[\s\]}\[]|-( |$)")
 
 
@@ -174,7 +173,7 @@ def _keep_prose_in_code(state: StateCore) -> None:
     """Keep the sentences that are code only by an indent, or by a fence that is never closed."""
     for token in state.tokens:
         if token.type == "code_block" or (token.type == "fence" and _is_unclosed(token)):
-            prose = filter(_is_prose, map(str.strip, re.split(r"\n\s*\n", token.content)))
+            prose = prose_paragraphs(token.content)
             token.content = "<hr>" + "".join(state.md.render(each) for each in prose)
             token.type = "html_block"
 
@@ -182,13 +181,6 @@ def _keep_prose_in_code(state: StateCore) -> None:
 def _is_unclosed(fence: Token) -> bool:
     first, end = fence.map or (0, 0)
     return end - first < len(fence.content.removesuffix("\n").split("\n")) + 2
-
-
-def _is_prose(text: str) -> bool:
-    words = text.split()
-    plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words)
-    is_sentence = len(words) > 1 and text[0].isupper() and text.rstrip("\"'”’)")[-1] in ".!?"
-    return is_sentence and plain >= _PLAIN_SHARE * len(words)
 
 
 def _keep_extra_cells(state: StateCore) -> None:
