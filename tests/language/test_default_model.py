@@ -7,10 +7,11 @@ import warnings
 import pytest
 
 import twinarc
+from twinarc.formats.text import Passage
 from twinarc.model import defaults
 from twinarc.model.folder import ModelFolder
 
-from support import run_twinarc
+from support import rows, run_twinarc
 
 GERMAN = "Der Hund hat gestern im Garten gespielt."
 ENGLISH = "The committee met on Monday, and agreed to publish the report in the spring."
@@ -37,6 +38,28 @@ def test_each_document_gets_the_model_that_has_its_language(default, english, bi
 
 def test_given_words_go_there_too(default, bilingual):
     assert default([GERMAN.split()]) == bilingual([GERMAN.split()])
+
+
+@pytest.mark.parametrize("name", ["de", "de-AT", "German"])
+def test_a_sentence_goes_where_its_comment_says(default, english, bilingual, name):
+    opening, short = english(ENGLISH).to_conllu() * 30, rows(f"# lang = {name}", "1 Er", "2 geht")
+    found = default(opening + short, input="conllu")
+    assert found[-1] == bilingual(short, input="conllu")[0]
+    assert found[0] == english(opening, input="conllu")[0]
+    (kept,) = english(short, input="conllu")
+    assert kept.notices == [f"the model has no language {name!r}, so it parsed this as en."]
+
+
+def test_a_comment_that_names_the_model_s_language_is_no_news(english):
+    assert not english(rows("# lang = en-GB", "1 Go"), input="conllu")[0].notices
+
+
+def test_lines_of_several_languages_go_to_their_packs(monkeypatch):
+    codes = dict.fromkeys(["de", "fr", "es", "zh"], "multi")
+    monkeypatch.setattr("twinarc.jobs.model.pack_languages", lambda: codes)
+    text = f"{GERMAN}\n{FRENCH}\nLa vecina compró pan en el mercado.\n他今天很忙，所以没有来上课。"
+    marked = twinarc.load()._model.with_languages([Passage(text, 0, 1, None, True)], None)
+    assert [passage.language for passage in marked] == list(codes)
 
 
 @pytest.mark.parametrize(

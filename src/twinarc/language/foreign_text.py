@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain, groupby
 
 from twinarc.batch import Batch
@@ -12,8 +14,10 @@ from twinarc.errors import Notice
 from twinarc.formats.inputs import DocumentEnd, DocumentStart, Streamed
 from twinarc.formats.text import Passage
 from twinarc.language.identifier import NO_LANGUAGE, chance_of, chances, words_of
-from twinarc.language.runs import in_language_runs
+from twinarc.language.runs import in_language_runs, mark_language
 from twinarc.model.defaults import INSTALL_MULTI, MULTI_LANGUAGES, MULTILINGUAL_MODEL
+from twinarc.model.language_codes import stated_codes
+from twinarc.model.languages import chosen_language
 from twinarc.model.packs import installed_packs
 from twinarc.model.spec import ModelSpec
 from twinarc.tasks.lemmas.dictionary import Dictionary
@@ -23,6 +27,7 @@ _FEWEST_LETTERS = 16
 _MOST_KNOWN = 0.6  # of the words; with more, the slow identifier is not even loaded
 _MOST_OWN_CHANCE = 0.02
 _LEAST_NAMED_CHANCE = 0.9  # a short text is easily taken for a related language
+_LEAST_PACK_CHANCE = 2 / 3  # lower, since the text would otherwise be parsed as English
 _MOST_HELD = 100  # items, while the sample is short
 
 
@@ -42,18 +47,43 @@ class ForeignText:
     def watch(self, items: Iterable[Streamed]) -> Iterator[Streamed]:
         """The items. A foreign document is marked with a pack's languages, or gets a ``Notice``."""
         has_noticed = False
+        if len(self.spec.languages) == 1:  # a model of several obeys comments as it chooses
+            items = self._as_commented(items)
         for document in _documents(items):
             opening, sample = self._opening(document)
             whole = chain(opening, document)
             if not (found := self.chances_if_foreign(sample)):
                 yield from whole
-            elif _share(self.packs(), found) > _LEAST_NAMED_CHANCE:
+            elif self._fits_packs(sample, found):
                 yield from in_language_runs(whole, [*dict.fromkeys([*self.own, *self.packs()])])
             else:
                 notice = Notice(f"{_name(opening[0])} {self.complaint(found)}")
                 notice.is_repeat, has_noticed = has_noticed, True
                 yield notice
                 yield from whole
+
+    def _as_commented(self, items: Iterable[Streamed]) -> Iterator[Streamed]:
+        """A sentence whose comment names another language goes to its pack, or gets a notice."""
+        is_own = lru_cache(partial(chosen_language, self.spec))
+        for item in items:
+            for header in item.headers if isinstance(item, Batch) else ():
+                if not (named := header.comment(LANGUAGE_KEY)) or is_own(named):
+                    continue
+                codes = (re.split("[-_]", code)[0] for code in stated_codes(named))
+                if (code := next(codes, None)) in self.packs():
+                    header.model_language = code
+                else:
+                    mark_language(header, self.own[0], self.own)
+            yield item
+
+    def _fits_packs(self, sample: str, found: Mapping[str, float]) -> bool:
+        """Whether the packs have the text's language or, where it mixes several, each line's."""
+        if not (packs := self.packs()):
+            return False
+        lines = (chances(words) for line in sample.splitlines() if (words := words_of(line)))
+        return _share(packs, found) > _LEAST_PACK_CHANCE or all(
+            _share({*self.own, *packs}, line) > _LEAST_PACK_CHANCE for line in lines
+        )
 
     def _opening(self, document: Iterator[Streamed]) -> tuple[list[Streamed], str]:
         """A document's first items, and their text."""
@@ -65,7 +95,8 @@ class ForeignText:
             elif isinstance(item, Batch):
                 forms = item["form"].values()
                 for header, words in zip(item.headers, item.packing.slices, strict=True):
-                    if not (obeys_comments and header.comment(LANGUAGE_KEY) is not None):
+                    is_told = obeys_comments and header.comment(LANGUAGE_KEY) is not None
+                    if not is_told and header.model_language in (None, *self.own):
                         sample += f"{header.comment('text') or ' '.join(forms[words])}\n"
             if len(sample) >= _SAMPLE or len(opening) >= _MOST_HELD:
                 break
