@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from twinarc import Document, Sentence
-from twinarc.batch import Batch, Column
+from twinarc.batch import Batch, Column, Header
 from twinarc.formats.conllu import format_rows, read_batches
 from twinarc.packing import Packing
 
@@ -69,3 +69,8 @@ def test_a_sentence_with_no_words_is_passed_on(english, options):
     (other,) = sentences_of(SECOND)
     found = english(Document([Sentence([]), other, Sentence([])]), **options).sentences
     assert found == [Sentence([]), *english(Document([other]), **options).sentences, Sentence([])]
+
+
+def test_a_notice_is_text_even_where_its_file_s_name_is_not():
+    header = Header([], source="caf\udce9.conllu", line=3, notices=["so."])
+    assert header.placed_notices() == ["caf\\udce9.conllu:3: so."]

@@ -160,3 +160,8 @@ def test_inspect_gives_the_scores_that_the_parse_came_from(toy_parser):
     sentences = toy_parser(TEXT).sentences
     (found,) = toy_parser.inspect(sentences, greedy_heads)
     assert found == {s.text: [word.head for word in s.words] for s in sentences}
+
+
+def test_a_slice_of_a_document_is_parsed_as_its_sentences(toy_parser):
+    document = toy_parser([["the", "cat"], ["a", "dog"], ["it", "sleeps"]])
+    assert toy_parser(document[1:]).sentences == document[1:]

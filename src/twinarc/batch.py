@@ -151,8 +151,9 @@ class Header:
         return comment_value(self.comments, key)
 
     def placed_notices(self) -> list[str]:
-        """The notices, each after its ``FILE:LINE``, as an error has."""
-        return [str(InputError(notice, self.source, self.line)) for notice in self.notices]
+        """The notices, each after its ``FILE:LINE`` as in an error, with stray bytes escaped."""
+        placed = (str(InputError(notice, self.source, self.line)) for notice in self.notices)
+        return [notice.encode(errors="backslashreplace").decode() for notice in placed]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

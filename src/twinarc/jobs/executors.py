@@ -1,4 +1,7 @@
-"""Executors, and the one place that keeps their results in order and tries a lost call again."""
+"""Executors, and the one place that keeps their results in order and tries a lost call again.
+
+An executor has ``submit``, and a ``capacity``: how many calls should be under way at once.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from twinarc.errors import TwinarcError
 
@@ -18,15 +21,6 @@ Value = TypeVar("Value")
 
 class WorkerLost(TwinarcError):
     """A worker died during a call. An executor's message is its advice to the user."""
-
-
-class Executor(Protocol):
-    """Runs calls: in the caller, on threads, in processes or on a cluster."""
-
-    def capacity(self) -> int:
-        """How many calls should be under way at once."""
-
-    def submit(self, call: Callable[[], Value]) -> Future[Value]: ...
 
 
 class Inline:

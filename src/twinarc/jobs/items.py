@@ -27,7 +27,7 @@ from twinarc.formats.markup import MARKUP_KINDS, visible_text
 from twinarc.formats.text import from_word_lists, read_paragraphs
 from twinarc.graph import Graph
 
-Parseable: TypeAlias = str | Document | Sentence | Graph | Sequence[Sequence[str]]
+Parseable: TypeAlias = str | Document | Sentence | Graph | Sequence[Sentence | Sequence[str]]
 
 
 def table_advice(value: object) -> str | None:
@@ -67,6 +67,8 @@ def _object_items(text: object, kind: InputKind, on_error: OnError) -> Iterator[
         yield DocumentEnd(False, text.text)
     elif isinstance(text, Sentence):
         yield from _object_items(Document([text]), kind, on_error)
+    elif isinstance(text, list) and text and all(isinstance(own, Sentence) for own in text):
+        yield from _object_items(Document(text), kind, on_error)
     elif isinstance(text, InputError):
         raise text
     elif isinstance(text, Iterable) and not isinstance(text, bytes):

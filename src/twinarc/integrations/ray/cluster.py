@@ -1,4 +1,4 @@
-"""Ray's worker processes as an ``Executor``: each shard is one task."""
+"""Ray's worker processes as an executor: each shard is one task."""
 
 from __future__ import annotations
 
