@@ -85,3 +85,13 @@ def test_the_commands_do_the_same(command, tmp_path):
     given = [path] if command == "parse" else ["--text", GERMAN]
     assert run_twinarc(command, *given).stderr == b""
     assert b"another language (de)" in run_twinarc(command, *given, "-m", "en").stderr
+
+
+def test_a_record_too_short_to_tell_follows_the_foreign_one_before_it(default, tmp_path):
+    texts = [GERMAN, "", "Sehr schön", GERMAN, "Five stars", ENGLISH, "Xyzzy", GERMAN]
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts))
+    (tmp_path / "b.txt").write_text("Xyzzy")
+    with pytest.warns(twinarc.Notice, match="an empty record"):
+        found = {sentence.text: sentence.language for sentence in default.stream(tmp_path)}
+    assert (found["Sehr schön"], found["Five stars"], found["Xyzzy"]) == ("de", "en", "en")
+    assert [document[0].language for document in default.pipe([GERMAN, "Xyzzy"])] == ["de", "en"]

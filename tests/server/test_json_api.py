@@ -127,6 +127,7 @@ def test_a_request_cannot_name_a_folder(client):
     assert client.post("/parse", json={"text": "", "model": "second-copy"}).json() == {
         "model": "second-copy",
         "sentences": [],
+        "notices": [],
     }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, groupby
+from operator import itemgetter
 
 from twinarc.batch import Batch
 from twinarc.document import LANGUAGE_KEY
@@ -46,21 +47,42 @@ class ForeignText:
 
     def watch(self, items: Iterable[Streamed]) -> Iterator[Streamed]:
         """The items. A foreign document is marked with a pack's languages, or gets a ``Notice``."""
-        has_noticed = False
         if len(self.spec.languages) == 1:  # a model of several obeys comments as it chooses
             items = self._as_commented(items)
+        for group, documents in groupby(self._grouped(items), itemgetter(0)):
+            run = chain.from_iterable(document for _, document in documents)
+            if group is None:
+                yield from run
+            else:
+                yield from in_language_runs(run, [*dict.fromkeys([*self.own, *self.packs()])])
+
+    def _grouped(self, items: Iterable[Streamed]) -> Iterator[tuple[object, Iterable[Streamed]]]:
+        """Each document after its group, which is ``None`` unless it is for the packs.
+
+        A file's foreign records are one group, with those among them that are too short to tell.
+        """
+        has_noticed, group = False, None
         for document in _documents(items):
             opening, sample = self._opening(document)
-            whole = chain(opening, document)
-            if not (found := self.chances_if_foreign(sample)):
-                yield from whole
-            elif self._fits_packs(sample, found):
-                yield from in_language_runs(whole, [*dict.fromkeys([*self.own, *self.packs()])])
-            else:
+            found, file = self.chances_if_foreign(sample), _file(opening)
+            if found and self._fits_packs(sample, found):
+                group = file or object()
+            elif found:
                 notice = Notice(f"{_name(opening[0])} {self.complaint(found)}")
                 notice.is_repeat, has_noticed = has_noticed, True
-                yield notice
-                yield from whole
+                opening, group = [notice, *opening], None
+            elif sample and group and (group != file or self._may_be_own(sample)):
+                group = None
+            yield group, chain(opening, document)
+
+    def _may_be_own(self, text: str) -> bool:
+        """Whether a text that is not clearly foreign was long enough to judge, or has our words."""
+        words = words_of(text)
+        return bool(_telling_words(words)) or self._knows(words)
+
+    def _knows(self, words: list[str]) -> bool:
+        known = sum(map(self.dictionary.knows, words)) if self.dictionary else 0
+        return known > _MOST_KNOWN * len(words)
 
     def _as_commented(self, items: Iterable[Streamed]) -> Iterator[Streamed]:
         """A sentence whose comment names another language goes to its pack, or gets a notice."""
@@ -105,11 +127,7 @@ class ForeignText:
     def chances_if_foreign(self, text: str) -> dict[str, float] | None:
         """Each language's chance, the likeliest first, if the text is clearly in none of ours."""
         words = [word for word in words_of(text) if len(word) > 1]
-        # A capital may mark a foreign name in the model's own language.
-        plain = [word for word in words if not word.istitle()]
-        if sum(map(len, plain)) < _FEWEST_LETTERS:
-            return None
-        if self.dictionary and sum(map(self.dictionary.knows, plain)) > _MOST_KNOWN * len(plain):
+        if not (plain := _telling_words(words)) or self._knows(plain):
             return None
         found = chances(words)
         unknown = any(chance_of(language, found) is None for language in self.own)
@@ -139,6 +157,16 @@ def clear_language(found: Mapping[str, float]) -> str | None:
     """The code of the likeliest of these chances, if it is sure enough to be named."""
     best = next(iter(found))
     return best if found[best] > _LEAST_NAMED_CHANCE else None
+
+
+def _telling_words(words: list[str]) -> list[str]:
+    """Those with no capital, which may mark a foreign name. None, if they are too few to judge."""
+    plain = [word for word in words if len(word) > 1 and not word.istitle()]
+    return plain if sum(map(len, plain)) >= _FEWEST_LETTERS else []
+
+
+def _file(opening: list[Streamed]) -> str | None:
+    return next((item.source for item in opening if isinstance(item, Passage)), None)
 
 
 def _share(languages: Iterable[str], found: Mapping[str, float]) -> float:
