@@ -104,14 +104,16 @@ class Pipeline:
         differs = given.heads() != batch.heads()
         differs |= np.array(given["deprel"].values(), object) != batch["deprel"].values()
         sentences, enhanced = batch.sentences(), self._all.get(ENHANCED)
-        old_graphs = []
+        had_tree, old_graphs = batch.packing.any_word(given["head"].filled()), []
         for index in np.flatnonzero(batch.packing.any_word(differs)).tolist():
             sentence = sentences[index]
             if not options.keep:
                 clear_rank(sentence)
             if not (options.confidence or options.keep) and clear_confidence(sentence):
                 sentence.notices.append("the tree has changed, so its confidence was removed.")
-            is_stale = not options.keep or any(map(contradicts_arc, sentence.words))
+            is_stale = (
+                any(map(contradicts_arc, sentence.words)) if options.keep else had_tree[index]
+            )
             if ENHANCED not in self.asked and is_stale and any(w.deps for w in sentence.words):
                 fate = "made again" if enhanced else "removed, with any empty nodes"
                 sentence.notices.append(f"the tree has changed, so DEPS was {fate}.")

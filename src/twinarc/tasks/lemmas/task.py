@@ -128,7 +128,14 @@ class LemmaTask(BaseTask, frozen=True, dict=True, tag="lemmas"):
             found = backend.run(network, encoded.word_vectors(words))["scripts"]
             return check_label_count(found, self.scripts)
 
+        if network not in self._checked_networks:  # or a damaged model would fail only in mid-job
+            scores(np.arange(1))
+            self._checked_networks.add(network)
         return scores
+
+    @cached_property
+    def _checked_networks(self) -> set[str]:
+        return set()
 
     def decode(self, scores: ScriptScores, batch: Batch, options: Options = PLAIN) -> Batch:
         proposals = Column.derive(self._proposal, *(batch[cell] for cell in _READ))
