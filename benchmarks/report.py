@@ -15,8 +15,8 @@ import latency
 import speed
 
 MODELS = ("en", "en-fast", "en-large", "multi", "dm", "ucca")
-SLOW_MODELS = ("en-large", "multi")
-SHARE_ON_AVX2 = {False: 1 / 2, True: 1 / 10}  # of the text, by whether a model is slow
+# How much of the text each model gets on AVX2, where all take longer.
+SHARES_ON_AVX2 = {"en": 1 / 2, "en-fast": 1, "en-large": 1 / 10, "multi": 1 / 4, "dm": 1 / 2}
 LAS = """
 import sys, twinarc
 from twinarc.evaluation.assessment import assess
@@ -39,13 +39,12 @@ def compare_on_avx2(options: argparse.Namespace) -> None:
             "| | Speed against the earlier release | Peak memory, then | Now |\n|---|--:|--:|--:|"
         )
         text = speed.join_texts(options.texts)
-        for model in MODELS:
+        for model, share in SHARES_ON_AVX2.items():
             pythons = {"earlier": earlier, "today": today}
             commands = {name: speed.parse_command(model, own) for name, own in pythons.items()}
-            part = text[: int(len(text) * SHARE_ON_AVX2[model in SLOW_MODELS])]
-            old, new = speed.take_turns(commands, part, min(2, options.rounds), options.clock)[
-                0
-            ].values()
+            part = text[: int(len(text) * share)]
+            timings, _ = speed.take_turns(commands, part, min(2, options.rounds), options.clock)
+            old, new = timings.values()
             ratio = old.work / new.work
             print(f"| {model} | {ratio:.2f}× | {old.megabytes:.0f} MB | {new.megabytes:.0f} MB |")
         print()
@@ -72,7 +71,7 @@ def main() -> None:
     speed.add_arguments(parser)
     parser.add_argument("--treebank", required=True, help="CoNLL-U, such as EWT dev")
     parser.add_argument("--earlier-python", help="a Python with an earlier release and the packs")
-    parser.add_argument("--megabytes", type=float, default=5, help="of text for two cores")
+    parser.add_argument("--megabytes", type=float, default=4, help="of text for two cores")
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
 
