@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 
 SPACY = "spaCy"
@@ -28,6 +29,7 @@ def load(model: str) -> Callable[[str], object]:
 
 
 def median_seconds(model: str, texts: list[str]) -> float:
+    warnings.simplefilter("ignore")  # a short sentence may be taken for another language
     parse, times = load(model), []
     for text in texts:
         start = time.process_time()

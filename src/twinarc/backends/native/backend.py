@@ -24,6 +24,7 @@ from twinarc.model.folder import ENCODER_FILE, ModelFolder, damaged, read_model_
 Network: TypeAlias = Encoder | TreeArcs | EdgeScorer | Convolutions | LabelBiaffine | Classifiers
 
 _SENTENCE_ROWS, _OTHER_ROWS = 256, 1200  # in a run
+_FLOAT, _INT = np.dtype(np.float32), np.dtype(np.int64)
 _CLASSIFIER_PREFIXES = {"tags": "columns.", "lemmas": "", "nodes": "outputs."}
 _NOT_OURS = (ArithmeticError, LookupError, ModelError, StopIteration, TypeError, ValueError)
 
@@ -117,4 +118,4 @@ def _assemble(folder: ModelFolder, role: str, layers: Layers) -> Network:
 
 
 def _as_kernels_take(array: Array) -> Array:
-    return np.ascontiguousarray(array, np.float32 if array.dtype.kind == "f" else np.int64)
+    return np.ascontiguousarray(array, _FLOAT if array.dtype.kind == "f" else _INT)

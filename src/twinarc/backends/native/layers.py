@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Linear:
     weights: Weights
     grid: Grid
     activation: Activation
-    parts: Sequence[slice]
+    parts: Sequence[tuple[slice, slice]]  # where each layer has its results
 
     def quantize(self, x: Floats) -> Quantized:
         return self.kernels.quantize(x, self.grid)
@@ -43,8 +44,7 @@ class Linear:
 
     def each(self, x: Floats | Quantized) -> list[Floats]:
         """Each layer's own result."""
-        results = self(x)
-        return [results[:, part] for part in self.parts]
+        return list(map(self(x).__getitem__, self.parts))
 
     def input_for(self, reader: Linear, x: Quantized) -> Quantized:
         return self.kernels.quantized_product(x, self.weights, self.activation, reader.grid)
@@ -53,7 +53,7 @@ class Linear:
         self.kernels.add_bilinear(self.quantize(x), self.weights, factors, total)
 
     def keeping(self, outputs: Ints) -> Linear:
-        return replace(self, weights=self.weights.keeping(outputs), parts=[slice(None)])
+        return replace(self, weights=self.weights.keeping(outputs), parts=[np.s_[:, :]])
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Layers:
         matrix = levels[0] if len(levels) == 1 else np.concatenate(levels, axis=1)
         all_scales, bias = np.concatenate(scales), np.concatenate(biases)
         stops = np.cumsum([len(own) for own in scales]).tolist()
-        parts = list(map(slice, [0, *stops], stops))
+        parts = [np.s_[:, start:stop] for start, stop in pairwise([0, *stops])]
         return Linear(
             self.kernels, Weights(matrix, all_scales, bias, self._allocate), grid, activation, parts
         )

@@ -111,7 +111,7 @@ def preceding(values: Array) -> Array:
 def run_lengths(lasts: Ints) -> Ints:
     """The lengths of consecutive runs from 0, given where each ends."""
     lengths = lasts + 1
-    lengths[1:] = lasts[1:] - lasts[:-1]
+    np.subtract(lasts[1:], lasts[:-1], out=lengths[1:])
     return lengths
 
 
@@ -177,13 +177,15 @@ class Characters:
         self.folded: Ints = folded[kept]
         self.starts: Ints = starts[kept]
         self.ends: Ints = ends[kept]
-        self.glued: Bools = self.ends == ends[kept + 1]
+        after = kept + 1
+        self.glued: Bools = self.ends == ends[after]
 
         self.bounds: list[int] = self.starts.searchsorted(self.offsets).tolist()
-        spaces = np.concatenate((kept[1:], [len(codes)])) - kept - 1
+        spaces = np.concatenate((kept[1:], [len(codes)])) - after
         self.gaps: Ints = np.where(spaces > 0, Gap.BREAK, Gap.NONE)
-        self.gaps[(spaces == 1) & (kinds[kept + 1] == Kind.SPACE)] = Gap.SPACE
-        self.gaps[[bound - 1 for bound in self.bounds if bound]] = Gap.EDGE
+        self.gaps[(spaces == 1) & (kinds[after] == Kind.SPACE)] = Gap.SPACE
+        for bound in filter(None, self.bounds):
+            self.gaps[bound - 1] = Gap.EDGE
 
     def __len__(self) -> int:
         return len(self.kinds)

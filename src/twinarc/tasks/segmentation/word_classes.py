@@ -150,6 +150,8 @@ def _dotted_words(characters: Characters) -> Iterator[tuple[int, int, str]]:
     joined = within & following(within) & tight
     before_digit = tight & (following(kinds) == Kind.DIGIT)
     lasts = (dots & ~joined & ~before_digit & preceding(joined & letters)).nonzero()[0]
+    if not len(lasts):
+        return
     all_firsts = (within & ~preceding(joined)).nonzero()[0]
     firsts = all_firsts[all_firsts.searchsorted(lasts, "right") - 1]
     # Not the end of "1990s." or "John's.".

@@ -105,8 +105,9 @@ class Constraints:
             if not len(places):
                 break
             word, other = order[places], order[places + distance]
-            clashes[word] |= self._siblings[relations[word], relations[other]]
-            clashes[other] |= self._siblings[relations[other], relations[word]]
+            ours, theirs = relations[word], relations[other]
+            clashes[word[self._siblings[ours, theirs]]] = True
+            clashes[other[self._siblings[theirs, ours]]] = True
         return clashes
 
     def _relabel(self, heads: Ints, relations: Ints, scores: Floats) -> None:
