@@ -45,7 +45,8 @@ def oldest():
 @pytest.mark.slow
 def test_it_parses_without_torch(scripts, source, pins, compiler, tmp_path, monkeypatch):
     monkeypatch.setenv("CC", compiler)
-    monkeypatch.delenv("TWINARC_KERNELS", raising=False)
+    for name in ("TWINARC_KERNELS", "PYTHONPATH"):  # either would hide what pip installed
+        monkeypatch.delenv(name, raising=False)
 
     def run(name, *arguments, text=""):
         return subprocess.check_output(

@@ -47,6 +47,7 @@ def find_gpu(monkeypatch):
 def test_loading_moves_the_supplier_too_and_seeds_no_gpu(find_gpu, monkeypatch):
     monkeypatch.setattr(torch.cuda, "manual_seed_all", seed := Mock())
     parser = twinarc.load(TOY, supplier="en-fast", device="cuda")
+    parser(TEXT)  # a bundled supplier's networks are opened at their first use
     assert (find_gpu.call_count, seed.call_count) == (2, 0)
     assert b"Tensor" not in (sent := pickle.dumps(parser))
     assert len(sent) < 2000
