@@ -34,6 +34,7 @@ fi
 twinarc train --init "$runs/siblings-float32" --train "$data/everyday" --out "$runs/everyday" \
     --resume --config "$multi/everyday.toml"
 
+python "$multi/rehearsal.py" "$runs/segmenter" "$data/everyday" "$runs/rehearsal"
 python "$multi/assemble.py" "$runs" "$runs/multi"
 rm -rf "$recipes/../packs/multi"
 twinarc package "$runs/multi" --source -o "$recipes/../packs"

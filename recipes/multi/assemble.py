@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from twinarc.model.spec import TOKENS, Data, DataSet, ModelSpec
 from twinarc.model.treebanks import Conventions, Treebank
 from twinarc.nn.parts import Part
+from twinarc.nn.recovery import recovered_weights
 from twinarc.nn.treebanks import TreebankVectors
 from twinarc.tasks.lemmas.dictionary import Dictionary
 from twinarc.training.data.corpus import read_named
@@ -22,6 +23,7 @@ from twinarc.training.export.onnx_models import export
 from twinarc.training.run.folder import Run
 
 CARD = Path(__file__).with_name("card.toml")
+START_SHARE = 0.2  # chosen on dev
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,17 @@ class Assembly(Run):
                 number = self.segmenter.record.treebanks[name].number
                 vectors.weight[treebank.number] = network.treebanks.weight[number]
         network.treebanks = vectors
-        return parts | super().trained_parts()
+        parts |= super().trained_parts()
+        self.average_with_start(parts["encoder"])
+        return parts
+
+    @torch.no_grad()
+    def average_with_start(self, encoder: Part) -> None:
+        """Move the encoder back towards the model that it continues, for what that one knew."""
+        start = recovered_weights(self.first_stage.base(), "encoder")
+        for name, weight in encoder.module.named_parameters():
+            if name in start and start[name].shape == weight.shape:
+                weight.lerp_(start[name], START_SHARE)
 
     def model_spec(self, parts: Mapping[str, Part], *, weights: str = "float32") -> ModelSpec:
         spec, theirs = super().model_spec(parts, weights=weights), self.segmenter.model_spec({})
@@ -74,7 +86,7 @@ class Assembly(Run):
 
 
 def assemble(runs: Path, out: Path) -> None:
-    first, last, segmenter = (Run.open(runs / n) for n in ("siblings", "everyday", "segmenter"))
+    first, last, segmenter = (Run.open(runs / n) for n in ("siblings", "everyday", "rehearsal"))
     stored = (runs / "dictionaries.json").read_bytes()
     dictionaries = msgspec.json.decode(stored, type=dict[str, Dictionary])
     files = treebank_files(runs / "data" / "own")

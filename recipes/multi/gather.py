@@ -94,14 +94,20 @@ def conform_lemmas(theirs: Sequence[Word], ours: Sequence[Word]) -> None:
         for lemma in other[key]
         if (lemma, key[1]) not in own_lemmas and lemma[:2].lower() == by_form[key][:2].lower()
     }
+    lowered = [word.lemma.islower() for word in ours if word.lemma and is_name(word)]
+    lowers_names = sum(lowered) > len(lowered) / 2
     for word in theirs:
         lemma = word.lemma or ""
-        is_lowered_name = word.upos in ("PROPN", "X") and lemma.islower() and word.form.istitle()
-        is_numbered = lemma.endswith(")") and not word.form.endswith(")")  # a dictionary's "ad(I)"
-        ours_instead = by_form.get((word.form.lower(), word.upos)) or by_lemma.get(
-            (lemma, word.upos)
-        )
-        word.lemma = ours_instead or (None if is_lowered_name or is_numbered else word.lemma)
+        if is_name(word) and lemma.islower() != lowers_names:
+            word.lemma = lemma.lower() or None if lowers_names else None
+        elif lemma.endswith(")") and not word.form.endswith(")"):  # a dictionary's "ad(I)"
+            word.lemma = None
+        key = word.form.lower(), word.upos
+        word.lemma = by_form.get(key) or by_lemma.get((lemma, word.upos)) or word.lemma
+
+
+def is_name(word: Word) -> bool:
+    return word.upos in ("PROPN", "X") and word.form[0].isupper()
 
 
 def conform(source: Source, model: Sequence[Sentence]) -> Source:

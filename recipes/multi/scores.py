@@ -21,6 +21,8 @@ from twinarc.training.data.treebank_folders import treebank_files
 
 RAW = ("Words", "Sentences", "UPOS", "Lemmas", "LAS")
 PEERS = ("UDPipe 1", "Stanza", "UDPipe 2")
+# Some Hebrew tokens end in a mark of direction, which twinarc leaves between its tokens.
+NO_MARKS = dict.fromkeys(map(ord, "\u200e\u200f"))
 PARAGRAPH = 5  # sentences
 
 
@@ -38,10 +40,11 @@ def loaded(model: str) -> twinarc.Parser:
 def scored(model: str, out: Path, name: str, test: Path) -> tuple[list[float], int, int]:
     """The scores, the paragraphs whose language was found, and all paragraphs."""
     parser, gold = loaded(model), twinarc.read(test)
-    (gold_file := out / f"{name}.gold.conllu").write_text(gold.to_conllu(), "utf-8")
+    gold_file = out / f"{name}.gold.conllu"
+    gold_file.write_text(gold.to_conllu().translate(NO_MARKS), "utf-8")
     if not (system := out / f"{name}.conllu").exists():
         found = predicted_trees(parser.in_language(name), gold.sentences, raw=True)
-        system.write_text(twinarc.Document(found).to_conllu(), "utf-8")
+        system.write_text(twinarc.Document(found).to_conllu().translate(NO_MARKS), "utf-8")
     scores = udeval(gold_file, system)
 
     starts = range(0, len(gold.sentences) - PARAGRAPH + 1, PARAGRAPH)

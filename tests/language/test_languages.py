@@ -20,7 +20,7 @@ from support import assert_nothing_lost, run_twinarc, sentences_of, toy, twinarc
 
 GERMAN = "Der Lehrer sucht den Hund im Garten."
 ENGLISH = "The farmer followed the horses."
-POLISH = "Wczoraj wieczorem poszliśmy z dziećmi do kina na nowy film."
+HUNGARIAN = "Tegnap este elmentünk a gyerekekkel a moziba egy új filmre."
 
 
 def languages(document):
@@ -181,7 +181,11 @@ def test_worker_processes_write_what_one_thread_does(bilingual_model, tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "advice"),
     [
-        (POLISH, [], "(pl) than the model two has, so its analysis will be wrong. `twinarc train`"),
+        (
+            HUNGARIAN,
+            [],
+            "(hu) than the model two has, so its analysis will be wrong. `twinarc train`",
+        ),
         (GERMAN * 2, ["--language", "en"], "than --language says (en)"),
         (f"{GERMAN}\n\n{ENGLISH}", [], None),
     ],

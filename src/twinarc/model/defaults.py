@@ -12,7 +12,9 @@ from twinarc.model.packs import how_to_install, installed_packs, pack_folder
 from twinarc.model.spec import ModelSpec
 
 SEMANTIC_MODEL, MULTILINGUAL_MODEL = "en-semantic", "multi"
-MULTI_LANGUAGES = "cs da de en es fi fr hr id it ja ko nl no pt ro ru sv tr vi zh".split()
+MULTI_LANGUAGES = (
+    "ar cs da de el en es fa fi fr he hi hr id it ja ko nl no pl pt ro ru sk sl sv tr uk vi zh"
+).split()
 INSTALL_MULTI = how_to_install(MULTILINGUAL_MODEL)
 
 

@@ -1,6 +1,8 @@
+import math
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from twinarc import Word
 from twinarc.errors import ModelError
@@ -29,6 +31,12 @@ def test_a_form_that_the_treebank_lacks_gets_its_known_lemma():
     assert best(dictionary("", VERB="parle/parler"), "voudrais", "VERB") == "voudrais"
 
 
+def test_an_irregular_verb_gets_a_real_word_though_the_treebank_doubts_the_list():
+    spanish = dictionary("es", VERB="vive/vivir sirve/servir escribe/escribir parte/partir")
+    doubting = dict.fromkeys(USUAL_WEIGHTS, 0) | {"guess": 0.2}
+    assert best(replace(spanish, weights=doubting), "hierve", "VERB") == "hervir"
+
+
 def test_a_lemma_is_spelled_as_the_treebank_spells_it():
     assert best(dictionary("ar", NOUN="كتاب/كِتَاب"), "الكتاب", "NOUN") == "كِتَاب"
     dutch = dictionary("nl", NOUN="huisdeur/huis_deur kerktoren/kerk_toren")
@@ -54,6 +62,13 @@ def test_a_treebank_that_disagrees_with_the_known_words_learns_to_doubt_them():
     rivals = {"theirs": {"listed": 1}, "ours": {"guess": 0}}
     weights = learn_weights([(rivals, "ours")] * 50)
     assert USUAL_WEIGHTS["listed"] > 0 > weighed(rivals["theirs"], weights)
+
+
+def test_weights_settle_even_where_the_usual_ones_are_far_off():
+    rivals = {"theirs": {"listed": 1, "word": 1}, "ours": {"guess": -6, "casing": -6}}
+    weights = learn_weights([(rivals, "ours")] * 300 + [(rivals, "theirs")] * 100)
+    lead = weighed(rivals["ours"], weights) - weighed(rivals["theirs"], weights)
+    assert lead == pytest.approx(math.log(3), abs=0.1)
 
 
 def test_dictionaries_for_non_commercial_use_are_never_loaded():

@@ -25,7 +25,13 @@ from twinarc.tasks.lemmas.endings import (
     longest_ending,
     takes_out_mark,
 )
-from twinarc.tasks.lemmas.evidence import Witness, learn_particles, learn_weights, weighed
+from twinarc.tasks.lemmas.evidence import (
+    Witness,
+    irregular_verb_lead,
+    learn_particles,
+    learn_weights,
+    weighed,
+)
 from twinarc.tasks.lemmas.spelling import (
     before_suffix,
     capitals,
@@ -51,7 +57,7 @@ _HELD_OUT_OF = 3  # one in so many of the forms that were seen once
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 200, 2000
 _MOST_FOR_PARTICLES = 20_000
 _MISTAGGED_OF = 10
-_SHARPNESS = 3.0  # of weighed evidence, against a classifier that cannot see the known words
+_SHARPNESS = 6.0  # of weighed evidence, against a classifier that cannot see the known words
 
 
 class Tag(NamedTuple):
@@ -201,7 +207,10 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
             return guesses
         evidence = self._witness.evidence(form, tag, guesses)
         return _close_rivals(
-            {lemma: _SHARPNESS * weighed(own, self.weights) for lemma, own in evidence.items()}
+            {
+                lemma: _SHARPNESS * (weighed(own, self.weights) + irregular_verb_lead(own, tag))
+                for lemma, own in evidence.items()
+            }
         )
 
     def inflects(self, tag: Tag) -> bool:

@@ -31,6 +31,7 @@ USUAL_WEIGHTS = {
     "listed as written": 0.0,  # in these very capitals
     "listed for the last part": 2.0,
     "listed without a particle": 3.0,
+    "listed, and no guess is a word": 3.0,
     "listed, unchanged": 0.0,
     "listed, unchanged, inflected": -1.5,
     "listed for a name": -1.5,
@@ -56,8 +57,10 @@ _SHORTEST_LAST_FORM = 4
 _LONGEST_PARTICLE = 5
 _FEWEST_WITH_PARTICLE = 4
 _ENDING = 3  # letters
+_IRREGULAR_LEAD, _FITTING_ENDING = 2.0, -1.0
 _PULL = 1.5  # of the usual weights, as a Gaussian's precision
-_NEWTON_STEPS = 12
+_NEWTON_STEPS = 25
+_LONGEST_STEP = 0.4  # far from the best weights, a whole step would overshoot and diverge
 
 
 class Witness:
@@ -78,6 +81,11 @@ class Witness:
                 found[cased] = found.get(cased, unguessed) | evidence
         for lemma, evidence in found.items():
             evidence |= self._of_lemma(form, tag, lemma)
+        # An irregular form, such as "drank", gives only guesses that are no words.
+        if not any(found[lemma]["word"] and lemma.lower() != form.lower() for lemma in best):
+            for lemma, evidence in found.items():
+                if "listed" in evidence and lemma.lower() != form.lower() and tag.upos != "PROPN":
+                    evidence["listed, and no guess is a word"] = self._dictionary.inflects(tag)
         for lemma, evidence in list(found.items()):
             for spelled, more in self._respellings(lemma):
                 found[spelled] = evidence | found.get(spelled, {}) | more
@@ -199,6 +207,15 @@ def weighed(evidence: Evidence, weights: Mapping[str, float]) -> float:
     return sum(value * weights.get(name, USUAL_WEIGHTS[name]) for name, value in evidence.items())
 
 
+def irregular_verb_lead(evidence: Evidence, tag: Tag) -> float:
+    """More log odds for a verb's listed lemma that looks like a verb, if no guess is a word.
+
+    This is not learned, since some treebanks have automatic lemmas that are no words either.
+    """
+    is_only_word = evidence.get("listed, and no guess is a word") and tag.upos in ("VERB", "AUX")
+    return _IRREGULAR_LEAD if is_only_word and evidence["ending"] > _FITTING_ENDING else 0
+
+
 def learn_particles(language: str, pairs: Iterable[tuple[str, str]]) -> tuple[str, ...]:
     """Endings without which an unlisted form is listed, with its lemma: Finnish ``-kin``."""
     known, counts = known_words(language), Counter[str]()
@@ -227,5 +244,6 @@ def learn_weights(cases: Sequence[tuple[Mapping[str, Evidence], str]]) -> dict[s
         centred = x - np.add.reduceat(x * chances[:, None], starts).repeat(sizes, axis=0)
         gradient = centred[is_right].sum(axis=0) - _PULL * (weights - usual)
         curvature = centred.T @ (centred * chances[:, None]) + _PULL * np.eye(len(usual))
-        weights = weights + np.linalg.solve(curvature, gradient) / 2  # whole steps may overshoot
+        step = np.linalg.solve(curvature, gradient)
+        weights = weights + step / max(1, np.abs(step).max() / _LONGEST_STEP)
     return dict(zip(USUAL_WEIGHTS, weights.round(2).tolist(), strict=True))

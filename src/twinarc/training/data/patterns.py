@@ -43,6 +43,7 @@ class Patterns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     choices: dict[str, str | list[str]] = {}
     multiword: dict[str, str] = {}
     enclitics: Enclitics | None = None
+    keeps_dot: bool = False
     languages: dict[str, Patterns] = {}
     source: str = ""
 
@@ -64,6 +65,7 @@ class Patterns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             whole.choices | own.choices,
             whole.multiword | own.multiword,
             own.enclitics or whole.enclitics,
+            own.keeps_dot or whole.keeps_dot,
             source=file.name,
         )
 

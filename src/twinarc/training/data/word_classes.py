@@ -23,10 +23,17 @@ _CAPITALISED_SHARE = 0.25
 
 
 def learn_word_classes(
-    treebank: Sequence[Spelled], text: Sequence[Spelled], given: Mapping[str, list[str]], most: int
+    treebank: Sequence[Spelled],
+    text: Sequence[Spelled],
+    given: Mapping[str, list[str]],
+    most: int,
+    keeps_dot: bool = False,
 ) -> WordClasses:
-    """``text`` is model-labelled, so it adds only words. ``given`` classes come first."""
-    abbreviations, keeps_dot = _abbreviations(treebank)
+    """``text`` is model-labelled, so it adds only words. ``given`` classes come first.
+
+    With ``keeps_dot``, an abbreviation holds its dot whatever the treebank seems to do.
+    """
+    abbreviations, keeps_dot = _abbreviations(treebank, keeps_dot)
     classes = _tag_classes([*treebank, *text], most)
     listed = {word for words in given.values() for word in words}
     abbreviations = {form: own for form, own in abbreviations.items() if form.lower() not in listed}
@@ -52,7 +59,7 @@ def _hashes(words: list[str]) -> dict[str, int]:
     return {words[i]: int(runs.hashes[bounds[i]]) for i in np.flatnonzero(np.diff(bounds) == 1)}
 
 
-def _abbreviations(treebank: Sequence[Spelled]) -> tuple[dict[str, str], bool]:
+def _abbreviations(treebank: Sequence[Spelled], keeps_dot: bool) -> tuple[dict[str, str], bool]:
     """Words that have a dot inside a sentence, by what follows; and whether tokens hold it."""
     uses: Counter[str] = Counter()
     followers: dict[str, Counter[str]] = defaultdict(Counter)
@@ -73,7 +80,7 @@ def _abbreviations(treebank: Sequence[Spelled]) -> tuple[dict[str, str], bool]:
         for form, kinds in followers.items()
         if kinds.total() >= _DOTTED_SHARE * uses[form]
     }
-    keeps_dot = 2 * sum(form in found for form in joined) > sum(map(Counter.total, found.values()))
+    keeps_dot |= 2 * sum(form in found for form in joined) > sum(map(Counter.total, found.values()))
     kept = set(joined) & found.keys() if keeps_dot else set(found)
     listed = sorted(form for form in kept if len(form) > 2 and not _SHAPED.fullmatch(form))
     return {plain_letters(form): found[form].most_common(1)[0][0] for form in listed}, keeps_dot

@@ -71,7 +71,9 @@ def learn_segmentation(
     if patterns.enclitics and not training_data.settings.lemmas.simplemma:
         raise InputError("enclitics need known words. Set lemmas.simplemma=true.", patterns.source)
     task, given = _with_contractions(task, sentences, patterns, language), patterns.class_words
-    classes = learn_word_classes(list(map(Spelled.of, sentences)), text, given, settings.features)
+    classes = learn_word_classes(
+        list(map(Spelled.of, sentences)), text, given, settings.features, patterns.keeps_dot
+    )
     if word_list := language_file(settings.word_list, language):
         classes = with_listed_words(classes, word_list)
     elif _is_unspaced(sentences):
