@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,12 +10,10 @@ import numpy as np
 from twinarc.arrays import Backend
 from twinarc.batch import Batch
 from twinarc.document import LANGUAGE_KEY
-from twinarc.formats.text import NEW_PARAGRAPH, Passage
+from twinarc.formats.text import LINE_END, NEW_PARAGRAPH, Passage
 from twinarc.tasks.segmentation.characters import Characters
 from twinarc.tasks.segmentation.cuts import Cuts
 from twinarc.tasks.segmentation.task import SegmentationTask
-
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 def segment(
@@ -49,6 +46,6 @@ def segment(
             if passage.language:
                 header.model_language = passage.language
                 header.comments.append(f"# {LANGUAGE_KEY} = {passage.language}")
-            line += len(_LINE_BREAK.findall(passage.text, counted, start - passage.offset))
+            line += len(LINE_END.findall(passage.text, counted, start - passage.offset))
             header.source, header.line, counted = passage.source, line, start - passage.offset
     return batch, counts

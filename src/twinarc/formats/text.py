@@ -15,6 +15,7 @@ from twinarc.formats.line_lists import ends_sentence, is_line_list
 from twinarc.formats.tally import Tally
 
 NEW_PARAGRAPH = "# newpar"
+LINE_END = re.compile(r"\r\n?|\n")  # as line numbers are counted
 _PASSAGE_CHARACTERS = 20_000
 _LONGEST_LINE = 200_000  # characters, where a line is one sentence
 _PERHAPS_LINES = (

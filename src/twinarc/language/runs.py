@@ -19,7 +19,7 @@ from twinarc.arrays import Floats
 from twinarc.batch import Batch, Header
 from twinarc.document import LANGUAGE_KEY
 from twinarc.formats.inputs import DocumentEnd, DocumentStart, Streamed
-from twinarc.formats.text import Passage
+from twinarc.formats.text import LINE_END, Passage
 from twinarc.language.identifier import chance_of, chances, words_of
 from twinarc.language.prevailing import Prevalence
 
@@ -31,7 +31,6 @@ _LEAST_WEIGHT = 0.01  # so that a text without words follows the others
 _UNLIKELIEST = 1e-30
 # Wrapped prose changes its language only where a line ends with its sentence.
 _SENTENCE_AND_LINE_END = re.compile(r"""[.!?…。\uff01\uff1f]["'”»“)]?[ \t]*(?:\r\n?|\n)""")
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class _Part(NamedTuple):
@@ -222,4 +221,4 @@ def _cut(passage: Passage, parts: list[tuple[_Part, str]]) -> Iterator[Passage]:
             unfinished=passage.unfinished and start + len(text) == len(passage.text),
             language=language,
         )
-        line, start = line + len(_LINE_BREAK.findall(text)), start + len(text)
+        line, start = line + len(LINE_END.findall(text)), start + len(text)

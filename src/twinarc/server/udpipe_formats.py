@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from twinarc.document import NO_SPACE, Document, Sentence, Token, Word, spell
-from twinarc.formats.text import NEW_PARAGRAPH
+from twinarc.formats.text import LINE_END, NEW_PARAGRAPH
 
 _NO_BREAK = "\xa0"  # stands for a space inside a word, in the horizontal format
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 _ESCAPING = str.maketrans(_ESCAPES)
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile("|".join(map(re.escape, _UNESCAPES)))
-_LINE_BREAK = re.compile("\r\n?|\n")
 
 
 def read_words(text: str, *, vertical: bool) -> Document:
@@ -26,7 +25,7 @@ def read_words(text: str, *, vertical: bool) -> Document:
     sentences: list[Sentence] = []
     forms: list[str] = []
     starts_paragraph = True
-    for number, line in enumerate([*_LINE_BREAK.split(text.removeprefix("\ufeff")), ""], 1):
+    for number, line in enumerate([*LINE_END.split(text.removeprefix("\ufeff")), ""], 1):
         if vertical:
             cells = [line.lstrip(" \t").partition("\t")[0]]
         else:
@@ -46,7 +45,7 @@ def read_words(text: str, *, vertical: bool) -> Document:
 
 def without_last_comments(conllu: str) -> str:
     """UDPipe passes over comments that no sentence follows."""
-    lines = _LINE_BREAK.split(conllu)
+    lines = LINE_END.split(conllu)
     while lines and lines[-1].lstrip("\ufeff \t")[:1] in ("", "#"):
         lines.pop()
     return "\n".join(lines)

@@ -29,8 +29,8 @@ from twinarc.tasks.segmentation.word_list import WordList, place_classes
 # The first classes of every model. Initials ("K.") and "U.S." are known by their shape.
 NO_CLASS, INITIAL, DOTTED = range(3)
 FIXED_CLASSES = ("", "initial", "dotted")
-# Each class has four numbers, for these two flags.
-CAPITALISED, JOINS_NEXT = 1, 2
+# Each class has four numbers, for two flags: 1 for a capital, and this one.
+JOINS_NEXT = 2
 NUMBERS_PER_CLASS = 4
 
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.){2,}")
