@@ -1,4 +1,4 @@
-"""Every figure of speed in docs/results.md, in one run of about five minutes. Linux only.
+"""Every figure of speed in docs/results.md, in one run of about seven minutes. Linux only.
 
 It needs the packs multi and en-large, two idle cores, and a C compiler for the part on AVX2.
 """

@@ -79,6 +79,10 @@ def test_it_finds_the_language_the_sentences_and_who_did_what(multi, language):
     assert [word.form for word in first.root.children if word.deprel == "nsubj"] == [subject]
 
 
+def test_a_mix_of_its_own_languages_is_not_called_foreign(multi):
+    assert not multi("\n\n".join(text for text, _, _ in PARAGRAPHS.values())).notices
+
+
 def test_each_paragraph_is_parsed_as_if_it_stood_alone(multi):
     texts = [text for text, _, _ in PARAGRAPHS.values()]
 

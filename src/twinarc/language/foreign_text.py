@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, groupby
@@ -102,10 +102,8 @@ class ForeignText:
         """Whether the packs have the text's language or, where it mixes several, each line's."""
         if not (packs := self.packs()):
             return False
-        lines = (chances(words) for line in sample.splitlines() if (words := words_of(line)))
-        return _share(packs, found) > _LEAST_PACK_CHANCE or all(
-            _share({*self.own, *packs}, line) > _LEAST_PACK_CHANCE for line in lines
-        )
+        is_theirs = _share(packs, found) > _LEAST_PACK_CHANCE
+        return is_theirs or _each_line_is_in({*self.own, *packs}, sample)
 
     def _opening(self, document: Iterator[Streamed]) -> tuple[list[Streamed], str]:
         """A document's first items, and their text."""
@@ -132,7 +130,10 @@ class ForeignText:
         found = chances(words)
         unknown = any(chance_of(language, found) is None for language in self.own)
         is_own = unknown or _share(self.own, found) > _MOST_OWN_CHANCE
-        return None if is_own or next(iter(found)) == NO_LANGUAGE else found
+        if is_own or next(iter(found)) == NO_LANGUAGE:
+            return None
+        # A mix of our own languages may look like yet another one.
+        return None if len(self.own) > 1 and _each_line_is_in(self.own, text) else found
 
     def complaint(self, found: Mapping[str, float]) -> str:
         """What is wrong with a text of these chances, and the way out."""
@@ -171,6 +172,11 @@ def _file(opening: list[Streamed]) -> str | None:
 
 def _share(languages: Iterable[str], found: Mapping[str, float]) -> float:
     return sum(chance_of(language, found) or 0 for language in languages)
+
+
+def _each_line_is_in(languages: Collection[str], text: str) -> bool:
+    lines = (chances(words) for line in text.splitlines() if (words := words_of(line)))
+    return all(_share(languages, line) > _LEAST_PACK_CHANCE for line in lines)
 
 
 def _documents(items: Iterable[Streamed]) -> Iterator[Iterator[Streamed]]:
