@@ -92,6 +92,7 @@ def test_a_record_too_short_to_tell_follows_the_foreign_one_before_it(default, t
     (tmp_path / "a.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts))
     (tmp_path / "b.txt").write_text("Xyzzy")
     with pytest.warns(twinarc.Notice, match="an empty record"):
-        found = {sentence.text: sentence.language for sentence in default.stream(tmp_path)}
-    assert (found["Sehr schön"], found["Five stars"], found["Xyzzy"]) == ("de", "en", "en")
+        # Each record's first sentence, since the toy pack may cut a text anywhere.
+        found = [s.language for s in default.stream(tmp_path) if s.surface[0] == 0]
+    assert found == ["de", "de", "de", "en", "en", "en", "de", "en"]
     assert [document[0].language for document in default.pipe([GERMAN, "Xyzzy"])] == ["de", "en"]
