@@ -112,7 +112,10 @@ DOORS = {
 }
 
 
-@pytest.mark.parametrize("door", DOORS)
+# The quick tier cannot skip from the thread that starts the server's worker.
+@pytest.mark.parametrize(
+    "door", [pytest.param(d, marks=[pytest.mark.slow] if "worker" in d else []) for d in DOORS]
+)
 def test_every_door_gives_the_same_results_errors_and_notices(door, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in INPUTS.items():
