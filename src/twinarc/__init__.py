@@ -9,6 +9,7 @@
 from twinarc import startup  # noqa: F401  (first, so that Ctrl-C during the other imports is quiet)
 from twinarc.api import load, read
 from twinarc.document import Document, EmptyNode, Sentence, Token, Tree, Word
+from twinarc.entities import Entity
 from twinarc.errors import InputError, ModelError, Notice, TwinarcError, UsageError
 from twinarc.graph import Edge, Graph, Node
 from twinarc.parser import Parser
@@ -24,6 +25,7 @@ __all__ = [
     "Document",
     "Edge",
     "EmptyNode",
+    "Entity",
     "Graph",
     "InputError",
     "Match",

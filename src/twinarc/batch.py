@@ -136,6 +136,7 @@ class Header:
     graphs: Mapping[str, Graph] = field(default_factory=dict)
     trees: tuple[Tree, ...] = ()
     notices: Sequence[str] = ()
+    entities_sought: bool | None = None
 
     @classmethod
     def of(cls, s: Sentence) -> Header:
@@ -145,7 +146,8 @@ class Header:
                 ranges[place] = Range(len(token.words), token.form, token.cells)
             place += len(token.words)
         known = s.source, s.line, s.surface, s.from_raw_text, ranges, s.model_language
-        return cls([*s.comments], *known, s.empty_nodes, s.graphs, s.trees, s.notices)
+        found = s.empty_nodes, s.graphs, s.trees, s.notices, s.entities_sought
+        return cls([*s.comments], *known, *found)
 
     def comment(self, key: str) -> str | None:
         return comment_value(self.comments, key)
@@ -295,4 +297,5 @@ def _sentence(header: Header, tokens: list[Token]) -> Sentence:
         header.trees,
         [*header.notices],
         header.model_language,
+        header.entities_sought,
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, overload
 
+from twinarc.entities import Entity, entity_spans
 from twinarc.errors import UsageError
 from twinarc.graph import UCCA, Graph, Span
 from twinarc.phrases import Triple, noun_chunks, triples
@@ -67,7 +68,8 @@ class Sentence(Sequence[Word]):
     starts. ``from_raw_text`` marks forms that twinarc cut out of running text, which the CoNLL-U
     writer normalises to NFC. ``source`` and ``line`` say where the sentence was read.
     ``notices`` holds what the parser has to tell the user about this sentence, and
-    ``model_language`` the language that it was parsed as.
+    ``model_language`` the language that it was parsed as. ``entities_sought`` says whether a
+    parser has looked for its entities, and is ``None`` where that is not known, as in a file.
     """
 
     tokens: list[Token]
@@ -81,6 +83,7 @@ class Sentence(Sequence[Word]):
     trees: tuple[Tree, ...] = ()
     notices: list[str] = field(default_factory=list)
     model_language: str | None = None
+    entities_sought: bool | None = None
     words: list[Word] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -165,6 +168,17 @@ class Sentence(Sequence[Word]):
     def root(self) -> Word | None:
         """The word attached to the root; ``None`` before parsing."""
         return next((word for word in self.words if word.head == 0), None)
+
+    @property
+    def entities(self) -> list[Entity]:
+        """The named entities that MISC marks, in order."""
+        spans = entity_spans(self.tokens)
+        if not spans and self.entities_sought is False:
+            raise UsageError(
+                "nothing has looked for entities in this text. Parse it with the task 'entities', "
+                "by a model that has it, such as en."
+            )
+        return [Entity(self.words[start:stop], label) for start, stop, label in spans]
 
     @property
     def noun_chunks(self) -> list[Phrase]:
@@ -270,6 +284,10 @@ class Document(Sequence[Sentence]):
     @property
     def tokens(self) -> list[Token]:
         return [token for sentence in self.sentences for token in sentence.tokens]
+
+    @property
+    def entities(self) -> list[Entity]:
+        return [entity for sentence in self.sentences for entity in sentence.entities]
 
     def to_conllu(self) -> str:
         return "".join(sentence.to_conllu() for sentence in self.sentences)
