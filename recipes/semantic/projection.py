@@ -61,6 +61,8 @@ _WORDS_OR_PHRASES = {
     *("pron", "generic_entity", "part_of", "place_n", "time_n", "manner", "temp", "abstr_deg"),
     *("cop_id", "interval", "ellipsis", "ellipsis_ref", "ne_x"),
 }
+_AMOUNTS = ("much-many_a", "little-few_a")
+_NUMERALS = ("card", "fraction", "times", "plus")
 _PUNCTUATION = re.compile(r"""[-–—.,;:!?…()\[\]{}"'“”‘’`*|]+""")
 _NUMBERED = re.compile(r"ARG\d")
 
@@ -88,6 +90,7 @@ def project(analysis: Analysis) -> Graph:
         for node, ep in zip(structure.nodes, analysis.mrs.rels, strict=True)
     }
     _place(list(predications.values()), analysis)
+    _place_amounts(predications, analysis.tokens)
     top_id = _raise_conjunctions(predications, structure.top)
     projection = _Projection(predications)
     graph = Graph(analysis.id, "dm", analysis.text, edges=_well_formed(projection.edges()))
@@ -117,6 +120,56 @@ def _place(predications: list[Predication], analysis: Analysis) -> None:
     for each in predications:
         if len(each.words) == 2 and re.fullmatch("n['’]?t|not", tokens[each.words[1]].form.lower()):
             each.words = each.words[1:] if each.ep.predicate == "neg" else each.words[:1]
+
+
+def _place_amounts(predications: dict[str, Predication], tokens: list[Token]) -> None:
+    """Tie an amount with no noun of its own, as in "has more to offer", to its sentence.
+
+    Today's grammar gives it an entity that spans the whole phrase, and so is on no word.
+    """
+    for id, amount in list(predications.items()):
+        entity_id = amount.arguments.get("ARG1")
+        if amount.ep.predicate not in _AMOUNTS or not amount.words or entity_id is None:
+            continue
+        entity = predications[entity_id]
+        if entity.words or entity.ep.predicate not in ("generic_entity", "part_of"):
+            continue
+        if not _modify_numeral(predications, id, tokens):
+            entity.words = amount.words
+
+
+def _modify_numeral(predications: dict[str, Predication], id: str, tokens: list[Token]) -> bool:
+    """Make the "more than" of "more than 400 operators" one expression that modifies "400".
+
+    So it is in the official graphs, where whatever takes the phrase points at "operators".
+    Returns whether the amount ``id`` was of this kind.
+    """
+    amount = predications[id]
+    words = [amount.words[-1], amount.words[-1] + 1]
+    forms = [token.form.lower() for token in tokens[words[0] : words[1] + 1]]
+    degree = _modifier(predications, id, ("more_comp", "comp"))
+    counted = predications[degree].arguments.get("ARG2") if degree else None
+    numeral = counted and _modifier(predications, counted, _NUMERALS)
+    entity_id = amount.arguments["ARG1"]
+    if not (degree and counted and numeral and forms[1:] == ["than"]):
+        return False
+    if predications[entity_id].arguments:  # "more than 3 of them" keeps its partitive
+        return False
+    ep = EP(f"_{forms[0]}+than_p", amount.ep.label, dict(amount.ep.args), lnk=amount.ep.lnk)
+    predications[id] = Predication(ep, {"ARG1": numeral}, words)
+    predications[degree].words = []
+    moved = {degree: id, entity_id: counted}
+    for each in predications.values():
+        each.arguments = {role: moved.get(end, end) for role, end in each.arguments.items()}
+    return True
+
+
+def _modifier(predications: dict[str, Predication], id: str, names: tuple[str, ...]) -> str | None:
+    """The first predication with one of these names whose ARG1 is ``id``."""
+    for key, each in predications.items():
+        if each.ep.predicate in names and each.arguments.get("ARG1") == id:
+            return key
+    return None
 
 
 def _raise_conjunctions(predications: dict[str, Predication], top: str | None) -> str | None:

@@ -163,6 +163,35 @@ def test_an_opening_conjunction_is_the_top_and_an_implied_subject_is_no_word(con
     assert edges(graph) == {"top But", "But ARG2 never", "never ARG1 wait"}
 
 
+def more_than(*compared):
+    return [
+        'named<Kim> h4 CARG: "Kim" ARG0: x3',
+        "_have_v_1<has> h1 ARG0: e2 ARG1: x3 ARG2: x5",
+        "generic_entity<more than> h6 ARG0: x5",
+        "much-many_a<more> h6 ARG0: e7 ARG1: x5",
+        "more_comp<more> h6 ARG0: e8 ARG1: e7 ARG2: x9",
+        *compared,
+    ]
+
+
+def test_more_than_modifies_a_numeral_whose_noun_is_then_the_argument(convert):
+    counted = more_than('card<40> h10 CARG: "40" ARG0: e11 ARG1: x9', "_dog_n_1<dogs> h10 ARG0: x9")
+    tagged = "Kim/NNP has/VBZ more/JJR than/IN 40/CD dogs/NNS"
+    graph = convert(analysis("Kim has more than 40 dogs", tagged, *counted))
+    assert edges(graph) == {
+        *("top has", "has ARG1 Kim", "has ARG2 dogs"),
+        *("than mwe more", "than ARG1 40", "40 ARG1 dogs"),
+    }
+    assert nodes(graph)[2:4] == ["more+than JJR p:e-u", "more+than IN p:e-u"]
+
+
+def test_an_amount_with_no_noun_is_itself_the_argument(convert):
+    compared = more_than('named<Lee> h10 CARG: "Lee" ARG0: x9')
+    tagged = "Kim/NNP has/VBZ more/JJR than/IN Lee/NNP"
+    graph = convert(analysis("Kim has more than Lee", tagged, *compared))
+    assert edges(graph) == {"top has", "has ARG1 Kim", "has ARG2 more", "more than Lee"}
+
+
 def test_markup_goes_and_a_hyphenated_word_is_one_node(convert):
     graph = convert(
         analysis(
