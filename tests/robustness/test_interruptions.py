@@ -45,6 +45,29 @@ def test_a_stopped_parse_leaves_the_old_output_and_nothing_else(tmp_path, number
     assert out.read_text() == "earlier"
 
 
+# The signal's exception comes just after the file is created, or before its block is entered.
+STOPPED_AT = """
+import os, signal, sys
+from twinarc.cli.main import main
+
+def stop_on_return(frame, event, _):
+    if event == "return" and frame.f_code.co_name == step and len(os.listdir()) > 1:
+        signal.raise_signal(signal.SIGTERM)
+
+sys.argv, step = ["twinarc", "parse", "-o", "out.conllu"], sys.argv[1]
+sys.setprofile(stop_on_return)
+main()
+"""
+
+
+@pytest.mark.parametrize("step", ["callback", "_create_locked_file", "__enter__"])
+def test_a_signal_while_the_output_is_opened_leaves_nothing(tmp_path, step):
+    (tmp_path / "out.conllu").write_text("earlier")
+    result = subprocess.run([sys.executable, "-c", STOPPED_AT, step], input=b"Go.", cwd=tmp_path)
+    assert result.returncode == 128 + signal.SIGTERM
+    assert os.listdir(tmp_path) == ["out.conllu"]
+
+
 def test_a_full_disk_is_named_and_leaves_the_old_output(tmp_path):
     def nearly_full():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))

@@ -19,6 +19,7 @@ from twinarc.cli import commands
 from twinarc.cli.progress import report
 from twinarc.cli.windows import expand_paths_on_windows, is_closed_pipe
 from twinarc.errors import Notice, TwinarcError, UsageError
+from twinarc.formats.replacement import remove_unfinished_files
 from twinarc.jobs.collector import collect_rarely
 
 # Each module of commands/ has a function of its own name. The help lists parse first.
@@ -94,7 +95,7 @@ def main() -> None:
             signal.signal(number, _stop)
     status = run()
     if status > 128:
-        os._exit(status)  # Python would wait for each thread to finish its sentences
+        _exit_at_once(status)  # Python would wait for each thread to finish its sentences
     try:
         print(end="", flush=True)  # unlike sys.stdout.flush, this allows for there being none
     except OSError as error:  # output that cannot be written would fail once more when Python exits
@@ -111,8 +112,13 @@ def _fail_on_system_error(error: OSError) -> int:
 
 def _stop(received: int, _: object) -> None:
     """A second signal ends the process at once, so that it cannot break into the tidying up."""
-    signal.signal(received, lambda *_: os._exit(128 + received))
+    signal.signal(received, lambda *_: _exit_at_once(128 + received))
     sys.exit(128 + received)
+
+
+def _exit_at_once(status: int) -> None:
+    remove_unfinished_files()
+    os._exit(status)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -24,6 +24,7 @@ _NAME_CHARACTERS = 50  # of the output's name, so that the temporary one is neve
 _ENDINGS = re.compile(r"(\.\w+)?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 _LARGE_FOLDER = 1_000  # entries; listing it again for each of many outputs would be quadratic
 _swept_large_folders: set[Path] = set()
+_unfinished: set[Path] = set()  # named here before they are created
 
 
 @contextmanager
@@ -34,23 +35,19 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     name, path = os.fspath(path), path.resolve()
     _remove_abandoned_files(path)
-    with ExitStack() as lock:
+    with ExitStack() as removal, ExitStack() as lock:
         try:
-            temporary = _create_locked_file(path, lock)
+            temporary = _create_locked_file(path, lock, removal)
         except OSError as error:
             raise InputError(f"cannot write it: {error.strerror}", name) from None
-        try:
-            yield temporary
-        except BaseException:
-            lock.close()
-            temporary.unlink(missing_ok=True)
-            raise
+        yield temporary
         if sys.platform == "win32":  # which renames no file that is open
             lock.close()
         _copy_access(path, temporary)
         try:
             temporary.replace(path)
         except OSError as error:
+            _unfinished.discard(temporary)
             message = (
                 f"cannot replace it ({error.strerror or error}). Is it open in another program? "
                 f"The finished result is in {_keep_beside(path, temporary)}"
@@ -58,12 +55,30 @@ def replacing(path: Path) -> Iterator[Path]:
             raise InputError(message, name) from None
 
 
-def _create_locked_file(path: Path, lock: ExitStack) -> Path:
+def remove_unfinished_files() -> None:
+    """Remove this process's temporary files, before a signal ends it.
+
+    A signal's exception may come between any two steps, so no ``with`` block is sure to see it.
+    """
+    for temporary in list(_unfinished):
+        _remove_if_unfinished(temporary)
+
+
+def _remove_if_unfinished(temporary: Path) -> None:
+    if temporary in _unfinished:
+        with suppress(OSError):  # renamed, or never created
+            temporary.unlink()
+        _unfinished.discard(temporary)
+
+
+def _create_locked_file(path: Path, lock: ExitStack, removal: ExitStack) -> Path:
     """Create the temporary file. It is private until it gets the access of the one it replaces."""
     mode = 0o600 if path.exists() else 0o666
     while True:
         tag = f"twinarc-{_host()}-{os.urandom(4).hex()}"
         temporary = path.with_name(f".{path.name[:_NAME_CHARACTERS]}.{tag}.partial")
+        _unfinished.add(temporary)
+        removal.callback(_remove_if_unfinished, temporary)
         descriptor = os.open(temporary, os.O_RDWR | os.O_CREAT | os.O_EXCL, mode)
         lock.callback(os.close, descriptor)
         if sys.platform != "win32":  # where an open file cannot be removed anyway
