@@ -88,6 +88,36 @@ def toy_parser(toy_model):
 
 
 @pytest.fixture(scope="session")
+def entity_model(shared_folder, toy_model):
+    """The toy model, taught the entities of ``toy_entities`` by the real command."""
+
+    def teach(out):
+        from support.entities import toy_entities
+
+        files = {"train": toy_entities(100, 1), "dev": toy_entities(40, 2)}
+        files |= {"marked": toy_entities(100, 3), "unmarked": None}
+        for name, document in files.items():
+            text = document.to_conllu() if document else toy.treebank(300, seed=4)
+            (out / f"{name}.conllu").write_text(text, "utf-8")
+        sets = ["training.reshape=true", "encoder.feed_forward=48", "training.epochs=5"]
+        sets += ["training.rate=1e-2", "training.encoder_rate=3e-3", "segmenter.epochs=0"]
+        sets += ["augmentation.lower_case=0.1", "machine.precision=float32"]
+        twinarc_output(
+            *("distill", "marked.conllu", "unmarked.conllu", "--labelled-by", "toy"),
+            *("--init", toy_model, "--train", "train.conllu", "--dev", "dev.conllu"),
+            *("--out", out, "--threads", "1", *(f"--set={each}" for each in sets)),
+            cwd=out,
+        )
+
+    return shared_folder("toy-entities", teach)
+
+
+@pytest.fixture(scope="session")
+def entity_parser(entity_model):
+    return twinarc.load(entity_model, threads=1)
+
+
+@pytest.fixture(scope="session")
 def toy_release(shared_folder):
     """Treebanks as UD releases them. The German one has no training file."""
 

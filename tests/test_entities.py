@@ -3,17 +3,7 @@ import pytest
 from twinarc import Document, Sentence, Token, UsageError, Word
 from twinarc.entities import EntitySpan, set_entity_spans, tag_spans, with_mark
 
-from support import sentences_of
-
-
-def marked(*rows):
-    """A sentence from each row's id, form and MISC."""
-    lines = [f"{id}\t{form}" + "\t_" * 7 + f"\t{misc}\n" for id, form, misc in map(str.split, rows)]
-    return sentences_of("".join(lines) + "\n")[0]
-
-
-def found(holder):
-    return [(entity.text, entity.label) for entity in holder.entities]
+from support.entities import found, marked
 
 
 def test_entities_are_read_from_misc():

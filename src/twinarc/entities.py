@@ -13,6 +13,7 @@ from typing import NamedTuple
 from twinarc.words import Phrase, Token, Word
 
 OUTSIDE = "O"
+ENTITY_METRIC = "Entities"
 _KEY = "NER="
 _KEYS = (_KEY, "ner=")
 _OPENING, _CLOSING = frozenset("BSU"), frozenset("ELSU")
@@ -121,6 +122,16 @@ def shared_tags(tag: str, words: int) -> list[str | None]:
 def entity_spans(tokens: Iterable[Token]) -> list[EntitySpan]:
     """The entities that a sentence's marks give. With no marks, there are none."""
     return tag_spans(word_tags(tokens))
+
+
+def has_marks(tokens: Iterable[Token]) -> bool:
+    """Whether anything says where a sentence's entities are, if only by ``O``."""
+    return any(word_tags(tokens))
+
+
+def may_have_marks(text: str) -> bool:
+    """Whether some CoNLL-U has a mark, without reading its sentences."""
+    return any(f"{before}{key}" in text for key in _KEYS for before in "\t|")
 
 
 def set_entity_spans(tokens: Sequence[Token], spans: Iterable[EntitySpan]) -> None:

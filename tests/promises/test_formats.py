@@ -11,7 +11,6 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 import twinarc
 from twinarc.engine.engine import Engine
 from twinarc.model.folder import ModelFolder
-from twinarc.model.spec import FORMAT_VERSION
 from twinarc.nn.torch_backend import torch_backend
 from twinarc.training.data.corpus import read_splits
 from twinarc.training.export.onnx_models import export
@@ -23,7 +22,7 @@ from support import toy
 TEXT = "Lima's cats pulled the dog du farmer."
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=[1, 2])
 def fixtures(request):
     return Path(__file__).with_name(f"format-{request.param}")
 

@@ -37,6 +37,7 @@ def segment(
         for number in range(count):
             header, spelling, start, end = next(sentences)
             header.surface = start, passage.text[start - passage.offset : end - passage.offset]
+            header.entities_sought = False
             if passage.starts_paragraph and not number:
                 header.comments.append(NEW_PARAGRAPH)
             if passage.id_comment:

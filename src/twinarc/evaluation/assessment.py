@@ -6,17 +6,22 @@ from collections.abc import Iterable, Sequence
 
 from twinarc.decode.constraints import first_cycle
 from twinarc.document import PREDICTED_CELLS, Document, Sentence
+from twinarc.entities import set_entity_spans
 from twinarc.formats.graph_words import without_answer
 from twinarc.formats.text import running_text
 from twinarc.graph import Graph
 from twinarc.parser import Parser
 from twinarc.scoring import Score, evaluate, evaluate_graphs
+from twinarc.scoring.entities import evaluate_entities
 from twinarc.scoring.published import label_accuracy
+from twinarc.tasks.entities import ENTITIES
 
 
 def assess(parser: Parser, gold: Sequence[Sentence], *, raw: bool) -> dict[str, Score]:
     """Parse a treebank's running text or its bare words, and score the result."""
-    return evaluate(gold, predicted_trees(parser, gold, raw=raw))
+    system = predicted_trees(parser, gold, raw=raw)
+    entities = evaluate_entities(gold, system) if ENTITIES in parser.tasks else {}
+    return evaluate(gold, system) | entities
 
 
 def assess_labels(parser: Parser, gold: Sequence[Sentence]) -> Score:
@@ -73,6 +78,7 @@ def bare_copies(parser: Parser, sentences: Iterable[Sentence]) -> Document:
     for sentence in bare.sentences:
         for key in ("confidence", "rank", "probability"):
             sentence.set_comment(key, None)
+        set_entity_spans(sentence.tokens, ())
     for word in bare.words:
         word.confidence = None
         for cell in hidden:

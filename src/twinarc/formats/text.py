@@ -142,7 +142,9 @@ def read_tokens(
         tokens = _given_tokens(found)
         comments = [NEW_PARAGRAPH] if line.starts_paragraph else []
         comments.append(f"# text = {spell(tokens)}")
-        yield Sentence(tokens, comments, surface=surface, source=source, line=line.line)
+        yield Sentence(
+            tokens, comments, surface=surface, source=source, line=line.line, entities_sought=False
+        )
 
 
 def from_word_lists(
@@ -164,7 +166,7 @@ def from_word_lists(
         *starts, offset = accumulate((len(form) + 1 for form in forms), initial=offset)
         lines.append(" ".join(forms))
         tokens = _given_tokens(zip(forms, starts, strict=True))
-        sentences.append(Sentence(tokens, [f"# text = {lines[-1]}"]))
+        sentences.append(Sentence(tokens, [f"# text = {lines[-1]}"], entities_sought=False))
     return sentences, "\n".join(lines)
 
 

@@ -22,6 +22,7 @@ from twinarc.jobs.model import Model
 from twinarc.jobs.outputs import OutputPlan
 from twinarc.jobs.shards import segment_long_paragraphs
 from twinarc.model.packs import installed_packs
+from twinarc.tasks.entities import ENTITIES
 
 
 class Result(msgspec.Struct):
@@ -98,6 +99,8 @@ class Job:
             engine.annotate(batch if len(groups) == 1 else batch.take(own), tasks, options)
             for engine, own in groups.items()
         ]
+        for engine, own in zip(groups, batches, strict=True) if ENTITIES in tasks else ():
+            _record_entity_search(own, engine)
         return _in_order(batches, [index for own in groups.values() for index in own])
 
     def _engine(self, language: str | None) -> Engine:
@@ -121,6 +124,15 @@ class Job:
             ]
         counts = np.bincount(np.array(owners, np.int64), minlength=len(texts)).tolist()
         return _in_order(batches, owners), counts
+
+
+def _record_entity_search(batch: Batch, engine: Engine) -> None:
+    """Foreign text may have gone to a pack that lacks the task, which must not stop the job."""
+    for header in batch.headers:
+        if ENTITIES in engine.spec.tasks:
+            header.entities_sought = True
+        elif header.entities_sought is False:
+            header.entities_sought = None
 
 
 def _until_failure(items: Iterable[Streamed]) -> Iterator[Streamed]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from twinarc.entities import ENTITY_METRIC
 from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import Card, DataSet
 from twinarc.scoring import ENHANCED_METRICS, GRAPH_METRICS, METRICS
@@ -44,7 +45,7 @@ def score_rows(card: Card) -> list[list[str]]:
     columns = card.scores.values()
     rows = [
         [metric, *(f"{scores[metric]:.2f}" if metric in scores else "" for scores in columns)]
-        for metric in (*METRICS, *ENHANCED_METRICS, *GRAPH_METRICS)
+        for metric in (*METRICS, *ENHANCED_METRICS, ENTITY_METRIC, *GRAPH_METRICS)
         if any(metric in scores for scores in columns)
     ]
     table = [["F1", *card.scores], *rows]

@@ -16,12 +16,12 @@ from twinarc.model.treebanks import Treebank
 from twinarc.model.word_features import ReaderSpec
 from twinarc.tasks.base import UD as UD
 from twinarc.tasks.segmentation.task import SegmentationTask
-from twinarc.tasks.table import GraphTask
+from twinarc.tasks.table import GraphTask, TreebankTask
 from twinarc.tasks.table import Task as Task
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree.task import TreeTask
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 TOKENS, TREE = "tokens", "tree"
 
 
@@ -93,7 +93,9 @@ class ModelSpec(Struct, frozen=True):
         if name not in self.treebanks:
             return self
         own, shared = self.treebanks[name].conventions(), self.segmentation
-        tasks: dict[str, Any] = own.tasks | self.graph_tasks
+        tasks: dict[str, Any] = own.tasks | {
+            name: task for name, task in self.tasks.items() if not isinstance(task, TreebankTask)
+        }
         return replace(
             self,
             card=replace(self.card, language=self.treebanks[name].language),

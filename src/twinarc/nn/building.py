@@ -43,7 +43,8 @@ def build_network(
         )
         width = reader.width
     heads = {name: _head(task, width, levels, settings) for name, task in tasks.items()}
-    return Network(encoder, pooler, reader, heads, dropout=settings.encoder.dropout)
+    dropout, frozen = settings.encoder.dropout, bool(settings.encoder.frozen)
+    return Network(encoder, pooler, reader, heads, dropout=dropout, frozen=frozen)
 
 
 def build_segmenter(

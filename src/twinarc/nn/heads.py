@@ -14,6 +14,7 @@ from twinarc.nn.parts import Part
 from twinarc.nn.stack import PseudoSiameseStack
 from twinarc.settings.training import Settings
 from twinarc.tasks.base import NO_TARGET, inventory, numbered
+from twinarc.tasks.entities import ENTITIES, EntityTask
 from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree.task import ARC_NETWORK, LABEL_NETWORK, RESERVED_POS, TreeTask
@@ -154,6 +155,25 @@ class LemmaHead(Head):
 
     def parts(self) -> dict[str, Part]:
         return {self.network: Part(self, {"vectors": torch.zeros(5, self.width)}, ("scripts",))}
+
+
+class EntityHead(Head):
+    def __init__(self, task: EntityTask, *, width: int, levels: int, settings: Settings) -> None:
+        super().__init__()
+        self.width = width * levels
+        self.loss_weight = settings.entities.loss_weight
+        self.hidden = MLP(self.width, settings.entities.width)
+        self.tags = nn.Linear(settings.entities.width, len(task.tags))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        scores: Tensor = self.tags(self.hidden(vectors))
+        return scores
+
+    def loss(self, vectors: Tensor, mask: Tensor, targets: Mapping[str, Tensor]) -> Tensor:
+        return self.loss_weight * mean_loss(self(vectors).float().log_softmax(-1), targets["tags"])
+
+    def parts(self) -> dict[str, Part]:
+        return {ENTITIES: Part(self, {"vectors": torch.zeros(5, self.width)}, ("tags",))}
 
 
 class TreeHead(Head):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -36,7 +37,10 @@ class Batch:
 
 
 class Network(nn.Module):
-    """Pieces go through ``encoder``, then ``pooler`` or a mean; words go through ``reader``."""
+    """Pieces go through ``encoder``, then ``pooler`` or a mean; words go through ``reader``.
+
+    If those are ``frozen``, they run as they do in parsing, and only the heads learn.
+    """
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class Network(nn.Module):
         heads: Mapping[str, Head],
         *,
         dropout: float,
+        frozen: bool = False,
     ) -> None:
         super().__init__()
         self.encoder = encoder
@@ -54,6 +59,15 @@ class Network(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.heads = nn.ModuleDict({_module_name(name): head for name, head in heads.items()})
         self.task_heads = dict(heads)
+        self._frozen = [part for part in (encoder, pooler, reader) if part and frozen]
+        for part in self._frozen:
+            part.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for part in self._frozen:
+            part.eval()
+        return self
 
     def vectors(self, batch: Batch) -> Tensor:
         """``[batch, node, width]``"""

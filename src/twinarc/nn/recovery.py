@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import onnx
@@ -11,6 +11,7 @@ from onnx import numpy_helper
 from torch import Tensor
 
 from twinarc.arrays import Array
+from twinarc.entities import OUTSIDE
 from twinarc.model.folder import ENCODER_FILE, ModelFolder, damaged
 from twinarc.model.spec import Task
 from twinarc.nn.building import build_network
@@ -18,6 +19,7 @@ from twinarc.nn.network import Network
 from twinarc.nn.parts import Part
 from twinarc.nn.pretrained import blank_transformer
 from twinarc.settings.training import Settings
+from twinarc.tasks.entities import ENTITIES, EntityTask
 
 # Unless it is given a donor, a new label has no weights, and a bias this far below the rest.
 _NEW_LABEL_BIAS = -5.0
@@ -75,5 +77,24 @@ def rebuilt_network(
     if settings.reader.vectors:
         vectors = recovered_weights(folder, "reader")["tables.words.weight"]
     network = build_network(transformer, tasks, folder.spec.reader, vectors, settings, treebanks)
-    inherit(network.parts(), folder)
+    parts, old, new = network.parts(), folder.spec.tasks.get(ENTITIES), tasks.get(ENTITIES)
+    if isinstance(old, EntityTask) and isinstance(new, EntityTask) and old.types != new.types:
+        _inherit_shared_types(parts.pop(ENTITIES), folder, old.tags, new.tags)
+    inherit(parts, folder)
     return network
+
+
+@torch.no_grad()
+def _inherit_shared_types(
+    part: Part, folder: ModelFolder, old: Sequence[str], new: Sequence[str]
+) -> None:
+    """Start a head of other entity types from the folder's, if they have a type in common."""
+    shared = [tag for tag in new if tag in old]
+    if shared == [OUTSIDE]:
+        return
+    weights = recovered_weights(folder, ENTITIES)
+    for name, parameter in part.module.named_parameters():
+        if name.startswith("hidden."):
+            parameter.copy_(weights[name])
+        else:
+            parameter[[*map(new.index, shared)]] = weights[name][[*map(old.index, shared)]]

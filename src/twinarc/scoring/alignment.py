@@ -38,7 +38,7 @@ class Layout:
         for sentence in sentences:
             sentence_start, offset = end, len(self.words)
             for token in sentence.tokens:
-                form = normalize("NFC", _SPACE_SEPARATORS.sub("", token.form))
+                form = scored_spelling(token.form)
                 forms.append(form)
                 start, end = end, end + len(form)
                 self.tokens.append((start, end))
@@ -56,9 +56,14 @@ class Layout:
         return (word.sentence.source, word.line) if word and word.sentence else (None, None)
 
 
+def scored_spelling(form: str) -> str:
+    """A form as it stands in a layout's text."""
+    return normalize("NFC", _SPACE_SEPARATORS.sub("", form))
+
+
 def align(gold: Layout, system: Layout) -> dict[int, int]:
     """The gold index of each system word that has a counterpart."""
-    _require_same_text(gold, system)
+    require_same_text(gold, system)
     pairs: dict[int, int] = {}
     g = s = 0
     while g < len(gold.words) and s < len(system.words):
@@ -80,7 +85,7 @@ def align(gold: Layout, system: Layout) -> dict[int, int]:
     return pairs
 
 
-def _require_same_text(gold: Layout, system: Layout) -> None:
+def require_same_text(gold: Layout, system: Layout) -> None:
     if gold.text == system.text:
         return
     position = next(i for i, (a, b) in enumerate(zip_longest(gold.text, system.text)) if a != b)

@@ -30,6 +30,7 @@ class EncoderSettings(Section, frozen=True):
     casing: bool = True
     freeze_embeddings: bool = True
     frozen_layers: Count = 0
+    frozen: bool | None = None
     root_replaces_separator: bool = True
     window: Annotated[int, Meta(ge=16)] = 192
     pieces_per_word: Positive = 12
@@ -76,6 +77,11 @@ class LemmaSettings(Section, frozen=True):
     loss_weight: Amount = 0.3
     lexicon: str = ""
     simplemma: bool = False
+
+
+class EntitySettings(Section, frozen=True):
+    width: Positive = 64
+    loss_weight: Amount = 1.0
 
 
 class ContextSettings(Section, frozen=True):

@@ -20,6 +20,7 @@ from twinarc.settings.network import (
     ContextSettings,
     Count,
     EncoderSettings,
+    EntitySettings,
     GraphSettings,
     LemmaSettings,
     Positive,
@@ -29,12 +30,13 @@ from twinarc.settings.network import (
     TreeSettings,
 )
 from twinarc.settings.segmenter import SegmenterSettings
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.table import TREEBANK_TASKS
 
 _PRESETS = files("twinarc.settings") / "presets"
 Portion = Annotated[float, Meta(gt=0, le=1)]
 Chance = Annotated[float, Meta(ge=0, le=1)]
-_TASKS = (TOKENS, *TREEBANK_TASKS)
+_TASKS = (TOKENS, *TREEBANK_TASKS, ENTITIES)
 
 
 class TrainingSettings(Section, frozen=True):
@@ -102,6 +104,7 @@ class Settings(Section, frozen=True):
     tree: TreeSettings = TreeSettings()
     tags: TagSettings = TagSettings()
     lemmas: LemmaSettings = LemmaSettings()
+    entities: EntitySettings = EntitySettings()
     segmenter: SegmenterSettings = SegmenterSettings()
     training: TrainingSettings = TrainingSettings()
     augmentation: AugmentationSettings = AugmentationSettings()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TypeAlias, get_args
 
 from twinarc.tasks.base import UD
+from twinarc.tasks.entities import EntityTask
 from twinarc.tasks.graphs.bilexical import BilexicalTask
 from twinarc.tasks.graphs.enhanced import EnhancedTask
 from twinarc.tasks.graphs.ucca import UccaTask
@@ -14,7 +15,7 @@ from twinarc.tasks.tree.task import TreeTask
 
 TreebankTask: TypeAlias = TagTask | LemmaTask | TreeTask | EnhancedTask
 GraphTask: TypeAlias = UccaTask | BilexicalTask  # the first that can learn a corpus does
-Task: TypeAlias = TreebankTask | GraphTask
+Task: TypeAlias = TreebankTask | EntityTask | GraphTask
 
 TREEBANK_TASKS: dict[str, type[TreebankTask]] = {
     kind.__struct_config__.tag: kind for kind in get_args(TreebankTask)

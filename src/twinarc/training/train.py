@@ -16,6 +16,7 @@ from twinarc.model.language_codes import english_names
 from twinarc.model.spec import TOKENS
 from twinarc.nn.gpu_memory import explaining_gpu_memory
 from twinarc.settings.training import Settings
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.training.data.corpus import Corpus, Split
 from twinarc.training.data.labelling import LabelledText
@@ -151,7 +152,7 @@ def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter:
     if len(codes) > 1 and (unknown := [code for code in codes if not is_identifiable(code)]):
         reporter.message(f"`auto` cannot recognise {', '.join(unknown)}: use --language for it.")
     for name in record.settings.tasks if training_data.treebanks else ():
-        if name not in (TOKENS, ENHANCED, *record.tasks):
+        if name not in (TOKENS, ENHANCED, ENTITIES, *record.tasks):
             reporter.message(f"Leaving out the task {name!r}, which the treebank does not have.")
     if base := run.base():
         kept = {treebank.language for treebank in record.treebanks.values()}

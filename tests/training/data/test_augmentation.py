@@ -1,3 +1,4 @@
+from twinarc.entities import EntitySpan, set_entity_spans
 from twinarc.settings.training import AugmentationSettings
 from twinarc.training.data.augmentation import Augmenter
 
@@ -21,8 +22,8 @@ TREEBANK = sentences_of(
 )
 
 
-def changed(**shares):
-    copies = list(Augmenter(TREEBANK, 1).copies([STORM] * 60, AugmentationSettings(**shares)))
+def changed(sentence=STORM, **shares):
+    copies = list(Augmenter(TREEBANK, 1).copies([sentence] * 60, AugmentationSettings(**shares)))
     for copy in copies:
         assert_tree(copy)
     return {" ".join(word.form for word in copy.words): copy for copy in copies}
@@ -62,3 +63,17 @@ def test_recasing_changes_copies_and_leaves_the_treebank_alone():
 def test_a_treebank_without_such_verbs_gives_no_headline_or_order():
     shares = AugmentationSettings(headlines=1, imperatives=1)
     assert not list(Augmenter([STORM], 1).copies([STORM], shares))
+
+
+def test_a_copy_keeps_whole_entities_or_teaches_none():
+    storm = STORM.copy()
+    set_entity_spans(storm.tokens, [EntitySpan(0, 2, "ORG"), EntitySpan(5, 6, "LOC")])
+    storm.entities_sought = True
+    taught = {
+        text: copy.entities_sought and [[w.form for w in e.words] for e in copy.entities]
+        for text, copy in changed(storm, lower_case=1, headlines=1, imperatives=1).items()
+    }
+    assert taught["the storm has damaged a wall ."] == [["the", "storm"], ["wall"]]
+    assert taught["The storm damages a wall ."] == [["The", "storm"], ["wall"]]
+    assert taught["Damage wall"] == [["wall"]]
+    assert taught["Storm Damages Wall"] is None

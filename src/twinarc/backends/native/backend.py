@@ -25,7 +25,7 @@ Network: TypeAlias = Encoder | TreeArcs | EdgeScorer | Convolutions | LabelBiaff
 
 _SENTENCE_ROWS, _OTHER_ROWS = 256, 1200  # in a run
 _FLOAT, _INT = np.dtype(np.float32), np.dtype(np.int64)
-_CLASSIFIER_PREFIXES = {"tags": "columns.", "lemmas": "", "nodes": "outputs."}
+_CLASSIFIER_PREFIXES = {"tags": "columns.", "lemmas": "", "entities": "", "nodes": "outputs."}
 _NOT_OURS = (ArithmeticError, LookupError, ModelError, StopIteration, TypeError, ValueError)
 
 

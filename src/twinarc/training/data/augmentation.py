@@ -6,10 +6,11 @@ The changes read only universal tags, features and relations, so they serve any 
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from twinarc.document import Sentence, Token, Word
+from twinarc.entities import EntitySpan, entity_spans, set_entity_spans
 from twinarc.relations import universal
 from twinarc.settings.training import AugmentationSettings
 from twinarc.training.data.inflection import Inflector
@@ -173,4 +174,20 @@ def _excerpt(words: Sequence[Word], stop: Word | None = None) -> Iterator[Senten
         if old.id == 1 and (word.lemma or "").islower():
             word.form = word.form.lower()
     copies[0].form = _with_capital(copies[0].form)
-    yield Sentence([Token(word.form, [word]) for word in copies])
+    excerpt = Sentence([Token(word.form, [word]) for word in copies])
+    if isinstance(whole := words[-1].sentence, Sentence) and whole.entities_sought:
+        _carry_entities(whole, excerpt, ids)
+    yield excerpt
+
+
+def _carry_entities(whole: Sentence, excerpt: Sentence, ids: Mapping[int | None, int]) -> None:
+    """Mark the entities that an excerpt keeps. If it has cut one, it teaches none."""
+    spans = []
+    for start, stop, label in entity_spans(whole.tokens):
+        kept = [ids[id] for id in range(start + 1, stop + 1) if id in ids]
+        if 0 < len(kept) < stop - start:
+            return
+        if kept:
+            spans.append(EntitySpan(kept[0] - 1, kept[-1], label))
+    set_entity_spans(excerpt.tokens, spans)
+    excerpt.entities_sought = True

@@ -13,7 +13,7 @@ from twinarc.model.treebanks import Conventions, Treebank
 from twinarc.tasks.segmentation.task import SegmentationTask
 from twinarc.tasks.segmentation.word_classes import WordClasses
 from twinarc.tasks.table import TREEBANK_TASKS
-from twinarc.training.data.inventories import learn_tasks, with_graph_tasks
+from twinarc.training.data.inventories import learn_treebank_tasks, with_shared_tasks
 from twinarc.training.data.training_data import TrainingData
 from twinarc.training.stages.segmenter import learn_segmentation
 
@@ -56,7 +56,7 @@ def learn_apart(
         vectors = max(vectors, number + 1)
         apart = Conventions(own_tasks, shared and segmentation and _apart(segmentation, shared))
         treebanks[name] = Treebank.of(data.language(name), number, apart)
-    return Learned(with_graph_tasks(tasks, data), shared, treebanks, vectors)
+    return Learned(with_shared_tasks(tasks, data), shared, treebanks, vectors)
 
 
 def _conventions(
@@ -66,13 +66,14 @@ def _conventions(
     vocabulary: Sequence[str],
 ) -> Conventions:
     """One treebank's, added to what the base knows of its language."""
-    tasks: dict[str, Any] = learn_tasks(data)
+    tasks: dict[str, Any] = learn_treebank_tasks(data)
     segmentation = learn_segmentation(data, vocabulary) if data.learns_tokens else None
     (name,), language = data.treebanks, data.settings.card.language
     if base is None or not _knows(base, name, language):
         return Conventions(tasks, segmentation)
     old = base.of_treebank(_forerunner(base, name, language))
-    kept: dict[str, Any] = {n: t for n, t in old.treebank_tasks.items() if n in data.settings.tasks}
+    wanted = TREEBANK_TASKS.keys() & data.settings.tasks
+    kept: dict[str, Any] = {n: task for n, task in old.tasks.items() if n in wanted}
     tasks = kept | {n: kept[n].extended(task) if n in kept else task for n, task in tasks.items()}
     if segmentation and segmenter and old.segmentation:
         segmentation = old.segmentation.extended(segmentation)

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 from twinarc.document import Sentence
 from twinarc.engine.engine import Engine
 from twinarc.engine.request import MAX_SENTENCE_WORDS, too_long
+from twinarc.entities import ENTITY_METRIC, has_marks
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
@@ -21,6 +22,7 @@ from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tok
 from twinarc.formats.treebanks import read_treebank
 from twinarc.graph import UCCA, Graph
 from twinarc.model.spec import TOKENS, UD, ModelSpec
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.table import TREEBANK_TASKS
 from twinarc.tasks.tree.given_heads import refuse_cycles
 
@@ -87,13 +89,21 @@ class Corpus:
 
     def metrics(self, spec: ModelSpec) -> list[str]:
         """Those of the model's tasks that this corpus has the annotation to judge."""
-        words = [word for sentence in self.sentences for word in sentence.words]
-        return [
-            metric
-            for task in spec.corpus_tasks(self.name).values()
-            for metric in task.metrics()
-            if metric not in _JUDGED or any(getattr(word, _JUDGED[metric]) for word in words)
-        ]
+        tasks = spec.corpus_tasks(self.name).values()
+        return [metric for task in tasks for metric in task.metrics() if self._can_judge(metric)]
+
+    def _can_judge(self, metric: str) -> bool:
+        if metric == ENTITY_METRIC:
+            return self.marks_entities
+        return metric not in _JUDGED or self.fills(_JUDGED[metric])
+
+    def fills(self, *cells: str) -> bool:
+        """Whether any word has one of these cells."""
+        return any(getattr(w, cell) for s in self.sentences for w in s.words for cell in cells)
+
+    @property
+    def marks_entities(self) -> bool:
+        return any(sentence.entities_sought for sentence in self.sentences)
 
     def training_sentences(self, segmenter: Engine | None) -> list[Sentence]:
         """Each graph on its words: its anchors, and the segmenter's words between them."""
@@ -152,7 +162,7 @@ def _read(file: TextFile, name: str | None) -> list[Corpus]:
 
 
 def is_corpus_name(name: str) -> bool:
-    return bool(_NAME.fullmatch(name)) and name not in (UD, TOKENS, *TREEBANK_TASKS)
+    return bool(_NAME.fullmatch(name)) and name not in (UD, TOKENS, ENTITIES, *TREEBANK_TASKS)
 
 
 def _checked(name: str) -> str:
@@ -168,7 +178,9 @@ def _treebank(file: TextFile) -> list[Sentence]:
     sentences = list(read_treebank(file))
     if not sentences:
         raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
+    is_marked = any(has_marks(sentence.tokens) for sentence in sentences)
     for sentence in sentences:
+        sentence.entities_sought = is_marked or None
         if len(sentence.words) > MAX_SENTENCE_WORDS:
             raise too_long(len(sentence.words), sentence)
         refuse_cycles(sentence)

@@ -11,14 +11,19 @@ from twinarc.document import Sentence
 from twinarc.model.spec import Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.settings.training import Settings
-from twinarc.tasks.base import TaskData, inventory
+from twinarc.tasks.base import UD, TaskData, inventory
+from twinarc.tasks.entities import ENTITIES, EntityTask
 from twinarc.tasks.quotes import lookup_form
-from twinarc.tasks.table import GRAPH_TASKS, TREEBANK_TASKS
+from twinarc.tasks.table import GRAPH_TASKS, TREEBANK_TASKS, framework_of
 from twinarc.training.data.training_data import TrainingData
 
 
 def learn_tasks(data: TrainingData) -> dict[str, Task]:
-    """The wanted tasks that the treebank annotates, and one for each graph."""
+    """The wanted tasks that the data annotates, and one for each graph."""
+    return with_shared_tasks(learn_treebank_tasks(data), data)
+
+
+def learn_treebank_tasks(data: TrainingData) -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     settings = data.settings
     for name, kind in TREEBANK_TASKS.items() if data.treebanks else ():
@@ -34,11 +39,15 @@ def learn_tasks(data: TrainingData) -> dict[str, Task]:
         )
         if name in settings.tasks and (task := kind.learn(own)):
             tasks[name] = task
-    return with_graph_tasks(tasks, data)
+    return tasks
 
 
-def with_graph_tasks(treebank_tasks: Mapping[str, Task], data: TrainingData) -> dict[str, Task]:
+def with_shared_tasks(treebank_tasks: Mapping[str, Task], data: TrainingData) -> dict[str, Task]:
+    """With those that are the same for every treebank: the entities and the graphs."""
     tasks = dict(treebank_tasks)
+    marked = TaskData(ENTITIES, data.treebank_sentences, tasks)
+    if ENTITIES in data.settings.tasks and (entities := EntityTask.learn(marked)):
+        tasks[ENTITIES] = entities
     for name in (name for name in data.data if name not in data.treebanks):
         own = TaskData(name, data.sentences[name], tasks)
         tasks[name] = next(filter(None, (kind.learn(own) for kind in GRAPH_TASKS)))
@@ -53,7 +62,7 @@ def with_corpora(name: str, task: Task, data: TrainingData) -> Task:
         return any(getattr(word, cell) for word in words for cell in task.cells)
 
     treebanks = [*filter(annotates, data.treebanks)] or data.treebanks
-    return replace(task, corpora=tuple(treebanks if name in TREEBANK_TASKS else [name]))
+    return replace(task, corpora=tuple(treebanks if framework_of(task) == UD else [name]))
 
 
 def word_counts(corpora: Mapping[str, Sequence[Sentence]]) -> Counter[str]:

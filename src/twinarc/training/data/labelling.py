@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from twinarc.document import PREDICTED_CELLS, Document, Sentence
+from twinarc.entities import set_entity_spans
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.files import TextFile, write_text
 from twinarc.formats.inputs import InputKind, file_kind
@@ -112,6 +113,7 @@ def _bare(sentence: Sentence) -> Sentence:
     for word in sentence.words:
         for cell in PREDICTED_CELLS:
             setattr(word, cell, None)
+    set_entity_spans(sentence.tokens, ())
     return sentence
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,6 +10,8 @@ from twinarc.batch import Column, batches_of
 from twinarc.document import Sentence
 from twinarc.engine.engine import Engine
 from twinarc.engine.loading import load_supplier
+from twinarc.entities import may_have_marks
+from twinarc.formats.files import TextFile
 from twinarc.formats.treebanks import read_treebank
 from twinarc.model.spec import TOKENS, UD
 from twinarc.settings.training import AugmentationSettings, Settings, updated
@@ -81,9 +83,7 @@ class TrainingData:
         files = self.labelled.files if self.labelled else []
 
         def work(index: int) -> list[Item]:
-            return [
-                item for shard in shards(read_treebank(files[index])) for item in prepare(shard)
-            ]
+            return [item for shard in shards(_labelled(files[index])) for item in prepare(shard)]
 
         found = in_workers(work, len(files), self.settings.machine.workers)
         return [item for items in found for item in items]
@@ -117,3 +117,11 @@ class TrainingData:
         column, trusted = self.settings.reader.pos_column, self.trusts_given_pos
         batches = batches_of(sentences)
         return Column.join([self.supplier.tags(batch, column, trusted) for batch in batches])
+
+
+def _labelled(file: TextFile) -> Iterator[Sentence]:
+    """A file's sentences. If it marks any entity, its unmarked words are outside them."""
+    is_marked = may_have_marks("".join(file.chunks()))
+    for sentence in read_treebank(file):
+        sentence.entities_sought = is_marked or None
+        yield sentence

@@ -9,6 +9,7 @@ from twinarc.errors import UsageError
 from twinarc.model.folder import ModelFolder
 from twinarc.model.spec import ModelSpec, Task
 from twinarc.settings.training import Settings, flattened, stored_settings, updated
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.tasks.table import TREEBANK_TASKS, framework_of
 from twinarc.training.data.training_data import TrainingData
@@ -29,6 +30,7 @@ _DEFAULTS: dict[str, Any] = {
     "training.encoder_rate": 5e-5,
     "training.rate": 1e-3,
     "training.warmup_steps": 20,
+    "encoder.frozen": None,
     "encoder.pieces_kept": 0,  # the model may know more languages than the new data has
     "lemmas.lexicon": "",  # its words are in the model already
     "segmenter.epochs": 4,
@@ -43,23 +45,24 @@ _FREE_ENDINGS = (
     *(".patterns", ".pattern_ratio", ".substitution", ".pieces_kept", ".unmarked_cost"),
     *(".freeze_embeddings", ".frozen_layers", ".decoder", ".objective", ".lexicon"),
     *(".edge_loss", ".by_feature", ".pieces_restored", ".word_list", ".sentences"),
-    *(".sentence_ratio", ".simplemma"),
+    *(".sentence_ratio", ".simplemma", ".frozen"),
 )
 _RESHAPED = (
     *("encoder.layers", "encoder.heads", "encoder.feed_forward", "encoder.activation"),
     *("encoder.mixed_layers", "encoder.pieces_per_word"),
-    *("tree.", "lemmas.", "graph.edge_width", "graph.label_width", "segmenter."),
+    *("tree.", "lemmas.", "entities.", "graph.edge_width", "graph.label_width", "segmenter."),
 )
 
 
 def inherited_settings(base: ModelFolder) -> Settings:
     """The model's own, with a fine-tuning schedule. Its licence and credits carry over."""
     card, own = base.spec.card, stored_settings(base)
+    tasks = [name for name in own.tasks if name in base.spec.task_names] or own.tasks
     changes = {
         **_DEFAULTS,
         "training.encoder_rate": min(own.training.encoder_rate, _DEFAULTS["training.encoder_rate"]),
         "training.rate": min(own.training.rate, _DEFAULTS["training.rate"]),
-        "tasks": [name for name in own.tasks if name in base.spec.task_names] or own.tasks,
+        "tasks": list(dict.fromkeys([*tasks, ENTITIES])),  # learned only from data that marks them
         "supplier": str(base.supplier() or own.supplier),
         "card": {"language": "", "licence": card.licence, "credits": card.credits},
     }
@@ -70,7 +73,9 @@ def _shape_changes(base: ModelFolder, settings: Settings) -> dict[str, tuple[Any
     """The old and new value of each setting that shapes weights of the model's."""
     before = flattened(stored_settings(base))
     has_graphs = base.spec.graph_tasks or ENHANCED in base.spec.tasks
-    unused = () if has_graphs else ("graph.edge_width", "graph.label_width")
+    unused = [] if has_graphs else ["graph.edge_width", "graph.label_width"]
+    if ENTITIES not in base.spec.tasks:
+        unused.append("entities.width")
     return {
         key: (before[key], value)
         for key, value in flattened(settings).items()
