@@ -20,10 +20,12 @@ lexicon=(--set "lemmas.lexicon=$runs/wordnet.tsv")
 
 finish() {
     python "$english/segmenter_swap.py" "$1" "$runs/segmenter/trained" "$runs/finished/$2" \
-        --dev "$dev" --test "$test"
+        --dictionary "$runs/dictionary.json" --dev "$dev" --test "$test"
 }
 
 made "$runs/wordnet.tsv" python "$english/wordnet.py" "$wordnet"
+made "$runs/dictionary.json" python "$english/dictionary.py" "$train" --lexicon "$runs/wordnet.tsv"
+made "$runs/variants.conllu" python "$english/variants.py" "$train" --lexicon "$runs/wordnet.tsv"
 "$english/segmenter.sh" "$start/en" "$runs/segmenter" "$data" "$redwoods" "$texts"
 twinarc train "${common[@]}" "${lexicon[@]}" --out "$runs/large" --config "$english/large.toml"
 teacher=$runs/finished/en-large
@@ -37,7 +39,8 @@ made "$runs/headlines.conllu" python "$english/everyday.py" "$texts"/*.txt.gz \
     --model "$teacher" --treebank "$train" --lexicon "$runs/wordnet.tsv"
 
 for name in ${STUDENTS:-en en-fast}; do
-    twinarc distill "$runs"/{text,redwoods,headlines,headlines}.conllu "${common[@]}" "${lexicon[@]}" \
+    twinarc distill "$runs"/{text,redwoods,headlines,headlines,variants}.conllu \
+        "${common[@]}" "${lexicon[@]}" \
         --labelled-by en-large --config "$english/student.toml" --set card.name="$name" \
         --init "$start/$name" --out "$runs/$name"
     finish "$runs/$name" "$name"

@@ -1,4 +1,4 @@
-"""Write a copy of a model that has another model's segmenter, and score it for its card."""
+"""Write a copy of a model that has a new segmenter and dictionary, and score it for its card."""
 
 import argparse
 import shutil
@@ -12,6 +12,8 @@ from twinarc.model.card import model_card
 from twinarc.model.folder import CARD_FILE, SPEC_FILE, ModelFolder
 from twinarc.nn.recovery import recovered_weights
 from twinarc.parser import Parser
+from twinarc.tasks.lemmas.dictionary import Dictionary
+from twinarc.tasks.lemmas.task import LemmaTask
 from twinarc.training.data.corpus import read_named
 from twinarc.training.export.onnx_models import card_scores
 
@@ -30,7 +32,9 @@ def segmenter_parameters(folder: ModelFolder) -> int:
     )
 
 
-def swap(model: ModelFolder, donor: ModelFolder, out: Path, dev: str, test: str) -> None:
+def swap(
+    model: ModelFolder, donor: ModelFolder, out: Path, dictionary: Path, dev: str, test: str
+) -> None:
     old, new = model.spec.card, donor.spec.card
     settings = {key: value for key, value in new.settings.items() if key.startswith("segmenter.")}
     texts = [credit for credit in new.credits if credit.startswith("Text ")]
@@ -43,11 +47,16 @@ def swap(model: ModelFolder, donor: ModelFolder, out: Path, dev: str, test: str)
         scores={title: own for title, own in old.scores.items() if "before export" in title},
     )
     taken = [name for name in NETWORKS if name in donor.spec.networks]
+    lemmas = msgspec.json.decode(dictionary.read_bytes(), type=Dictionary)
     spec = replace(
         model.spec,
         format_version=max(model.spec.format_version, donor.spec.format_version),
         card=card,
         networks=(*taken, *(name for name in model.spec.networks if name not in NETWORKS)),
+        tasks={
+            name: replace(task, dictionary=lemmas) if isinstance(task, LemmaTask) else task
+            for name, task in model.spec.tasks.items()
+        },
         segmentation=donor.spec.segmentation,
     )
     if not (out.exists() and out.samefile(model.path)):
@@ -67,6 +76,7 @@ if __name__ == "__main__":
     arguments.add_argument("model", type=ModelFolder.open)
     arguments.add_argument("donor", type=ModelFolder.open, help="the model with the new segmenter")
     arguments.add_argument("out", type=Path, help="may be the model's own folder")
+    arguments.add_argument("--dictionary", type=Path, required=True, help="from dictionary.py")
     arguments.add_argument("--dev", required=True)
     arguments.add_argument("--test", required=True)
     swap(**vars(arguments.parse_args()))

@@ -119,3 +119,50 @@ def test_of_two_listed_lemmas_one_that_is_far_rarer_is_no_rival(count, lemmas):
     lexicon = [LexiconEntry("leaves", "leaf", "", 25), LexiconEntry("leaves", "leave", "", count)]
     dictionary = Dictionary.learn(TREEBANK, lexicon, tagged=False)
     assert dictionary.candidates("leaves", Tag("", "", "")).keys() == lemmas
+
+
+NOUN, PLURAL = Tag("NOUN", "NN", ""), Tag("NOUN", "NNS", "")
+NOUNS = [
+    *words(NOUN, "food dog ram cat pen church FOOD:food"),
+    *words(PLURAL, "dogs:dog rams:ram cats:cat pens:pen hats:hat"),
+    *words(NAME, "Oslo Lima"),
+]
+
+
+def with_acronyms(recase):
+    forms = [f"X{letter}Q" for letter in "ABCDEFGHIJKLMNOPQRSTUVW"]
+    lexicon = [LexiconEntry(form, lemma, "NOUN", 1) for form, lemma in LISTED_NOUNS]
+    acronyms = [Word(1, form, recase(form), *NOUN) for form in forms]
+    return Dictionary.learn([*NOUNS, *acronyms], lexicon, tagged=True)
+
+
+LISTED_NOUNS = [("RAM", "RAM"), ("deli", "deli"), ("septa", "septum")]
+
+
+@pytest.mark.parametrize(
+    ("form", "tag", "lemma"),
+    [
+        ("MRI", NOUN, "MRI"),
+        ("PhD", NOUN, "PhD"),
+        ("GPUs", PLURAL, "GPU"),
+        ("SMS", PLURAL, "SMS"),
+        ("RAM", NOUN, "RAM"),
+        ("delis", NOUN, "deli"),
+        ("septa", NAME, "septum"),
+    ],
+)
+def test_acronyms_and_mistagged_plurals_have_one_lemma(form, tag, lemma):
+    assert with_acronyms(str).candidates(form, tag).keys() == {lemma}
+
+
+def test_capitals_are_not_kept_for_an_ordinary_word_or_against_the_treebank():
+    assert "dog" in with_acronyms(str).candidates("DOG", NOUN)
+    assert best("MRI", NOUN, with_acronyms(str.lower)) == "mri"
+
+
+def test_a_guess_is_drawn_to_a_lemma_of_another_tag():
+    def odds(lexicon):
+        found = Dictionary.learn(TREEBANK, lexicon, tagged=True).candidates("tined", PAST)
+        return found["tine"] - found.get("tin", -99)
+
+    assert odds([LexiconEntry("tine", "tine", "NOUN", 1)]) > odds([])

@@ -35,6 +35,8 @@ from twinarc.tasks.lemmas.evidence import (
 from twinarc.tasks.lemmas.spelling import (
     before_suffix,
     capitals,
+    is_acronym,
+    learn_acronym_tags,
     learn_joints,
     learn_suffix_marks,
     without_stress,
@@ -46,11 +48,12 @@ _INFLECTED_SHARE = 0.3  # of a tag's distinct forms differ from their lemma, or 
 _KNOWN_LEMMA = 5.0  # the lead of a lemma that exists
 _KNOWN_CASE = 2.0  # and more if it has these capitals
 _KNOWN_FORM = 3.0  # and more again if this very spelling had it
+_KNOWN_ELSEWHERE = 2.5  # the lead of one that exists under another tag
 _BLOCKED = -3.0  # "fined" is hardly from "fin", which is known to give "finned"
 _RIVALS_WITHIN = 5.0  # no context makes up for more
 _FREQUENCY_WEIGHT = 0.6
 _FAR_RARER = 3  # times
-_CERTAIN = 0.9
+_CERTAIN, _LIKELY = 0.9, 0.5
 _UNLIKELIEST = 1e-4
 _RARE_COUNT = 0.02  # stands for a count of 0
 _HELD_OUT_OF = 3  # one in so many of the forms that were seen once
@@ -87,7 +90,7 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
     ``tagged``, every word has the empty tag.
 
     ``language`` names the known words that are asked about any other form, and ``weights`` says
-    what their evidence is worth.
+    what their evidence is worth. Without one, an acronym keeps its capitals under ``acronym_tags``.
     """
 
     tagged: bool
@@ -101,6 +104,7 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
     language: str = ""
     particles: tuple[str, ...] = ()
     weights: dict[str, float] = {}
+    acronym_tags: tuple[str, ...] = ()
 
     @classmethod
     def learn(
@@ -120,7 +124,11 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
         entries = list(lexicon)
         learned = cls._of_counts(seen, entries, tagged)
         if not (language and known_words(language)):
-            return learned
+            ordinary = {
+                lemma.lower() for form, lemma, *_ in (*seen, *entries) if not is_acronym(form)
+            }
+            spellings = {(form, lemma, tag.upos) for form, lemma, tag in seen}
+            return replace(learned, acronym_tags=learn_acronym_tags(spellings, ordinary))
         forms = Counter(lookup_form(word.form) for word in words)
         rare = [each for each in seen if forms[lookup_form(each[0])] == 1]
         held = rare[:: max(_HELD_OUT_OF, len(rare) // _MOST_HELD_OUT)]
@@ -197,7 +205,28 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
     def candidates(self, form: str, tag: Tag) -> dict[str, float]:
         """The lemmas that are worth weighing in context, each with its log odds so far."""
         tag = tag if self.tagged else _NO_TAG
-        form = without_stress(form) if self.language else form
+        found = self._candidates(without_stress(form) if self.language else form, tag)
+        if tag.upos in self.acronym_tags and is_acronym(form):
+            lemma = self._acronym_lemma(form, max(found, key=found.__getitem__), tag)
+            return {lemma: 0} if lemma else found
+        return found
+
+    def _acronym_lemma(self, form: str, guess: str, tag: Tag) -> str | None:
+        """The guess in the form's own capitals, or ``None`` for an ordinary word in capitals."""
+        own, stem = self.lemmas.get(tag.upos, {}), form[: len(guess)]
+        if stem.lower() != guess.lower():
+            return None
+        spellings = (guess.lower(), guess.capitalize())
+        if form in own:
+            return form
+        if stem not in own and any(
+            spelling in lemmas for lemmas in self.lemmas.values() for spelling in spellings
+        ):
+            return None
+        # An ending is in lower case: "GPUs", but "GPS".
+        return form if form.isupper() and form.isalnum() and stem not in own else stem
+
+    def _candidates(self, form: str, tag: Tag) -> dict[str, float]:
         if not (self.language or self.suffix_marks) or self._has_form(form, tag):
             return self._treebank_candidates(form, tag)
         if stem := before_suffix(form, self.suffix_marks):
@@ -243,6 +272,8 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
         if not (known or form.isupper() or self.lemmas.get(tag.upos, {}).get(key)):
             # The tag misses an inflection, as in "cacti" taken for a singular.
             known = self._entries(key, (f"{slots[0]}+",))
+        if not known and form.islower() and (lemma := self._untagged_inflection(key, tag)):
+            return {lemma: 0}
         if len(known) > 1 and all(entry.times == 1 for entry in known):
             known = self._of_common_lemmas(known, tag)
         if len(known) == 1 and known[0].times and form == known[0].spelling == form.lower():
@@ -261,6 +292,22 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
                 if lemma not in found or total > found[lemma]:
                     found[lemma] = total
         return _close_rivals(found)
+
+    def _untagged_inflection(self, key: str, tag: Tag) -> str | None:
+        """The known lemma of a form that is none itself, and that its tag says is not inflected.
+
+        "empanadas" may be taken for a singular, and "septa" for a name.
+        """
+        if self.language or self.inflects(tag):
+            return None
+        if any(key in own or key.capitalize() in own for own in self.lemmas.values()):
+            return None
+        upos = "NOUN" if tag.upos == "PROPN" else tag.upos
+        if listed := self._entries(key, (f"{upos}+",)):
+            return listed[0].lemma
+        chances = edit_chances(self.endings.get(f"{tag.upos}+", {}), key)
+        stems = (edited(key, edit) for edit, chance in chances.items() if chance > _LIKELY)
+        return next((stem for stem in stems if stem in self.lemmas.get(tag.upos, {})), None)
 
     def _entries(self, key: str, slots: tuple[str, ...]) -> list[_Entry]:
         entries = []
@@ -287,6 +334,9 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
                     if (count := own.get(lemma, untagged.get(lemma))) is not None:
                         odds += _KNOWN_LEMMA + _frequency(count)
                         break
+                else:  # known words weigh this themselves
+                    if edit != NO_EDIT and not self.language and self.inflects(tag):
+                        odds += _KNOWN_ELSEWHERE * any(lower in own for own in self.lemmas.values())
                 blocked = edit != NO_EDIT and (slot, lower, key[-2:]) in self._filled
                 yield stem, odds - _KNOWN_LEMMA + _BLOCKED * blocked
 

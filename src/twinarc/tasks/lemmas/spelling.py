@@ -1,10 +1,10 @@
-"""How a treebank spells its lemmas: the joints of compounds, and the marks before a suffix."""
+"""How a treebank spells its lemmas: joints of compounds, marks before a suffix, and acronyms."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Container, Iterable
 
 from twinarc.tasks.quotes import plain_quotes
 
@@ -15,6 +15,9 @@ _JOINTED_SHARE = 0.03  # of the distinct lemmas
 _SUFFIXED = re.compile(r"(\w.*?)([':])[^\W\d_]+")
 _FEWEST_SUFFIXED = 3
 _SUFFIXED_SHARE = 0.6
+_LONGEST_ACRONYM = 6
+_FEWEST_ACRONYMS = 20
+_ACRONYM_SHARE = 0.85
 
 
 def without_stress(form: str) -> str:
@@ -52,6 +55,35 @@ def before_suffix(form: str, marks: Collection[str]) -> str | None:
     """What stands before one of the marks and a suffix, if the form has them."""
     parts = _SUFFIXED.fullmatch(plain_quotes(form)) if marks else None
     return parts[1] if parts and parts[2] in marks else None
+
+
+def is_acronym(form: str) -> bool:
+    """Whether its capitals are more than a first letter's, as in ``MRI``, ``PhD`` and ``B12``."""
+    if form.isupper():
+        return len(form) > 1 and not (form.isalpha() and len(form) > _LONGEST_ACRONYM)
+    if form[:1].isupper() and form[1:2].isdigit():
+        return True
+    return any(part[1:] != part[1:].lower() for part in form.split("-"))
+
+
+def learn_acronym_tags(
+    words: Iterable[tuple[str, str, str]], ordinary: Container[str]
+) -> tuple[str, ...]:
+    """The UPOS tags under which the lemma of an acronym keeps its capitals.
+
+    ``words`` has forms, lemmas and tags. An ``ordinary`` lemma in capitals is no acronym.
+    """
+    counts = Counter(
+        (upos, form.startswith(lemma))
+        for form, lemma, upos in words
+        if is_acronym(form) and form.lower().startswith(lemma.lower())
+        if lemma.lower() not in ordinary
+    )
+    return tuple(
+        upos
+        for (upos, keeps), count in sorted(counts.items())
+        if keeps and count >= max(_FEWEST_ACRONYMS, _ACRONYM_SHARE * (count + counts[upos, False]))
+    )
 
 
 def capitals(form: str) -> str:
