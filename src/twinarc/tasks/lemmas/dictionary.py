@@ -124,9 +124,8 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
         entries = list(lexicon)
         learned = cls._of_counts(seen, entries, tagged)
         if not (language and known_words(language)):
-            ordinary = {
-                lemma.lower() for form, lemma, *_ in (*seen, *entries) if not is_acronym(form)
-            }
+            pairs = [*(each[:2] for each in seen), *(entry[:2] for entry in entries)]
+            ordinary = {lemma.lower() for form, lemma in pairs if not is_acronym(form)}
             spellings = {(form, lemma, tag.upos) for form, lemma, tag in seen}
             return replace(learned, acronym_tags=learn_acronym_tags(spellings, ordinary))
         forms = Counter(lookup_form(word.form) for word in words)
@@ -200,7 +199,7 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
     def knows(self, form: str) -> bool:
         """Whether the treebank or the lexicon has this word, in any capitals."""
         key = form.lower()
-        return key in self.forms or any(key in own for own in self.lemmas.values())
+        return key in self.forms or self._is_lemma(key)
 
     def candidates(self, form: str, tag: Tag) -> dict[str, float]:
         """The lemmas that are worth weighing in context, each with its log odds so far."""
@@ -216,12 +215,9 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
         own, stem = self.lemmas.get(tag.upos, {}), form[: len(guess)]
         if stem.lower() != guess.lower():
             return None
-        spellings = (guess.lower(), guess.capitalize())
         if form in own:
             return form
-        if stem not in own and any(
-            spelling in lemmas for lemmas in self.lemmas.values() for spelling in spellings
-        ):
+        if stem not in own and self._is_lemma(guess.lower(), guess.capitalize()):
             return None
         # An ending is in lower case: "GPUs", but "GPS".
         return form if form.isupper() and form.isalnum() and stem not in own else stem
@@ -300,7 +296,7 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
         """
         if self.language or self.inflects(tag):
             return None
-        if any(key in own or key.capitalize() in own for own in self.lemmas.values()):
+        if self._is_lemma(key, key.capitalize()):
             return None
         upos = "NOUN" if tag.upos == "PROPN" else tag.upos
         if listed := self._entries(key, (f"{upos}+",)):
@@ -325,20 +321,30 @@ class Dictionary(Struct, frozen=True, dict=True, omit_defaults=True):
 
     def _guessed(self, form: str, key: str, tag: Tag, slot: str) -> Iterator[tuple[str, float]]:
         """What each productive edit makes of the form, by its ending and by its whole tag."""
+        edits = self._edit_odds(tag, longest_ending(self.endings.get(slot, {}), key))
+        guesses = [(stem, edit, odds) for edit, odds in edits if (stem := edited(form, edit))]
+        leads = [self._known_lead(stem, tag) for stem, _, _ in guesses]
+        # A model with known words weighs other tags' lemmas itself.
+        if not (any(leads) or self.language) and self.inflects(tag):
+            leads = [
+                _KNOWN_ELSEWHERE if edit != NO_EDIT and self._is_lemma(stem.lower()) else 0
+                for stem, edit, _ in guesses
+            ]
+        for (stem, edit, odds), lead in zip(guesses, leads, strict=True):
+            blocked = edit != NO_EDIT and (slot, stem.lower(), key[-2:]) in self._filled
+            yield stem, odds + lead - _KNOWN_LEMMA + _BLOCKED * blocked
+
+    def _known_lead(self, stem: str, tag: Tag) -> float:
+        """More log odds for a lemma of the tag. A compound inflects as its last part does."""
         own, untagged = self.lemmas.get(tag.upos, {}), self.lemmas.get("", {})
-        for edit, odds in self._edit_odds(tag, longest_ending(self.endings.get(slot, {}), key)):
-            if stem := edited(form, edit):
-                lower = stem.lower()
-                # A compound inflects as its last part does.
-                for lemma in (stem, lower, lower.rpartition("-")[2]):
-                    if (count := own.get(lemma, untagged.get(lemma))) is not None:
-                        odds += _KNOWN_LEMMA + _frequency(count)
-                        break
-                else:  # known words weigh this themselves
-                    if edit != NO_EDIT and not self.language and self.inflects(tag):
-                        odds += _KNOWN_ELSEWHERE * any(lower in own for own in self.lemmas.values())
-                blocked = edit != NO_EDIT and (slot, lower, key[-2:]) in self._filled
-                yield stem, odds - _KNOWN_LEMMA + _BLOCKED * blocked
+        for lemma in (stem, stem.lower(), stem.lower().rpartition("-")[2]):
+            if (count := own.get(lemma, untagged.get(lemma))) is not None:
+                return _KNOWN_LEMMA + _frequency(count)
+        return 0
+
+    def _is_lemma(self, *spellings: str) -> bool:
+        """Whether any tag has one of these."""
+        return any(each in own for own in self.lemmas.values() for each in spellings)
 
     @cached_property
     def _edit_odds(self) -> Callable[[Tag, str], list[tuple[str, float]]]:
