@@ -69,6 +69,8 @@ def _object(verb: Item, item: Item) -> str:
         return "DIFF"
     if verb.lemma == "say" or (verb.lemma == "tell" and item.xpos not in ("PRP", "NNP", "NNS")):
         return EFF
+    if verb.lemma in ("end", "begin", "start") and (item.is_in("months") or item.is_in("weekdays")):
+        return "TWHEN"
     if verb.lemma in ("last", "take") and item.is_in("durations") and item.first("nummod"):
         return "THL"
     return ADDR if _has_addressee_object(verb) and not verb.passive else PAT
@@ -103,6 +105,8 @@ def _selected(head: Item, preposition: str, valency: Valency) -> str | None:
     if (head.upos, head.lemma, preposition) in valency and preposition != "of":
         if head.is_in("moving") or head.is_in("journeys") or head.is_in("placing"):
             return None  # the grammar selects directions too, which are no arguments here
+        if has_patient and preposition in ("in", "on"):
+            return None  # far more often a place
         return {"from": ORIG, "to": ADDR}.get(preposition, EFF) if has_patient else PAT
     return None
 
@@ -130,7 +134,15 @@ def _prepositional(head: Item, item: Item, valency: Valency) -> str:
     selected = None if item.is_time else _selected(head, item.case, valency)
     if selected == "EXT" and not item.is_amount:
         selected = None
+    if not selected and item.case == "to" and head.upos == "VERB" and not _is_goal(head, item):
+        return ADDR if _has_patient(head) else PAT
     return selected or phrase_functor(head, item)
+
+
+def _is_goal(verb: Item, item: Item) -> bool:
+    """Whether the noun after *to* is a place or a time."""
+    is_motion = verb.is_in("moving") or verb.is_in("placing") or "_" in verb.lemma
+    return is_motion or item.is_time or item.upos == "PROPN"
 
 
 def _change(head: Item, item: Item) -> str | None:

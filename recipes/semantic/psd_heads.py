@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from psd_lexicon import ADVERBS, ARGUMENTS, CLASSES, PREPOSITIONS
 from psd_tree import SUBJECTS, Item, Tree
 
@@ -170,6 +172,35 @@ def lower_raised_objects(item: Item) -> None:
         verb.rel = "ccomp"
 
 
+def head_numerals_by_last_word(item: Item) -> None:
+    """In *88 million pounds*, the first number counts the second."""
+    for first, second in pairwise(item.having("nummod", "compound")):
+        if first.upos == "NUM" and second.form.endswith("illion"):
+            first.attach(second)
+
+
+def lower_fronted_sets(item: Item) -> None:
+    """In *of the banks, two failed*, the set belongs to the subject."""
+    subject = item.first("nsubj")
+    if subject and (
+        subject.upos == "NUM" or subject.is_in("partitives") or subject.first("nummod")
+    ):
+        for each in item.having("obl"):
+            if each.case == "of" and each.index < subject.index:
+                each.attach(subject, "nmod")
+                each.functor = "DIR1"
+
+
+def mark_earlier_times(item: Item) -> None:
+    """In *from a year earlier*, the preposition belongs to the adverb."""
+    if item.form in ("earlier", "later") and item.rel == "advmod" and item.parent:
+        for each in item.having("obl"):
+            if each.case and each.index < item.index:
+                item.case, each.case = each.case, ""
+        if item.case:
+            item.rel = "nmod" if item.parent.is_nominal else "obl"
+
+
 def lower_approximations(item: Item) -> None:
     """In *about $5*, the adverb belongs to the number."""
     number = item.first("nummod")
@@ -234,6 +265,9 @@ RULES = (
     head_reports_by_verb_of_speech,
     head_free_relatives_by_verb,
     lower_raised_objects,
+    head_numerals_by_last_word,
+    lower_fronted_sets,
+    mark_earlier_times,
     lower_approximations,
     raise_focus_adverbs,
     lower_comparisons,

@@ -214,6 +214,7 @@ def _item(index: int, span: Span, text: str, word: Word) -> Item:
 def _describe_hyphenated(item: Item, last: Word) -> None:
     if item.rel in ("amod", "compound") and item.upos != "PROPN" and item.upos != "NUM":
         item.lemma, item.upos, item.xpos, item.rel = item.form, "ADJ", "JJ", "amod"
+        item.capitalised &= last.form[:1].isupper()  # "Ohio-based" is no part of a name
     elif item.upos in ("NOUN", "VERB") and item.upos == last.upos:
         item.lemma = item.form.removesuffix(last.form.lower()) + (last.lemma or last.form).lower()
     else:

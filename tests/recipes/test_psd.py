@@ -98,6 +98,15 @@ CASES = {
         "top rose; rose ACT-arg Pay; rose DIFF %; % RSTR 2; rose PAT-arg $; $ RSTR 51; "
         "rose ORIG-arg 50",
     ),
+    "a fronted set and a large number": (
+        "Of/IN/2/case these/DT/6/obl 2/CD/5/nummod million/CD/5/nummod cars/NNS/6/nsubj "
+        "broke/VBD/0/root",
+        "top broke; broke ACT-arg cars; cars DIR1 these; cars RSTR million; million RSTR 2",
+    ),
+    "conjuncts that nothing joins": (
+        "Monday/NNP/0/root Tuesday/NNP/1/conj",
+        "top Monday; Monday PAR Tuesday",
+    ),
     "date and duration": (
         "On/IN/3/case May/NNP/3/nmod:unmarked 3/CD/5/obl it/PRP/5/nsubj rained/VBD/0/root "
         "for/IN/7/case hours=hour/NNS/5/obl",
