@@ -90,7 +90,7 @@ def test_records_carry_the_document_until_the_next_one():
         "form": "turns",
         "head": 0,
         "deprel": "root",
-        **dict.fromkeys(["lemma", "upos", "xpos", "feats", "deps", "misc"]),
+        **dict.fromkeys(["lemma", "upos", "xpos", "feats", "deps", "misc", "entity"]),
     }
     assert [records[13][key] for key in ("form", "start", "end")] == ["n't", 12, 15]
 

@@ -12,13 +12,13 @@ from twinarc.entities import Entity, entity_spans
 from twinarc.errors import UsageError
 from twinarc.graph import UCCA, Graph, Span
 from twinarc.phrases import Triple, noun_chunks, triples
+from twinarc.rows import RowKind, layout_of
 from twinarc.words import NO_SPACE as NO_SPACE
 from twinarc.words import Phrase, read_probability
 from twinarc.words import Token as Token
 from twinarc.words import Word as Word
 
 PREDICTED_CELLS = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
-RECORD_COLUMNS = ("document", "sentence", "start", "end", "id", "form", *PREDICTED_CELLS, "misc")
 LANGUAGE_KEY = "lang"
 CHECKED_KEY = "checked_by_hand"
 _WORD_CONTENT = attrgetter("id", "form", *PREDICTED_CELLS, "misc")
@@ -296,9 +296,15 @@ class Document(Sequence[Sentence]):
         """The text that ``twinarc parse --output json`` prints."""
         return "".join(WRITERS["json"](self.sentences))
 
-    def to_records(self) -> list[dict[str, Any]]:
-        """A dict for each word, with the keys ``RECORD_COLUMNS``, for pandas or Polars."""
-        return [dict(zip(RECORD_COLUMNS, row, strict=True)) for row in word_rows(self.sentences)]
+    def to_records(self, rows: RowKind = "words") -> list[dict[str, Any]]:
+        """A dict for each word, entity or triple, as ``twinarc parse --rows`` writes them."""
+        layout, document_id = layout_of(rows), None
+        records: list[dict[str, Any]] = []
+        for sentence in self.sentences:
+            if any(map(opens_document, sentence.comments)):
+                document_id = sentence.comment("newdoc id")
+            records += layout.records(sentence, document_id, sentence.id)
+        return records
 
     def graphs(self, framework: str | None = None) -> list[Graph]:
         """One graph for each sentence. The name is needed only where there are several."""
@@ -332,18 +338,6 @@ class Document(Sequence[Sentence]):
 def spell(tokens: Iterable[Token]) -> str:
     """The tokens' forms, with a space wherever one follows."""
     return "".join([t.form + " " if t.space_after else t.form for t in tokens]).removesuffix(" ")
-
-
-def word_rows(sentences: Iterable[Sentence]) -> Iterator[tuple[str | int | None, ...]]:
-    """A row of ``RECORD_COLUMNS`` for each word, lazily."""
-    document_id = None
-    for sentence in sentences:
-        if any(map(opens_document, sentence.comments)):
-            document_id = sentence.comment("newdoc id")
-        place = document_id, sentence.id
-        for token in sentence.tokens:
-            for word, span in zip(token.words, token.word_spans, strict=True):
-                yield (*place, *(span or (None, None)), *_WORD_CONTENT(word))
 
 
 def opens_document(comment: str) -> bool:

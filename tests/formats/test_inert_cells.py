@@ -1,6 +1,6 @@
 import pytest
 
-from twinarc.formats.word_tables import inert_cell
+from twinarc.formats.tables import inert_cell
 
 
 @pytest.mark.parametrize("cell", "- -- + = @ +- -3.5 +1 -1,000.50 -.5 -1e-5 a=b 's".split())

@@ -17,7 +17,7 @@ from twinarc.formats.files import TextFile
 from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.markup import visible_text
 from twinarc.formats.records import Fields, Record, read_records
-from twinarc.formats.sentence_writers import encode, join
+from twinarc.formats.tables import Table
 
 from support import assert_nothing_lost, assert_tree, documents, sentences_of
 from support.readers import SAMPLES, check
@@ -96,8 +96,10 @@ def test_any_text_comes_back_from_html(text):
 def test_any_words_are_inert_in_csv_and_can_be_restored(document, forms):
     words = [twinarc.Word(number, form) for number, form in enumerate(forms, 1)]
     sentence = twinarc.Sentence([twinarc.Token(word.form, [word]) for word in words])
-    pieces = encode(Batch.of([sentence]), "csv")
-    join([DocumentStart(document), *pieces], "csv", stream := io.BytesIO())
+    table = Table("csv", "words")
+    table.join(
+        [DocumentStart(document), *table.encode(Batch.of([sentence]))], stream := io.BytesIO()
+    )
     rows = list(csv.DictReader(io.StringIO(stream.getvalue().decode(), newline="")))
     found = [row[column] for row in rows for column in ("document", "form")]
     assert not any(cell.lstrip().startswith("=") and cell != "=" for cell in found)

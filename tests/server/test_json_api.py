@@ -45,6 +45,49 @@ def test_fields_mean_what_they_do_in_python(client, english, text, fields):
     assert parsed(client, text, **fields) == json.loads(expected.to_json())["sentences"]
 
 
+def answered(client, **fields):
+    response = client.post("/parse", json=fields)
+    assert response.status_code == 200, response.text
+    described = msgspec.json.encode(msgspec.convert(response.json(), schema.Parsed))
+    assert json.loads(described) == response.json(), "the schema lacks a field"
+    return response.json()
+
+
+RECORDS = [{"id": "a 1", "text": TEXT, "stars": 1}, {"id": 7, "text": None}, {"text": "Dogs bark."}]
+
+
+def test_many_texts_are_parsed_as_a_file_s_records_are(client):
+    texts = [record["text"] or "" for record in RECORDS]
+    lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
+    printed = twinarc_output("parse", "--input=jsonl", stdin=lines)
+    assert client.post("/parse", json={"texts": texts, "output": "conllu"}).text == printed
+    documents = answered(client, texts=RECORDS)["documents"]
+    assert [(each["id"], len(each["sentences"])) for each in documents] == [
+        ("a 1", 3),
+        ("7", 0),
+        ("texts:3", 1),
+    ]
+    assert documents[2]["sentences"][0]["words"] == parsed(client, "Dogs bark.")[0]["words"]
+    assert answered(client, texts=[]) == {"model": "en", "documents": [], "notices": []}
+
+
+def test_rows_are_the_commands(client):
+    reply = answered(client, texts=RECORDS[:2], rows=["triples", "words"])
+    lines = "".join(json.dumps(record) + "\n" for record in RECORDS[:2])
+    for kind in ("triples", "words"):
+        options = ("--input=jsonl", "--output=jsonl", f"--rows={kind}")
+        printed = twinarc_output("parse", *options, stdin=lines)
+        assert reply[kind] == list(map(json.loads, printed.splitlines()))
+    (triple,) = answered(client, text="Dogs bark.", rows="triples")["triples"]
+    assert (triple["document"], triple["subject"], triple["end"]) == ("1", "Dogs", 9)
+
+
+def test_a_notice_names_its_text(client):
+    german = "Der Hund hat gestern den ganzen Tag im Garten mit den Kindern gespielt. " * 3
+    (notice,) = answered(client, texts=["Dogs bark.", german], rows="triples")["notices"]
+    assert notice.startswith("text 2: ")
+
+
 def test_a_long_request_and_its_long_reply(client, english):
     text = "Dogs bark at cats.\n" * 3000
     expected = english(text, input="tokens", tasks="tokens")
@@ -100,6 +143,14 @@ def test_graphs_and_their_drawings(client, served_graphs):
         (b'{"text": ' + b"[" * 1_000_000, 400, "got `array` - at `$.text[0][0]`"),
         (b'{"x": ' * 100_000, 400, "unknown field `x`"),
         ({}, 400, "`text`"),
+        ({"text": "a", "texts": []}, 400, "either `text` or `texts`"),
+        ({"text": ["a", "b"]}, 400, "several texts, send `texts`"),
+        ({"texts": ["a", [["a\tb"]]]}, 400, "text 2: sentence 1"),
+        ({"texts": [""] * 300_000}, 413, "limit is"),
+        ({"text": "a", "rows": "facts"}, 400, "$.rows"),
+        ({"text": "a", "rows": "entities", "model": "graphs"}, 400, "need the task 'entities'"),
+        ({"text": "a", "rows": "triples", "tasks": ["tre"]}, 400, "no task 'tre'"),
+        ({"text": "a", "rows": "triples", "k_best": 2}, 400, "one tree a sentence"),
         ({"text": "a", "k_best": 10**6}, 400, "$.k_best"),
         ({"text": "a", "tasks": ["dm"]}, 400, "no task 'dm'"),
         ({"text": "a", "tasks": ["tags"], "confidence": True}, 400, "'tree'"),

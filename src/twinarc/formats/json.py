@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
@@ -10,6 +11,8 @@ from twinarc.document import LANGUAGE_KEY, Sentence
 from twinarc.formats.mrp import graph_object
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+# Some readers end a line at the first three, and UTF-8 cannot hold a lone surrogate.
+_ESCAPED_IN_JSONL = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 _WORD_KEYS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
@@ -19,6 +22,11 @@ def write_json(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 def format_value(value: object) -> str:
     return _ENCODER.encode(value)
+
+
+def one_line(text: str) -> str:
+    """JSON that every reader of JSONL takes for one line."""
+    return _ESCAPED_IN_JSONL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def format_members(value: Mapping[str, object]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The writers of treebanks, JSON and tables.
+"""The writers of treebanks and JSON.
 
 Each works in two steps. ``encode`` turns a batch into pieces and needs nothing else, so workers can
 each do a shard. ``join`` puts the pieces together into a whole file, once they are numbered.
@@ -6,8 +6,7 @@ each do a shard. ``join`` puts the pieces together into a whole file, once they 
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO, Literal, TypeAlias, get_args
 
 import msgspec
@@ -23,30 +22,21 @@ from twinarc.formats.json import (
     format_value,
     join_json,
     join_members,
+    one_line,
     sentence_object,
 )
 from twinarc.formats.mrp import graph_object
 from twinarc.formats.records import SENTENCES_FIELD
 from twinarc.formats.treebanks import treebank_kind
-from twinarc.formats.word_tables import PlacedRows, csv_rows, join_csv, join_parquet, parquet_rows
 from twinarc.graph import Graph
 
-SentenceOutput: TypeAlias = Literal["conllu", "conllx", "json", "jsonl", "csv", "parquet"]
+SentenceOutput: TypeAlias = Literal["conllu", "conllx", "json", "jsonl"]
 SENTENCE_OUTPUTS: tuple[SentenceOutput, ...] = get_args(SentenceOutput)
 
 _BY_EXTENSION: dict[str, SentenceOutput] = {
     ".json": "json",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
-    ".csv": "csv",
-    ".parquet": "parquet",
-}
-# Some readers end a line at the first three, and UTF-8 cannot hold a lone surrogate.
-_ESCAPED_IN_JSONL = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
-_ROWS: dict[str, Callable[[Sentence], str]] = {
-    "conllx": format_conllx,
-    "csv": csv_rows,
-    "parquet": parquet_rows,
 }
 
 
@@ -104,8 +94,7 @@ def encode(batch: Batch, output: SentenceOutput) -> list[Piece]:
     for piece, sentence in zip(pieces, batch.sentences(), strict=True):
         if output == "conllx":
             piece.losses = list(conllx_losses(sentence))
-        if output in _ROWS:
-            piece.rows = _ROWS[output](sentence)
+            piece.rows = format_conllx(sentence)
         elif output != "conllu":
             piece.members = format_members(sentence_object(sentence) | {"graphs": None})
             piece.graphs = {name: graph_members(graph) for name, graph in sentence.graphs.items()}
@@ -117,9 +106,6 @@ def encode(batch: Batch, output: SentenceOutput) -> list[Piece]:
 
 def join(items: Iterable[DocumentStart | Piece], output: SentenceOutput, stream: BinaryIO) -> None:
     """Write a whole file. For JSONL, the first item must start a document."""
-    if output == "parquet":
-        join_parquet(_placed_rows(items), stream)
-        return
     pieces = (item for item in items if isinstance(item, Piece))
     parts: Iterable[str] = (piece.rows for piece in pieces)
     if output == "conllu":
@@ -127,9 +113,7 @@ def join(items: Iterable[DocumentStart | Piece], output: SentenceOutput, stream:
     elif output == "json":
         parts = join_json(map(_json_object, pieces))
     elif output == "jsonl":
-        parts = map(_one_line, _join_jsonl(items))
-    elif output == "csv":
-        parts = join_csv(_placed_rows(items))
+        parts = map(one_line, _join_jsonl(items))
     for part in parts:
         stream.write(part.encode())
 
@@ -157,19 +141,6 @@ def _json_object(piece: Piece) -> str:
     own = {"id": comment_value(piece.comments, "sent_id"), "comments": piece.comments}
     graphs = join_members({name: piece.graph_json(name) for name in piece.graphs})
     return join_members(piece.members | format_members(own) | {"graphs": graphs})
-
-
-def _one_line(text: str) -> str:
-    return _ESCAPED_IN_JSONL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def _placed_rows(items: Iterable[DocumentStart | Piece]) -> Iterator[PlacedRows]:
-    document = ""
-    for item in items:
-        if isinstance(item, DocumentStart):
-            document = item.id
-        else:
-            yield document, comment_value(item.comments, "sent_id"), item.rows
 
 
 def _join_jsonl(items: Iterable[DocumentStart | Piece]) -> Iterator[str]:

@@ -14,7 +14,7 @@ import msgspec
 from twinarc.batch import Batch
 from twinarc.engine.request import ParseOptions
 from twinarc.errors import FileError, InputError, Notice, OnError, UsageError, skip_or_raise
-from twinarc.formats.files import TextFile, extension, write_text
+from twinarc.formats.files import TextFile, extension, open_output, write_text
 from twinarc.formats.graph_files import GraphOutput, format_graphs, output_kind, write_graphs
 from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.losses import describe_losses
@@ -29,27 +29,43 @@ from twinarc.formats.sentence_writers import (
     write_pieces,
 )
 from twinarc.formats.signatures import FORMATS
-from twinarc.formats.word_tables import require_parquet
+from twinarc.formats.tables import TABLE_FORMATS, Table, TableFormat, require_parquet, table_format
 from twinarc.graph import UCCA, Graph
 from twinarc.model.defaults import SEMANTIC_MODEL, graph_model, graph_name
-from twinarc.model.spec import UD, ModelSpec
+from twinarc.model.spec import TREE, UD, ModelSpec
+from twinarc.rows import RowKind
 from twinarc.tasks.graphs.enhanced import ENHANCED
 
-Output: TypeAlias = Literal[SentenceOutput, GraphOutput]
+Output: TypeAlias = Literal[SentenceOutput, TableFormat, GraphOutput]
 
 _JSON = ("json", "jsonl")  # these hold everything
-_TABLES = ("csv", "parquet")
+# For each kind of rows: the task that it cannot do without, and all those that it reads.
+_TASKS_OF_ROWS = {
+    "entities": ("entities", {"entities"}),
+    "triples": (TREE, {"tags", "lemmas", TREE, "entities"}),
+}
 
 
 class OutputPlan(NamedTuple):
-    """The format to write, the graph to write in it if any, and the tasks that this needs."""
+    """The format to write, the graph to write in it if any, and the tasks that this needs.
+
+    ``table`` is set where the output has rows.
+    """
 
     output: Output
     graph: str | None
     tasks: list[str]
+    table: Table | None = None
+
+    @property
+    def repeats_records(self) -> bool:
+        """Whether the output has a line for each record, with all of its fields."""
+        return self.output == "jsonl" and not self.table
 
     def encode(self, batch: Batch) -> list[Piece]:
         """A worker's part of the writing."""
+        if self.table:
+            return self.table.encode(batch)
         if self.output in SENTENCE_OUTPUTS:
             return encode(batch, self.output)
         pieces, name = bare_pieces(batch), str(self.graph)
@@ -62,6 +78,10 @@ class OutputPlan(NamedTuple):
 
     def write(self, items: Iterable[DocumentStart | Piece], out: str, on_error: OnError) -> None:
         """Write the numbered pieces. JSONL and tables need the documents' starts too."""
+        if self.table:
+            with open_output(out) as stream:
+                self.table.join(items, stream)
+            return
         if self.output in SENTENCE_OUTPUTS:
             write_pieces(_noticing_losses(items), self.output, out)
             return
@@ -87,35 +107,74 @@ def plan_output(
     output: Output | None,
     framework: str | None,
     options: ParseOptions,
+    rows: RowKind | None = None,
 ) -> OutputPlan:
     """Choose what to write into the file ``out``, and refuse what the format cannot hold."""
-    output = output or _default_output(out, spec, tasks, framework)
+    output = output or table_format(out) or _default_output(out, spec, tasks, framework, rows)
+    if rows or (output in TABLE_FORMATS and output not in _JSON):
+        return _plan_table(spec, tasks, output, framework, options, rows or "words")
     if options.get("k_best") and output not in ("conllu", *_JSON):
-        problem = "holds one tree a sentence" if output in _TABLES else "cannot hold ranks"
-        raise UsageError(f"{output} {problem}. Use --output conllu or json.")
-    if options.get("confidence") and output not in ("conllu", "mrp", *_JSON, *_TABLES):
+        raise UsageError(f"{output} cannot hold ranks. Use --output conllu or json.")
+    if options.get("confidence") and output not in ("conllu", "mrp", *_JSON):
         other = "conllu" if output in SENTENCE_OUTPUTS else "mrp"
         raise UsageError(f"{output} cannot hold confidence. Use --output {other} or json.")
-    if output == "parquet":
-        require_parquet()
     return OutputPlan(output, *_what_to_predict(spec, tasks, output, framework))
 
 
+def _plan_table(
+    spec: ModelSpec,
+    tasks: Sequence[str],
+    output: Output,
+    framework: str | None,
+    options: ParseOptions,
+    rows: RowKind,
+) -> OutputPlan:
+    if output not in TABLE_FORMATS:
+        raise UsageError(
+            f"{output} has no rows. With --rows, write .csv, .tsv, .jsonl or .parquet."
+        )
+    if options.get("k_best"):
+        raise UsageError("a table holds one tree a sentence. Use --output conllu or json.")
+    if options.get("confidence") and rows != "words":
+        raise UsageError(f"rows of {rows} cannot hold confidence. Use --rows words.")
+    if framework not in (None, UD, ENHANCED):
+        raise UsageError(f"a table cannot hold {graph_name(spec, framework)}. Use --output mrp.")
+    if output == "parquet":
+        require_parquet()
+    wanted = [*tasks, ENHANCED] if framework == ENHANCED else tasks
+    return OutputPlan(output, None, tasks_for_rows(spec, wanted, rows), Table(output, rows))
+
+
+def tasks_for_rows(spec: ModelSpec, tasks: Sequence[str], rows: RowKind) -> list[str]:
+    """Those of the tasks that the rows show. Raises if the rows would be empty for want of one."""
+    if rows == "words":
+        if not (shown := [name for name in tasks if name not in spec.graph_tasks]):
+            raise UsageError("a table cannot hold this model's graphs. Use --output mrp or json.")
+        return shown
+    needed, read = _TASKS_OF_ROWS[rows]
+    if needed not in tasks:
+        advice = "Add it to the tasks"
+        if needed not in spec.task_names:
+            advice = f"The model {spec.card.name!r} does not have it. Name one that does"
+        raise UsageError(f"rows of {rows} need the task {needed!r}. {advice}.")
+    return [name for name in tasks if name in read]
+
+
 def _default_output(
-    out: str, spec: ModelSpec, tasks: Sequence[str], framework: str | None
+    out: str, spec: ModelSpec, tasks: Sequence[str], framework: str | None, rows: RowKind | None
 ) -> Output:
     if by_name := sentence_output(out):
         return by_name
     if extension(out) in FORMATS and not output_kind(out):
         raise UsageError(
             f"twinarc does not write {extension(out)} files. Name one that ends in .conllu, "
-            ".jsonl, .csv or .parquet, and add .gz, .bz2, .xz or .zst to compress it."
+            ".jsonl, .csv, .tsv or .parquet, and add .gz, .bz2, .xz or .zst to compress it."
         )
     only_graphs = all(name in spec.graph_tasks for name in tasks)
     graphs_wanted = only_graphs or framework not in (None, UD, ENHANCED)
     if output_kind(out) and not extension(out) and not spec.graph_tasks:
         raise UsageError(f"{out} is a folder. Name a file after -o.")
-    return output_kind(out) or ("mrp" if graphs_wanted else "conllu")
+    return output_kind(out) or ("csv" if rows else "mrp" if graphs_wanted else "conllu")
 
 
 def _what_to_predict(
@@ -130,8 +189,7 @@ def _what_to_predict(
         if output not in SENTENCE_OUTPUTS or (output == "conllx" and framework == ENHANCED):
             raise UsageError(f"{output} cannot hold {framework}. Use --output conllu.")
         if not others:
-            what = output if output in _TABLES else "CoNLL-U"
-            raise UsageError(f"{what} cannot hold this model's graphs. Use --output mrp or json.")
+            raise UsageError("CoNLL-U cannot hold this model's graphs. Use --output mrp or json.")
         return None, [*others, *([ENHANCED] if framework == ENHANCED else [])]
     fitting = [n for n in tasks if n in graphs and output in _outputs(graphs[n].framework)]
     name = graph_name(spec, fitting[0] if framework is None and len(fitting) == 1 else framework)
@@ -145,7 +203,7 @@ def _what_to_predict(
 def refuse_empty(
     items: Iterable[DocumentStart | Piece],
     files: Sequence[TextFile],
-    output: Output,
+    plan: OutputPlan,
     skipped: Callable[[], int] = int,
 ) -> Iterator[DocumentStart | Piece]:
     """Raise at the end if the files had content but gave nothing, so that an older output stays.
@@ -154,7 +212,7 @@ def refuse_empty(
     """
     found = False
     for item in items:
-        found = found or isinstance(item, Piece) or (output == "jsonl" and not item.whole_file)
+        found = found or isinstance(item, Piece) or (plan.repeats_records and not item.whole_file)
         yield item
     if found:
         return

@@ -19,9 +19,13 @@ class Modifier(NamedTuple):
     preposition: str | None
     phrase: Phrase
 
+    @property
+    def text(self) -> str:
+        """The phrase after its preposition, such as "in Warsaw"."""
+        return f"{self.preposition} {self.phrase}" if self.preposition else self.phrase.text
+
     def __str__(self) -> str:
-        opening = f"{self.preposition} " if self.preposition else ""
-        return f"{self.role}: {opening}{self.phrase}"
+        return f"{self.role}: {self.text}"
 
 
 class Triple(Mapping[str, str | bool | None]):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Self, TypeAlias
 
 from twinarc.document import Document
@@ -21,6 +22,9 @@ from twinarc.parser import Parser
 
 BATCH_CHARACTERS = 50_000
 MAX_WAITING, MAX_LONG_WAITING = 256, 8
+
+
+Write: TypeAlias = Callable[[Sequence[Document]], bytes]
 
 
 class Busy(Exception):
@@ -41,16 +45,16 @@ class PipeArguments:
 
 @dataclass(eq=False)
 class Job:
-    """``size`` is the work, in characters. ``write`` runs wherever the text is parsed.
+    """``size`` is the work, in characters. ``write`` runs wherever the texts are parsed.
 
     ``notices`` is filled before the result is.
     """
 
     parser: Parser
     arguments: PipeArguments
-    text: Parseable
+    texts: Sequence[Parseable]
     size: int
-    write: Callable[[Document], bytes]
+    write: Write
     result: Future[bytes] = field(default_factory=Future)
     notices: list[str] = field(default_factory=list)
 
@@ -71,7 +75,7 @@ class Call:
 
 
 Reply: TypeAlias = tuple[bytes, list[str]] | TwinarcError  # a body and its notices, or a refusal
-Request: TypeAlias = tuple[Parseable, Callable[[Document], bytes]]
+Request: TypeAlias = tuple[Sequence[Parseable], Write]
 Answers: TypeAlias = Callable[[list[Job]], list[Reply]]
 
 
@@ -82,7 +86,7 @@ def answers(batch: list[Job]) -> list[Reply]:
 
 def _answering(batch: list[Job]) -> Callable[[], list[Reply]]:
     """A call that pickles, if the jobs' ``write`` functions do."""
-    requests = [(job.text, job.write) for job in batch]
+    requests = [(job.texts, job.write) for job in batch]
     return partial(_replies, batch[0].parser, batch[0].arguments, requests)
 
 
@@ -94,10 +98,30 @@ def _replies(parser: Parser, arguments: PipeArguments, requests: Sequence[Reques
         error.index = None
 
     replies: list[Reply] = []
-    documents = parser.pipe([text for text, _ in requests], on_error=refuse, **asdict(arguments))
-    for index, (document, (_, write)) in enumerate(zip(documents, requests, strict=True)):
-        replies.append(errors.get(index) or (write(document), all_notices(document)))
+    texts = [text for own, _ in requests for text in own]
+    parsed = enumerate(parser.pipe(texts, on_error=refuse, **asdict(arguments)))
+    for own, write in requests:
+        documents = dict(islice(parsed, len(own)))
+        failed = [(n, errors[index]) for n, index in enumerate(documents, 1) if index in errors]
+        if failed:
+            replies.append(failed[0][1] if len(own) == 1 else _in_text(*failed[0]))
+        else:
+            found = list(documents.values())
+            replies.append((write(found), request_notices(found)))
     return replies
+
+
+def _in_text(number: int, error: InputError) -> InputError:
+    line = f", line {error.line}" if error.line else ""
+    return InputError(f"text {number}{line}: {error.message}")
+
+
+def request_notices(documents: Sequence[Document]) -> list[str]:
+    """The notices of a request's texts. Of several, each says which it is about."""
+    if len(documents) == 1:
+        return all_notices(documents[0])
+    numbered = enumerate(documents, 1)
+    return [f"text {n}: {notice}" for n, document in numbered for notice in all_notices(document)]
 
 
 def all_notices(document: Document) -> list[str]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import UNSET, Meta, Struct, UnsetType, json
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, json
 
 from twinarc.engine.request import MAX_K
+from twinarc.rows import RowKind, column_type, layout_of
 from twinarc.server.forms import MULTIPART, URLENCODED
+
+Text: TypeAlias = str | list[list[str]]
 
 _REFERENCE = "#/components/schemas/{name}"
 
@@ -16,14 +19,25 @@ def _about(text: str) -> Meta:
     return Meta(description=text)
 
 
+class Record(Struct):
+    """One of several texts, with the id that the reply gives it. Other fields are ignored."""
+
+    text: Text | None
+    id: str | int | None = None
+
+
 class ParseRequest(Struct, forbid_unknown_fields=True):
     """What to parse, and how. The fields follow the options of `twinarc parse`."""
 
-    text: Annotated[str | list[list[str]], _about("A string, or a list of words a sentence.")]
+    text: Annotated[Text, _about("A string, or a list of words a sentence.")] | UnsetType = UNSET
+    texts: Annotated[list[Text | Record], _about("Several, in place of text.")] | UnsetType = UNSET
     model: Annotated[str | None, _about("One of those that /models lists.")] = None
     framework: Annotated[str | None, _about("Predict this graph, such as dm or ucca.")] = None
     input: Literal["text", "paragraphs", "lines", "tokens", "conllu"] = "text"
     output: Literal["json", "conllu"] = "json"
+    rows: Annotated[
+        RowKind | tuple[RowKind, ...] | None, _about("Reply with these rows, not with sentences.")
+    ] = None
     tasks: Annotated[tuple[str, ...] | None, _about("What to predict. The default is all.")] = None
     confidence: Annotated[bool, _about("Give words, sentences and edges a probability.")] = False
     k_best: Annotated[int, Meta(ge=1, le=MAX_K, description="How many trees.")] | None = None
@@ -105,9 +119,34 @@ class Sentence(Struct):
     drawings: list[Drawing] | UnsetType = UNSET
 
 
-class Parsed(Struct):
+class Document(Struct):
+    """One of `texts`. `model` is the one that parsed it."""
+
+    id: str
     model: str
     sentences: list[Sentence]
+    notices: list[str]
+
+
+def _row_schema(name: str, kind: RowKind) -> Any:
+    types = {column: column_type(column) for column in layout_of(kind).columns}
+    return defstruct(name, [(c, own if own is bool else own | None) for c, own in types.items()])
+
+
+WordRow: Any = _row_schema("WordRow", "words")
+EntityRow: Any = _row_schema("EntityRow", "entities")
+TripleRow: Any = _row_schema("TripleRow", "triples")
+
+
+class Parsed(Struct, kw_only=True):
+    """It has the lists that `rows` names, or else `sentences` for `text` or `documents`."""
+
+    model: str
+    sentences: list[Sentence] | UnsetType = UNSET
+    documents: list[Document] | UnsetType = UNSET
+    words: list[WordRow] | UnsetType = UNSET
+    entities: list[EntityRow] | UnsetType = UNSET
+    triples: list[TripleRow] | UnsetType = UNSET
     notices: list[str]
 
 

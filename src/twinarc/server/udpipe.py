@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 import msgspec
@@ -83,7 +83,7 @@ def _job(parameters: Mapping[str, str], models: Models) -> Job:
     write = partial(_reply, Attribution.of(name, parser.spec), kind, layout, _writer(parameters))
     language = models.language(parameters.get("model"))
     arguments = PipeArguments(kind, _tasks(parameters, parser), language=language)
-    return Job(parser, arguments, given, len(text), write)
+    return Job(parser, arguments, [given], len(text), write)
 
 
 def _reply(
@@ -91,8 +91,9 @@ def _reply(
     kind: InputKind,
     layout: list[str],
     writer: formats.Writer,
-    document: Document,
+    documents: Sequence[Document],
 ) -> bytes:
+    (document,) = documents
     if kind not in ("tokens", "conllu"):
         formats.record_layout(document, layout)
     if kind != "conllu" and document.sentences:

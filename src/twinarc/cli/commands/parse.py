@@ -33,6 +33,7 @@ from twinarc.formats.records import Fields
 from twinarc.jobs.outputs import Output, model_for, plan_output, refuse_empty
 from twinarc.jobs.running import run
 from twinarc.jobs.sinks import number_sentences
+from twinarc.rows import RowKind
 
 
 def parse(
@@ -67,6 +68,10 @@ def parse(
     id_field: IdField = None,
     output: Annotated[
         Output | None, typer.Option(help="[default: by the name after -o, otherwise conllu]")
+    ] = None,
+    rows: Annotated[
+        RowKind | None,
+        typer.Option(help="Write a table, in CSV, TSV, JSONL or Parquet, with a row for each."),
     ] = None,
     framework: Framework = None,
     tasks: Annotated[
@@ -136,9 +141,9 @@ def parse(
         language=language,
     )
     options = ParseOptions(confidence=confidence, k_best=k_best, keep=keep)
-    plan = plan_output(parser.spec, parser.tasks, target, output, framework, options)
+    plan = plan_output(parser.spec, parser.tasks, target, output, framework, options, rows)
     job = parser.job(plan.tasks, options, plan)
-    fields = Fields(text_field, id_field, others=plan.output == "jsonl")
+    fields = Fields(text_field, id_field, others=plan.repeats_records)
     skipped, notices = Skipped() if on_error == "skip" else None, Notices()
     if ray:
         from twinarc.integrations.ray.driver import FolderRun
@@ -166,7 +171,7 @@ def parse(
         with closing(parsed), WordCounter("parsing", share_read(inputs), hidden=hidden) as counter:
             pieces = number_sentences(counter.watch(notices.collect(parsed)), skipped)
             errors = skipped.count if skipped else int
-            plan.write(refuse_empty(pieces, inputs, plan.output, errors), out, skipped)
+            plan.write(refuse_empty(pieces, inputs, plan, errors), out, skipped)
     notices.report()
     if skipped:
         skipped.report_count()

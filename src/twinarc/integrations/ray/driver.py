@@ -30,7 +30,6 @@ from twinarc.jobs.sinks import Outcome, number_sentences, outcomes
 from twinarc.jobs.work import Job, Result
 
 SHARD_CHARACTERS = 200_000  # some seconds of work
-_NAMING_FILES = ("jsonl", "csv", "parquet")  # these outputs hold the input's name
 
 Item = TypeVar("Item")
 Watch = Callable[[Iterable[Outcome]], Iterable[Outcome]]
@@ -63,8 +62,9 @@ class FolderRun:
         sources = find_sources(names, self._folder, kind, encoding)
         self._sources, self._targets = len(sources), []
         outs = result_names(sources, self._folder, job.plan.output)
+        holds_names = bool(job.plan.table) or job.plan.repeats_records
         for source, name in zip(sources, outs, strict=True):
-            named = job.plan.output in _NAMING_FILES and document_name(source.file.name)
+            named = holds_names and document_name(source.file.name)
             settings = [job.identity(), file_kind(source.file, kind), encoding, fields, named]
             target = Target(source, self._folder, name, digest(settings))
             if not target.is_finished():
@@ -105,7 +105,7 @@ class FolderRun:
         pieces = number_sentences(parsed, self._on_error)
         try:
             with target.out.writing() as path:
-                kept = refuse_empty(pieces, [target.source.file], self._plan.output)
+                kept = refuse_empty(pieces, [target.source.file], self._plan)
                 self._plan.write(_then(kept, target.about_to_replace), path, self._on_error)
         except FileError as error:
             skip_or_raise(error, self._on_error if self._sources > 1 else None)
