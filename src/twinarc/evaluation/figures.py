@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from twinarc.document import Sentence
+from twinarc.entities import entity_spans
 from twinarc.errors import InputError, UsageError
 from twinarc.evaluation.assessment import predicted_graphs, predicted_trees
 from twinarc.formats.files import TextFile
@@ -128,6 +129,8 @@ class FigureBuilder:
             yield from (self._figure(Pair(pair.numbers, pair.second, [])) for pair in pairs)
 
     def _differences(self, pairs: Sequence[Pair], names: Names) -> Iterator[Figure]:
+        _note_entities([sentence for pair in pairs for sentence in pair.first])
+        _note_entities([sentence for pair in pairs for sentence in pair.second])
         differing = 0
         for pair in pairs:
             drawn = self._figure(pair, names)
@@ -151,3 +154,10 @@ class FigureBuilder:
             heading=f"#{heading} ({shown})" if shown else f"#{heading}",
             names=names,
         )
+
+
+def _note_entities(sentences: Sequence[Sentence]) -> None:
+    """In a file that marks some entities, a sentence with no mark has none."""
+    if any(entity_spans(sentence.tokens) for sentence in sentences):
+        for sentence in sentences:
+            sentence.entities_sought = sentence.entities_sought is not False

@@ -13,7 +13,7 @@ from twinarc.batch import Batch
 from twinarc.document import EmptyNode, Sentence, Word
 from twinarc.errors import UsageError
 from twinarc.graph import Node
-from twinarc.query.clauses import META, EdgeClause, Key
+from twinarc.query.clauses import META, Comparison, EdgeClause, Field, Key, NodeClause
 from twinarc.query.conditions import Rows, key_values
 from twinarc.query.matching import Plan, take
 from twinarc.query.table import BASIC, ENHANCED, Table
@@ -50,6 +50,20 @@ class Query:
 
     def __reduce__(self) -> tuple[object, ...]:
         return partial(Query, graph=self.graph), (self.text,)
+
+    def word_features(self) -> list[str]:
+        """The features of words that the request names, and the keys that were asked for."""
+        names: list[str] = []
+        fields: list[object] = list(self._keys.values())
+        for clause in self.request.clauses:
+            if isinstance(clause, NodeClause):
+                names += [feature.name for choice in clause.choices for feature in choice]
+            elif isinstance(clause, Comparison):
+                fields += [clause.left, clause.right]
+        for each in fields:
+            if isinstance(each, Field) and each.owner not in (META, *self.request.edges):
+                names += each.features
+        return names
 
     def matches(self, sentence: Sentence) -> list[Match]:
         """The matches in one sentence."""

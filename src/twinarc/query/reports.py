@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from twinarc.graph import Node
-from twinarc.query.clauses import META, Comparison, Field, NodeClause
+from twinarc.query.clauses import META
+from twinarc.query.entity_features import ENTITY_FEATURES
 from twinarc.query.query import Match, Query
 from twinarc.query.table import BLANK, CELLS
 
@@ -85,7 +86,7 @@ def json_matches(matches: Iterable[Match]) -> Iterator[str]:
 def _node_object(match: Match, name: str) -> dict[str, object]:
     item = match[name]
     id = f"node {item.id}" if isinstance(item, Node) else item.id
-    cells = {cell: match.value(f"{name}.{cell}") for cell in CELLS}
+    cells = {cell: match.value(f"{name}.{cell}") for cell in (*CELLS, "entity", "entity_text")}
     return {
         "id": id,
         **cells,
@@ -122,18 +123,11 @@ def counts(matches: Iterable[Match], keys: Sequence[str], *, as_json: bool) -> I
 
 def doubtful_features(query: Query) -> str | None:
     """Why a request may have found nothing: a feature whose name is neither a column's nor UD's."""
-    names: list[str] = []
-    for clause in query.request.clauses:
-        match clause:
-            case NodeClause(_, choices):
-                names += [feature.name for choice in choices for feature in choice]
-            case Comparison(Field(owner, features)) if owner not in (META, *query.request.edges):
-                names += features
-    known = (*CELLS, "textform", "wordform", "label", "__id__")
-    for name in names:
+    known = (*CELLS, *ENTITY_FEATURES, "textform", "wordform", "label", "__id__")
+    for name in query.word_features():
         if name not in known and (name.islower() or name.lower() in known):
             return (
-                f"No match. Is {name} meant? A word has form, lemma, upos, xpos and deprel, and "
-                "what its FEATS and MISC name, such as Number."
+                f"No match. Is {name} meant? A word has form, lemma, upos, xpos, deprel and "
+                "entity, and what its FEATS and MISC name, such as Number."
             )
     return None

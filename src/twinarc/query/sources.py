@@ -21,6 +21,7 @@ from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.inputs import RAW_KINDS, InputKind, file_kind, recognised
 from twinarc.formats.paths import expand_folders
 from twinarc.parser import Parser
+from twinarc.query.entity_features import ENTITY_FEATURES
 from twinarc.query.query import Match, Query
 from twinarc.query.table import BASIC, ENHANCED, Table
 
@@ -122,6 +123,8 @@ class Reader:
             graph == ENHANCED or (not graph and self.query.names_enhanced)
         ) and ENHANCED not in parser.tasks:
             raise UsageError("this model predicts no enhanced graph. Name one that does.")
+        if ENTITY_FEATURES.keys() & self.query.word_features() and "entities" not in parser.tasks:
+            raise UsageError("this model finds no entities. Name one that does.")
         if graph not in (None, BASIC, ENHANCED):
             parser.graph_name(graph)  # refuses one that the model lacks
         return parser.stream(

@@ -14,9 +14,11 @@ import numpy as np
 from twinarc.arrays import Bools, Ints, offsets_of, ranges
 from twinarc.batch import Batch, Column, Header
 from twinarc.document import EmptyNode, Sentence, Word
+from twinarc.entities import Entity
 from twinarc.errors import InputError
 from twinarc.formats.graph_words import covered_words, word_spans
 from twinarc.graph import Graph, Node
+from twinarc.query.entity_features import ENTITY_FEATURES, entity_column, marked_entities
 from twinarc.query.features import ANCHOR_FORM, label_parts, listed_features
 
 BASIC, ENHANCED = "basic", "enhanced"
@@ -190,10 +192,17 @@ class Table:
         if name == "wordform":
             forms = self.batch["form"].map(_spelled_out)
             return first_of(column, self._of_entries(forms, None, self._for_empty("__EMPTY__")))
+        if name in ENTITY_FEATURES:
+            words = entity_column(name, self._entities, self.batch.packing.words)
+            return first_of(column, self._of_entries(words, None, [None] * len(self._extras)))
         if self._properties:
             own = (self._properties.get(entry, {}).get(name) for entry in range(self.size))
             return first_of(column, Column.of([None if v is None else str(v) for v in own]))
         return column
+
+    @cached_property
+    def _entities(self) -> list[tuple[int, Entity]]:
+        return list(marked_entities(self.batch, self.sentence))
 
     def _of_entries(self, words: Column, anchor: str | None, extras: list[str | None]) -> Column:
         others = [0] * len(self.batch) + list(range(1, len(extras) + 1))

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from twinarc.document import Sentence, Word
+from twinarc.entities import entity_spans
 from twinarc.errors import InputError, UsageError
 from twinarc.formats.graph_words import covered_words, graph_sentence, tokens_of
 from twinarc.graph import Edge, Graph, Span
 from twinarc.scoring.anchors import Anchors, yields
 from twinarc.tasks.graphs.enhanced import ENHANCED
-from twinarc.views.diagram import Arc, Diagram, Multiword, Place
+from twinarc.views.diagram import Arc, Diagram, EntityBar, Multiword, Place
 
 TREE = "ud"
 
@@ -59,6 +60,10 @@ def _add_places(diagram: Diagram, sentence: Sentence, *, enhanced: bool) -> dict
         Multiword(index[str(token.words[0].id)], index[str(token.words[-1].id)], token.form)
         for token in sentence.tokens
         if len(token.words) > 1
+    ]
+    diagram.entities += [
+        EntityBar(index[str(start + 1)], index[str(stop)], label)
+        for start, stop, label in entity_spans(sentence.tokens)
     ]
     return index
 

@@ -64,6 +64,20 @@ class Multiword(NamedTuple):
     form: str
 
 
+class EntityBar(NamedTuple):
+    """An entity, from the place of its first word to that of its last."""
+
+    first: int
+    last: int
+    label: str
+    side: Side = ""
+    corrected: bool = False
+
+    @property
+    def caption(self) -> str:
+        return f"{self.side} {self.label}{' ✓' * self.corrected}".lstrip()
+
+
 @dataclass(slots=True)
 class Diagram:
     """Arcs name places by index. UCCA's ``units`` are numbered on from the last place."""
@@ -74,10 +88,12 @@ class Diagram:
     units: range | None = None
     sentences: list[Sentence] = field(default_factory=list)
     retagged: bool = False
+    entities: list[EntityBar] = field(default_factory=list)
 
     @property
     def differs(self) -> bool:
-        return self.retagged or any(a.side for a in self.arcs) or any(p.side for p in self.places)
+        marked: list[Arc | Place | EntityBar] = [*self.arcs, *self.places, *self.entities]
+        return self.retagged or any(each.side for each in marked)
 
     @property
     def right_to_left(self) -> bool:
@@ -96,7 +112,8 @@ class Diagram:
             for a in self.arcs
         ]
         tokens = [Multiword(moved(t.last), moved(t.first), t.form) for t in self.multiwords]
-        return replace(self, places=self.places[::-1], arcs=arcs, multiwords=tokens)
+        bars = [bar._replace(first=moved(bar.last), last=moved(bar.first)) for bar in self.entities]
+        return replace(self, places=self.places[::-1], arcs=arcs, multiwords=tokens, entities=bars)
 
 
 def _direction(form: str) -> int:

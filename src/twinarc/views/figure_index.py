@@ -60,5 +60,7 @@ def _differences(drawn: Figure) -> Iterator[str]:
         yield from (arc.label for arc in diagram.arcs if arc.side and arc.label)
         if diagram.retagged:
             yield "POS tags"
+        if any(bar.side for bar in diagram.entities):
+            yield "entities"
         if any(place.side for place in diagram.places):
             yield "words"

@@ -9,7 +9,17 @@ from twinarc.document import Sentence
 from twinarc.errors import UsageError
 from twinarc.scoring.alignment import Layout, align
 from twinarc.views.analyses import chosen_analysis, diagram_of
-from twinarc.views.diagram import THRESHOLD, UNNAMED, Arc, Diagram, Figure, Names, Place, Side
+from twinarc.views.diagram import (
+    THRESHOLD,
+    UNNAMED,
+    Arc,
+    Diagram,
+    EntityBar,
+    Figure,
+    Names,
+    Place,
+    Side,
+)
 
 
 def figure(
@@ -72,7 +82,21 @@ def _merged(old: Diagram, new: Diagram) -> Diagram:
         for token in diagram.multiwords
     }
     merged.multiwords = sorted(tokens)
+    old_bars, new_bars = _moved_bars(old, moved[0]), _moved_bars(new, moved[1])
+    if not (_knows_entities(old) and _knows_entities(new)):
+        old_bars = new_bars
+    merged.entities = [bar._replace(side="-") for bar in old_bars if bar not in new_bars]
+    merged.entities += [bar if bar in old_bars else bar._replace(side="+") for bar in new_bars]
     return merged
+
+
+def _knows_entities(diagram: Diagram) -> bool:
+    """An analysis that says nothing of entities does not differ in them."""
+    return bool(diagram.entities) or any(each.entities_sought for each in diagram.sentences)
+
+
+def _moved_bars(diagram: Diagram, moved: dict[int, int]) -> list[EntityBar]:
+    return [bar._replace(first=moved[bar.first], last=moved[bar.last]) for bar in diagram.entities]
 
 
 def _shared_place(old: Place, new: Place) -> Place:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.style import Style
 
-from twinarc.views.diagram import Arc, Diagram, Figure, Place, by_head
+from twinarc.views.diagram import Arc, Diagram, EntityBar, Figure, Place, by_head
 from twinarc.views.levels import bottom_up, levels
 from twinarc.views.text import isolated, printable, shortened
 
@@ -53,6 +54,10 @@ def _word_lines(diagram: Diagram) -> Iterator[_Line]:
     first_row = {place: row for row, (place, _) in reversed(list(enumerate(rows)))}
     tokens = {token.first: token for token in diagram.multiwords}
 
+    places = [place for place, _ in rows]
+    ours = _brackets((bar for bar in diagram.entities if bar.side != "-"), places)
+    theirs = _brackets((bar for bar in diagram.entities if bar.side == "-"), places)
+
     cells = []
     for row, (index, arc) in enumerate(rows):
         place, own = diagram.places[index], first_row[index] == row
@@ -62,10 +67,21 @@ def _word_lines(diagram: Diagram) -> Iterator[_Line]:
             ids = printable(f"{place.id}-{diagram.places[tokens[index].last].id}")
             token = f"[{ids} {isolated(tokens[index].form)}]"
         word = [place.id, place.caption, place.tag] if own else ["", "", ""]
-        cells.append([*map(isolated, [*word, arc.caption if arc else place.note]), head, token])
+        shown = map(isolated, [*word, arc.caption if arc else place.note])
+        cells.append([*shown, head, theirs[row], ours[row], token])
     lanes = _lanes([arc for _, arc in rows], first_row)
     for (_, arc), lane, text in zip(rows, lanes, _aligned(cells), strict=True):
         yield _Line(f"{lane} {text}", arc)
+
+
+def _brackets(bars: Iterable[EntityBar], places: list[int]) -> list[str]:
+    """A bracket beside each entity's rows, with its type. ``places`` has each row's place."""
+    cells = [""] * len(places)
+    for bar in bars:
+        start, stop = bisect_left(places, bar.first), bisect_right(places, bar.last)
+        cells[start:stop] = ["┐", *"│" * (stop - start - 2), "┘"] if stop - start > 1 else ["]"]
+        cells[start] += f" {isolated(bar.caption)}"
+    return cells
 
 
 def _name(place: Place) -> str:

@@ -15,6 +15,7 @@ from twinarc.document import Document, Sentence, Token, Word
 from twinarc.errors import UsageError
 from twinarc.formats.files import StrPath
 from twinarc.integrations.spacy.chunks import chunk_ranges, mark_as_parsed
+from twinarc.integrations.spacy.entities import add_entities, leaves_entities_to_others
 from twinarc.integrations.spacy.extensions import add_extensions, forget_parse, store_sentence
 from twinarc.integrations.spacy.recutting import (
     cuts_characters,
@@ -30,12 +31,18 @@ from twinarc.model.spec import TOKENS
 ErrorHandler: TypeAlias = Callable[[str, Any, list[Doc], Exception], object]
 
 _LONGEST_SENTENCE = 500
-_TASKS = {"tags", "lemmas", "tree", "enhanced"}  # a Doc has no place for semantic graphs
+_TASKS = {
+    "tags",
+    "lemmas",
+    "tree",
+    "enhanced",
+    "entities",
+}  # a Doc has no place for semantic graphs
 _ROOT = "ROOT"  # what spaCy's own pipelines, UD ones too, call it
 
 
 class Component(ModelUser):
-    """Writes tags, lemmas, trees and sentences onto a ``Doc``'s tokens."""
+    """Writes tags, lemmas, trees, entities and sentences onto a ``Doc``'s tokens."""
 
     def __init__(
         self,
@@ -82,6 +89,8 @@ class Component(ModelUser):
     def _annotate(self, docs: list[Doc]) -> list[Doc]:
         add_extensions(confidence=self._confidence)  # again, for a copy in another process
         tasks = [name for name in self._parser.tasks if name in _TASKS]
+        if self._tasks is None and leaves_entities_to_others(self._nlp, self):
+            tasks = [name for name in tasks if name != "entities"]
         cuts = list(self._segment(docs))
         docs = list(map(self._with_fitting_tokens, docs, cuts))
         split = list(map(_sentences, docs, cuts))
@@ -91,6 +100,8 @@ class Component(ModelUser):
             _annotate(doc, sentences, document, tasks)
             if "tree" in tasks or "enhanced" in tasks:
                 _store_parse(doc, sentences, document)
+            if "entities" in tasks:
+                add_entities(doc, sentences, document)
             if not doc.has_annotation("DEP") and {TOKENS, "enhanced"} & set(self._parser.tasks):
                 mark_sentences(doc, {sentence.start for sentence in sentences})
         return docs
@@ -139,6 +150,7 @@ class Component(ModelUser):
     assigns=[
         *(f"token.{name}" for name in ("pos", "tag", "morph", "lemma", "head", "dep")),
         *("token.is_sent_start", "doc.sents"),
+        *("doc.ents", "token.ent_iob", "token.ent_type"),
     ],
 )
 def make_component(
