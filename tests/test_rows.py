@@ -122,8 +122,8 @@ def test_a_table_with_no_rows_has_its_columns(doc, kind):
 
 def test_a_sentence_that_no_model_searched_gets_a_notice():
     (sentence,) = sentences_of(rows("# text = Geh", "1 Geh"))
-    sentence.entities_sought = False
     (piece,) = Table("csv", "entities").encode(Batch.of([sentence]))
     assert "nothing looked for entities in 'Geh'" in piece.notices[0]
+    sentence.entities_sought = False
     with pytest.raises(twinarc.UsageError, match="looked for entities"):
         twinarc.Document([sentence]).to_records("entities")

@@ -36,6 +36,18 @@ def test_triples_have_their_record_s_id_and_offsets_into_its_text():
     assert list(csv.reader(io.StringIO(printed))) == list(tabbed)
 
 
+def test_entities_have_their_record_s_id_and_offsets_too(entity_model):
+    texts = ["The dog pulled the cat. Oslo's dogs greeted the farmer.", "The cat pulled."] * 3
+    Path("in.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    command = ("parse", "in.jsonl", "--model", entity_model, "--rows=entities")
+    printed = twinarc_output(*command, "--threads=1")
+    found = list(csv.DictReader(io.StringIO(printed)))
+    assert [(row["document"], row["text"], row["label"]) for row in found] == [
+        (id, *entity) for id in "135" for entity in [("Oslo", "LOC"), ("farmer", "PER")]
+    ]
+    assert all(texts[0][int(row["start"]) : int(row["end"])] == row["text"] for row in found)
+
+
 def test_a_text_with_no_triple_gives_a_header():
     (line,) = twinarc_output(*PARSE, "--rows", "triples", stdin="Hello!").splitlines()
     assert line.startswith("document,sentence,start,end,subject,verb,object,")

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from twinarc.document import Sentence
-from twinarc.entities import entity_spans
+from twinarc.entities import has_marks
 from twinarc.errors import InputError, UsageError
 from twinarc.evaluation.assessment import predicted_graphs, predicted_trees
 from twinarc.formats.files import TextFile
@@ -158,6 +158,6 @@ class FigureBuilder:
 
 def _note_entities(sentences: Sequence[Sentence]) -> None:
     """In a file that marks some entities, a sentence with no mark has none."""
-    if any(entity_spans(sentence.tokens) for sentence in sentences):
+    if any(has_marks(sentence.tokens) for sentence in sentences):
         for sentence in sentences:
             sentence.entities_sought = sentence.entities_sought is not False

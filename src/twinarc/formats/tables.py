@@ -48,9 +48,8 @@ class Table(NamedTuple):
     def encode(self, batch: Batch) -> list[Piece]:
         """A worker's part of the writing."""
         for header in batch.headers if self.kind == "entities" else ():
-            if header.entities_sought is False:
+            if not header.entities_sought:
                 header.notices = [*header.notices, unsought_notice(header.comment("text") or "")]
-                header.entities_sought = None
         pieces = bare_pieces(batch)
         for piece, sentence in zip(pieces, batch.sentences(), strict=True):
             piece.rows = self._format_rows(sentence)

@@ -34,6 +34,7 @@ from twinarc.graph import UCCA, Graph
 from twinarc.model.defaults import SEMANTIC_MODEL, graph_model, graph_name
 from twinarc.model.spec import TREE, UD, ModelSpec
 from twinarc.rows import RowKind
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.graphs.enhanced import ENHANCED
 
 Output: TypeAlias = Literal[SentenceOutput, TableFormat, GraphOutput]
@@ -41,8 +42,8 @@ Output: TypeAlias = Literal[SentenceOutput, TableFormat, GraphOutput]
 _JSON = ("json", "jsonl")  # these hold everything
 # For each kind of rows: the task that it cannot do without, and all those that it reads.
 _TASKS_OF_ROWS = {
-    "entities": ("entities", {"entities"}),
-    "triples": (TREE, {"tags", "lemmas", TREE, "entities"}),
+    "entities": (ENTITIES, {ENTITIES}),
+    "triples": (TREE, {"tags", "lemmas", TREE, ENTITIES}),
 }
 
 

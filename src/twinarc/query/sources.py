@@ -24,6 +24,7 @@ from twinarc.parser import Parser
 from twinarc.query.entity_features import ENTITY_FEATURES
 from twinarc.query.query import Match, Query
 from twinarc.query.table import BASIC, ENHANCED, Table
+from twinarc.tasks.entities import ENTITIES
 
 Source: TypeAlias = StrPath | Document | Sentence | Iterable["Source"]
 
@@ -123,7 +124,7 @@ class Reader:
             graph == ENHANCED or (not graph and self.query.names_enhanced)
         ) and ENHANCED not in parser.tasks:
             raise UsageError("this model predicts no enhanced graph. Name one that does.")
-        if ENTITY_FEATURES.keys() & self.query.word_features() and "entities" not in parser.tasks:
+        if ENTITY_FEATURES.keys() & self.query.word_features() and ENTITIES not in parser.tasks:
             raise UsageError("this model finds no entities. Name one that does.")
         if graph not in (None, BASIC, ENHANCED):
             parser.graph_name(graph)  # refuses one that the model lacks

@@ -80,9 +80,8 @@ class Replies:
         layout = layout_of(kind)
         for id, document in zip(self.ids or ["1"], documents, strict=False):
             for sentence in document:
-                if kind == "entities" and sentence.entities_sought is False:
+                if kind == "entities" and not sentence.entities_sought:
                     sentence.notices.append(unsought_notice(sentence.text))
-                    sentence.entities_sought = None
                 yield from layout.records(sentence, id, sentence.id)
                 if reply.tell() > _MOST_BYTES_OF_ROWS:
                     raise UsageError("the rows are too many for one reply. Send the text in parts.")

@@ -70,6 +70,7 @@ def results():
         ("d.mrp", "", "d.conllu"),
         ("e.jsonl.gz", "--output jsonl --text-field body", "e.jsonl.gz"),
         ("e.jsonl.gz", "--output csv --text-field body --id-field n", "e.csv.gz"),
+        ("e.jsonl.gz", "--rows triples --output tsv --text-field body", "e.tsv.gz"),
         ("f.md", "--output parquet", "f.parquet"),
         ("empty.1", "--output json", "empty.1.json"),
     ],

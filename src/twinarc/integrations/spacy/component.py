@@ -27,17 +27,13 @@ from twinarc.integrations.spacy.saving import NO_LANGUAGE, ModelUser
 from twinarc.integrations.spacy.tokenizer import Tokenizer, is_own_start, word_spans
 from twinarc.integrations.spacy.words import mark_sentences, set_columns, word_tokens
 from twinarc.model.spec import TOKENS
+from twinarc.tasks.entities import ENTITIES
 
 ErrorHandler: TypeAlias = Callable[[str, Any, list[Doc], Exception], object]
 
 _LONGEST_SENTENCE = 500
-_TASKS = {
-    "tags",
-    "lemmas",
-    "tree",
-    "enhanced",
-    "entities",
-}  # a Doc has no place for semantic graphs
+# A Doc has no place for semantic graphs.
+_TASKS = {"tags", "lemmas", "tree", "enhanced", ENTITIES}
 _ROOT = "ROOT"  # what spaCy's own pipelines, UD ones too, call it
 
 
@@ -90,7 +86,7 @@ class Component(ModelUser):
         add_extensions(confidence=self._confidence)  # again, for a copy in another process
         tasks = [name for name in self._parser.tasks if name in _TASKS]
         if self._tasks is None and leaves_entities_to_others(self._nlp, self):
-            tasks = [name for name in tasks if name != "entities"]
+            tasks = [name for name in tasks if name != ENTITIES]
         cuts = list(self._segment(docs))
         docs = list(map(self._with_fitting_tokens, docs, cuts))
         split = list(map(_sentences, docs, cuts))
@@ -100,7 +96,7 @@ class Component(ModelUser):
             _annotate(doc, sentences, document, tasks)
             if "tree" in tasks or "enhanced" in tasks:
                 _store_parse(doc, sentences, document)
-            if "entities" in tasks:
+            if ENTITIES in tasks:
                 add_entities(doc, sentences, document)
             if not doc.has_annotation("DEP") and {TOKENS, "enhanced"} & set(self._parser.tasks):
                 mark_sentences(doc, {sentence.start for sentence in sentences})
