@@ -36,7 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
     parser.add_argument("treebanks", type=Path, nargs="+", help="CoNLL-U files")
     parser.add_argument("--dm", type=Path, help="DM graphs with frames, in which to count valency")
-    parser.add_argument("-o", "--out", type=Path, required=True, help="the MRP file to write")
+    parser.add_argument("-o", "--out", required=True, help="the MRP file to write, or -")
     options = parser.parse_args()
     try:
         dm = read_mrp(TextFile(options.dm).lines(), options.dm.name) if options.dm else []
