@@ -13,7 +13,8 @@ from twinarc.document import CHECKED_KEY, Sentence, Word
 MARK = "SetByHand="
 ARC_CELLS = frozenset({"head", "deprel"})
 TAG_CELLS = ("lemma", "upos", "xpos", "feats")
-_CELLS = ("form", *TAG_CELLS, "head", "deprel")
+ENTITY_CELL = "ner"  # no column: it stands for the mark of an entity in MISC
+_CELLS = ("form", *TAG_CELLS, "head", "deprel", ENTITY_CELL)
 
 
 def marked_cells(word: Word) -> frozenset[str]:

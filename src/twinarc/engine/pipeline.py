@@ -10,9 +10,10 @@ import numpy as np
 from twinarc.arrays import Backend
 from twinarc.batch import Batch
 from twinarc.document import CHECKED_KEY
-from twinarc.hand_marks import MARK
+from twinarc.hand_marks import ENTITY_CELL, MARK
 from twinarc.model.spec import TREE
 from twinarc.tasks.base import BaseTask, Encoded, Options
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.tasks.stale import (
     clear_confidence,
@@ -82,6 +83,8 @@ class Pipeline:
     def _with_true_marks(self, given: Batch, batch: Batch, options: Options) -> Batch:
         """Hold what is marked as a person's, or else remove the marks of what was replaced."""
         cells = {cell for name in self.asked for cell in self._tasks[name].cells}
+        if ENTITIES in self.asked:
+            cells.add(ENTITY_CELL)
         sentences = batch.sentences()
         for old, new in zip(given.sentences(), sentences, strict=True):
             (honour_marks if options.keep else clear_marks)(old, new, cells)

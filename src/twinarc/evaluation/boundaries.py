@@ -19,9 +19,18 @@ from twinarc.document import (
     opens_document,
     spell,
 )
+from twinarc.entities import EntitySpan, entity_spans
 from twinarc.errors import UsageError
+from twinarc.evaluation.entity_edits import spans_after_rewriting, spans_within, write_entities
 from twinarc.graph import Span
-from twinarc.hand_marks import ARC_CELLS, TAG_CELLS, marked_cells, set_checked, set_marks
+from twinarc.hand_marks import (
+    ARC_CELLS,
+    ENTITY_CELL,
+    TAG_CELLS,
+    marked_cells,
+    set_checked,
+    set_marks,
+)
 
 _EDGE = re.compile(r"([0-9]+(?:\.[0-9]+)?)(:.+)")
 _SPACE_AFTER = ("SpaceAfter=", "SpacesAfter=")
@@ -48,13 +57,15 @@ class Stretch:
     """Tokens on their way into a sentence. Their words have their old ids, or 0 if they are new.
 
     ``heirs`` leads from the id of a word that is gone to that of the word that gets its
-    dependents. ``rewritten`` has the words whose forms are new.
+    dependents. ``rewritten`` has the words whose forms are new. ``entities`` count the words
+    from the stretch's first, as they now are.
     """
 
     tokens: list[Token]
     empty_nodes: Sequence[EmptyNode] = ()
     heirs: Mapping[int, int] = field(default_factory=dict)
     rewritten: Sequence[Word] = ()
+    entities: Sequence[EntitySpan] = ()
 
 
 def word_at(sentence: Sentence, id: object) -> Word:
@@ -118,6 +129,9 @@ def split_sentence(sentence: Sentence, id: int, new_id: str | None) -> list[Recu
     start, nodes = sentence.tokens[place].words[0].id, sentence.empty_nodes
     first = Stretch(sentence.tokens[:place], [node for node in nodes if node.after < start])
     second = Stretch(sentence.tokens[place:], [node for node in nodes if node.after >= start])
+    spans = entity_spans(sentence.tokens)
+    first.entities = spans_within(spans, 0, start - 1)
+    second.entities = spans_within(spans, start - 1, len(sentence.words))
     if new_id is not None and new_id.splitlines() != [new_id]:
         raise UsageError("a sentence's id is one line.")
     values = {"sent_id": new_id} | {key: sentence.comment(key) for key in ("text", LANGUAGE_KEY)}
@@ -137,7 +151,10 @@ def join_sentences(first: Sentence, second: Sentence) -> Recut:
         root.deps = sorted_edges(e for e in (root.deps or "").split("|") if e[:2] != "0:")
     others = [c for c in second.comments if not _ONCE_A_SENTENCE.match(c)]
     comments = [*first.comments, *(c for c in others if c not in first.comments)]
-    stretches = [Stretch(each.tokens, each.empty_nodes) for each in (first, second)]
+    stretches = [
+        Stretch(each.tokens, each.empty_nodes, entities=entity_spans(each.tokens))
+        for each in (first, second)
+    ]
     return assemble(stretches, comments, _filled_columns([*first.words, *second.words]))
 
 
@@ -170,6 +187,9 @@ def _replace_tokens(sentence: Sentence, start: int, stop: int, tokens: list[Toke
     old = [word for token in old_tokens for word in token.words]
     new = [word for token in tokens for word in token.words]
     spacing = [_spacing(token.misc) for token in (*tokens[:-1], old_tokens[-1])]
+    places = range(old[0].id - 1, old[-1].id)
+    entities = spans_after_rewriting(entity_spans(sentence.tokens), places, new)
+    inherited = {cell for word in old for cell in marked_cells(word) & {ENTITY_CELL}}
     pairs = _continuations(old, new)
     for before, after in pairs:
         for name in ("id", *PREDICTED_CELLS, "misc"):
@@ -177,7 +197,7 @@ def _replace_tokens(sentence: Sentence, start: int, stop: int, tokens: list[Toke
     for token, items in zip(tokens, spacing, strict=True):
         set_spacing(token, items)
     for word in new:
-        set_marks(word, marked_cells(word) | {"form"})
+        set_marks(word, marked_cells(word) | inherited | {"form"})
 
     gone = [word for word in old if word not in dict(pairs)]
     unchanged = [after for before, after in pairs if before.form == after.form]
@@ -186,9 +206,10 @@ def _replace_tokens(sentence: Sentence, start: int, stop: int, tokens: list[Toke
         sentence.empty_nodes,
         {word.id: pairs[0][0].id for word in gone},
         [word for word in new if word not in unchanged],
+        entities,
     )
     recut = assemble([stretch], sentence.comments, _filled_columns(sentence.words))
-    dropped = (word.form for word in gone if marked_cells(word) - {"form"})
+    dropped = (word.form for word in gone if marked_cells(word) - {"form", ENTITY_CELL})
     return replace(recut, dropped=(*dropped, *recut.dropped))
 
 
@@ -238,6 +259,7 @@ def assemble(stretches: Sequence[Stretch], comments: Sequence[str], columns: set
     undecided: set[tuple[int, str]] = set()
     dropped: list[str] = []
     nodes: list[EmptyNode] = []
+    entities: list[EntitySpan] = []
     count = 0
     for stretch in stretches:
         words = [word for token in stretch.tokens for word in token.words]
@@ -259,10 +281,12 @@ def assemble(stretches: Sequence[Stretch], comments: Sequence[str], columns: set
             for cell in set(TAG_CELLS) - marked_cells(word):
                 setattr(word, cell, None)
                 undecided.add((word.id, cell))
+        entities += (EntitySpan(count + a, count + b, label) for a, b, label in stretch.entities)
         count += len(words)
 
     tokens = [token for stretch in stretches for token in stretch.tokens]
     sentence = Sentence(tokens, list(comments), sorted(nodes, key=lambda node: node.after))
+    write_entities(sentence, entities)
     set_checked(sentence, False)
     if sentence.confidence is not None:
         sentence.confidence = None

@@ -10,10 +10,19 @@ from twinarc.document import Document, Sentence, Word
 from twinarc.errors import UsageError
 from twinarc.evaluation.assessment import possible_heads, treebank_tasks
 from twinarc.evaluation.boundaries import Recut, sorted_edges, word_at
+from twinarc.evaluation.entity_edits import clear_predicted_entities, release_entities
 from twinarc.evaluation.validation import is_well_formed
-from twinarc.hand_marks import ARC_CELLS, is_checked, marked_cells, set_checked, set_marks
+from twinarc.hand_marks import (
+    ARC_CELLS,
+    ENTITY_CELL,
+    is_checked,
+    marked_cells,
+    set_checked,
+    set_marks,
+)
 from twinarc.model.spec import TREE
 from twinarc.parser import Parser
+from twinarc.tasks.entities import EntityTask
 from twinarc.tasks.tags import TagTask
 
 Cell: TypeAlias = Literal["lemma", "upos", "xpos", "feats", "head", "deprel"]
@@ -46,6 +55,9 @@ class Corrector:
         for task in tasks:
             if isinstance(task, TagTask):  # it has only the columns that its treebank filled
                 self._predicted -= set(task.cells) - set(task.columns)
+        self._entity_types = [
+            t for task in tasks if isinstance(task, EntityTask) for t in task.types
+        ]
         self._root = parser.spec.tree.relations[0] if parser.spec.tree else "root"
 
     @property
@@ -70,6 +82,8 @@ class Corrector:
     def _only_corrections(self, draft: Draft) -> Sentence:
         bare = draft.sentence.copy()
         set_checked(bare, False)
+        if self._entity_types:
+            clear_predicted_entities(bare, self._entity_types)
         for word in bare.words:
             # A treebank's own use of the key is hidden here, but is never overwritten.
             if draft.as_is or word.confidence is not None:
@@ -182,7 +196,9 @@ class Corrector:
 def release(draft: Draft, id: int) -> Draft:
     """Give a word's corrected cells back to the parser."""
     sentence = draft.sentence.copy()
-    set_marks(word_at(sentence, id), ())
+    if ENTITY_CELL in marked_cells(word := word_at(sentence, id)):
+        release_entities(sentence)
+    set_marks(word, ())
     return replace(draft, sentence=sentence)
 
 

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from twinarc.document import NO_SPACE, PREDICTED_CELLS, Sentence, Token, Word, spell
+from twinarc.entities import EntitySpan, entity_spans
 from twinarc.evaluation.boundaries import Stretch, assemble, set_spacing
+from twinarc.evaluation.entity_edits import has_own_entities
 from twinarc.graph import Span
 from twinarc.hand_marks import marked_cells
 
@@ -17,16 +19,18 @@ _VISIBLE_RUN = re.compile(r"[^\0\s]+")
 def resplit(sentence: Sentence, tokens: Sequence[Token], offset: int = 0) -> Sentence:
     """The sentence with ``tokens``, which were cut from its spelling at ``offset`` of some text.
 
-    A token stays if it has a mark, or is the head that a person chose. If any other changes, only
-    the marked cells are left.
+    A token stays if it has a mark, or is the head or in the entities that a person chose. If any
+    other changes, only the marked cells and those entities are left.
     """
     sentence, text = sentence.copy(), spell(sentence.tokens)
-    heads = {word.head for word in sentence.words if "head" in marked_cells(word)}
+    kept = {word.head for word in sentence.words if "head" in marked_cells(word)}
+    entities = entity_spans(sentence.tokens) if has_own_entities(sentence) else []
+    kept.update(id for start, stop, _ in entities for id in range(start + 1, stop + 1))
     old = dict(zip(_ranges(sentence.tokens), sentence.tokens, strict=True))
     placed = {
         span: token
         for span, token in old.items()
-        if any(marked_cells(word) or word.id in heads for word in token.words)
+        if any(marked_cells(word) or word.id in kept for word in token.words)
     }
     free = list(text)
     for start, end in placed:
@@ -45,7 +49,9 @@ def resplit(sentence: Sentence, tokens: Sequence[Token], offset: int = 0) -> Sen
             for cell in set(PREDICTED_CELLS) - marked_cells(word):
                 setattr(word, cell, None)
     ordered = [placed[span] for span in sorted(placed)]
-    return assemble([Stretch(ordered)], sentence.comments, set()).sentence
+    ids = [word.id for token in ordered for word in token.words]
+    moved = [EntitySpan(ids.index(a + 1), ids.index(b) + 1, label) for a, b, label in entities]
+    return assemble([Stretch(ordered, entities=moved)], sentence.comments, set()).sentence
 
 
 def _forms(token: Token) -> list[str]:

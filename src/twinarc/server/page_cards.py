@@ -8,15 +8,17 @@ from dataclasses import replace
 from typing import get_args
 
 from twinarc.document import PREDICTED_CELLS, Sentence, Word
+from twinarc.entities import entity_spans
 from twinarc.errors import InputError
 from twinarc.evaluation.correction import Cell, Corrector, changed_words
 from twinarc.evaluation.validation import sentence_problems
-from twinarc.hand_marks import ARC_CELLS, marked_cells
+from twinarc.hand_marks import ARC_CELLS, ENTITY_CELL, marked_cells
 from twinarc.model.spec import UD
 from twinarc.parser import Parser
-from twinarc.server.page_changes import Cells, compare
+from twinarc.server.page_changes import Cells, compare, entity_tags
 from twinarc.server.page_languages import Languages
 from twinarc.server.page_schema import Card, Changes, Entry, Option, SentenceRequest, treebank_doubt
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.views.diagram import UNNAMED, Diagram, Names, Place
 from twinarc.views.figures import figure
@@ -44,7 +46,7 @@ def card(asked: SentenceRequest, model: str, parser: Parser, languages: Language
             drawings[UD] = _tree_drawing(tree)
         own = entry.with_sentence(tree)
         doubt = treebank_doubt(tree, parse) if entry.as_is else own.doubt
-        options.append(Option(own, probability, doubt, list(map(_word, tree.words)), drawings))
+        options.append(Option(own, probability, doubt, _words(tree), drawings))
 
     language = parse.model_language
     labels = languages.labels(model, language)
@@ -58,7 +60,7 @@ def card(asked: SentenceRequest, model: str, parser: Parser, languages: Language
         [problem.message for problem in sentence_problems(sentence, labels, partial=True)],
         language,
         None if is_chosen else languages.foreign(model, language, sentence.text),
-        dict(labels),
+        {**labels, **(parser.spec.tasks[ENTITIES].labels() if ENTITIES in parser.tasks else {})},
     )
 
 
@@ -75,6 +77,19 @@ def _trees(
             trees[place] = sentence, probability
             return parse, trees, place + 1
     return _trees(entry, entry, corrector)  # the model has changed since the tree was chosen
+
+
+def _words(sentence: Sentence) -> list[dict[str, object]]:
+    """Each word, with its tag in IOB2 and the entity that it is in."""
+    entities = {
+        place: {"label": label, "first": start + 1, "last": stop}
+        for start, stop, label in entity_spans(sentence.tokens)
+        for place in range(start, stop)
+    }
+    return [
+        _word(word) | {"ner": tag, "entity": entities.get(word.id - 1)}
+        for word, tag in zip(sentence.words, entity_tags(sentence), strict=True)
+    ]
 
 
 def _word(word: Word) -> dict[str, object]:
@@ -101,6 +116,7 @@ def _changes(sentence: Sentence, previous: Sequence[Entry]) -> Changes:
     before, cells = compare(sentence, [entry.draft().sentence for entry in previous])
     if not sentence.root or all(own == {} for own in cells):
         return Changes(cells, None)
+    sentence.entities_sought = before.entities_sought = True  # so that a first or last one shows
     return Changes(cells, _tree_drawing(sentence, before, ("the old tree", "the new tree"), cells))
 
 
@@ -131,7 +147,7 @@ def _with_marks(diagram: Diagram, changes: Sequence[Cells | None]) -> Diagram:
     def annotated(place: Place) -> Place:
         changed = (changes[place.word.id - 1] or {}) if changes and place.word else {}
         undrawn = ", ".join(cell for cell in _UNDRAWN_CELLS if cell in changed)
-        tag = f"{place.tag} ✓" if cells_of(place) - ARC_CELLS else place.tag
+        tag = f"{place.tag} ✓" if cells_of(place) - ARC_CELLS - {ENTITY_CELL} else place.tag
         return replace(place, tag=tag, note=f"new {undrawn}" if undrawn else place.note)
 
     arcs = [
@@ -140,4 +156,10 @@ def _with_marks(diagram: Diagram, changes: Sequence[Cells | None]) -> Diagram:
         else arc
         for arc in diagram.arcs
     ]
-    return replace(diagram, arcs=arcs, places=list(map(annotated, diagram.places)))
+    bars = [
+        bar._replace(
+            corrected=bar.side != "-" and ENTITY_CELL in cells_of(diagram.places[bar.first])
+        )
+        for bar in diagram.entities
+    ]
+    return replace(diagram, arcs=arcs, places=list(map(annotated, diagram.places)), entities=bars)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from twinarc.document import Sentence, Word
+from twinarc.entities import entity_spans, set_entity_spans, span_tags, tag_spans
 from twinarc.hand_marks import TAG_CELLS
 
 Cells = dict[str, object]
@@ -42,4 +43,16 @@ def compare(
             setattr(word, cell, value)
     for word in before.words:
         word.confidence = None
+
+    tags = dict(zip(old, (tag for each in previous for tag in entity_tags(each)), strict=True))
+    old_tags = [tags[sources[word.id]] if word.id in sources else None for word in before.words]
+    set_entity_spans(before.tokens, tag_spans(old_tags))
+    for change, old_tag, tag in zip(changes, old_tags, entity_tags(sentence), strict=True):
+        if change is not None and old_tag != tag:
+            change["ner"] = old_tag
     return before, changes
+
+
+def entity_tags(sentence: Sentence) -> list[str | None]:
+    """Each word's tag in IOB2, or ``None`` outside the entities."""
+    return span_tags(entity_spans(sentence.tokens), len(sentence.words))

@@ -11,6 +11,7 @@ from twinarc.document import LANGUAGE_KEY, Sentence, spell
 from twinarc.errors import UsageError
 from twinarc.evaluation import boundaries
 from twinarc.evaluation.correction import Corrector, Draft, release
+from twinarc.evaluation.entity_edits import set_entity
 from twinarc.evaluation.resplitting import resplit
 from twinarc.hand_marks import set_checked
 from twinarc.model.languages import chosen_language
@@ -34,6 +35,9 @@ def _apply_edit(entry: Entry, edit: Edit, parser: Parser) -> Edited:
     match edit:
         case schema.SetCells(word, cells):
             return _only(entry.with_sentence(corrector.correct(draft, word, cells).sentence))
+        case schema.SetEntity(word, first, last, label):
+            set_entity(sentence, word, first, last, label)
+            return _only(entry.with_sentence(sentence))
         case schema.Release(word):
             return _only(entry.with_sentence(corrector.settle([release(draft, word)])[0].sentence))
         case schema.Check(checked):

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from twinarc.document import LANGUAGE_KEY, PREDICTED_CELLS, Document, Sentence
 from twinarc.errors import InputError
 from twinarc.evaluation.assessment import treebank_tasks
+from twinarc.evaluation.entity_edits import claim_entities
 from twinarc.formats.files import STANDARD_STREAM, OpenedFile, string_blocks
 from twinarc.formats.inputs import InputKind, recognised
 from twinarc.formats.markup import MARKUP_KINDS
@@ -75,8 +76,11 @@ def _entries(parser: Parser, text: str, kind: InputKind) -> Iterator[tuple[Entry
         return
     sentences = list(read_treebank(file, "conllx" if kind == "conllx" else "conllu"))
     as_is = any(map(_is_annotated, sentences))
+    for sentence in () if as_is else sentences:  # or the next parse would replace them
+        claim_entities(sentence)
     bare = (Document([sentence]) for sentence in sentences)
-    parses = (doc.sentences[0] for doc in parser.pipe(bare, tasks=tasks, confidence=confidence))
+    documents = parser.pipe(bare, tasks=tasks, confidence=confidence, keep=True)
+    parses = (doc.sentences[0] for doc in documents)
     shown = sentences if as_is else parses
     for number, (given, sentence) in enumerate(zip(sentences, shown, strict=True), 1):
         entry = Entry("", as_is=as_is, language=given.comment(LANGUAGE_KEY))

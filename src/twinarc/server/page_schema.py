@@ -5,6 +5,7 @@ Browsers store entries, so an ``Entry`` that a release wrote must stay readable.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -106,6 +107,15 @@ class SetCells(Struct, tag="cells"):
     cells: dict[Cell, Value]
 
 
+class SetEntity(Struct, tag="entity"):
+    """The entity of ``word`` becomes the words ``first`` to ``last`` or, with no label, goes."""
+
+    word: int
+    first: int
+    last: int
+    label: str | None
+
+
 class Release(Struct, tag="release"):
     word: int
 
@@ -148,6 +158,7 @@ class JoinSentences(Struct, tag="join-sentences"):
 
 Edit: TypeAlias = (
     SetCells
+    | SetEntity
     | Release
     | UseModel
     | Check
@@ -197,7 +208,8 @@ class Option(Struct):
 
 class Changes(Struct):
     """What the last change did. For each word, ``cells`` has the old value of each that differs,
-    and ``None`` if the word is new. ``drawing`` is the tree against the old one.
+    with ``ner`` for its entity, and ``None`` if the word is new. ``drawing`` is the tree against
+    the old one.
     """
 
     cells: list[dict[str, object] | None]
@@ -220,4 +232,4 @@ class Card(Struct):
     problems: list[str]
     language: str | None
     foreign: Foreign | None
-    labels: dict[str, tuple[str, ...]]
+    labels: dict[str, Sequence[str]]

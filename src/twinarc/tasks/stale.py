@@ -7,8 +7,16 @@ from collections.abc import Set
 from dataclasses import replace
 
 from twinarc.document import Sentence, Tree, Word
+from twinarc.entities import entity_spans
 from twinarc.errors import InputError
-from twinarc.hand_marks import ARC_CELLS, is_checked, marked_cells, set_checked, set_marks
+from twinarc.hand_marks import (
+    ARC_CELLS,
+    ENTITY_CELL,
+    is_checked,
+    marked_cells,
+    set_checked,
+    set_marks,
+)
 from twinarc.relations import universal
 
 OWN_NUMBER = re.compile(r"[0-9.]+(e-[0-9]+)?")  # any other value of our keys is the user's
@@ -112,7 +120,7 @@ def honour_marks(given: Sentence, parsed: Sentence, cells: Set[str]) -> None:
     approved = {"feats"} if is_checked(given) else set()
     for old, new in zip(given.words, parsed.words, strict=True):
         marked = marked_cells(old)
-        for cell in (marked - ARC_CELLS | approved) & cells:
+        for cell in (marked - ARC_CELLS - {ENTITY_CELL} | approved) & cells:
             setattr(new, cell, getattr(old, cell))
         set_marks(new, marked - {cell for cell in ARC_CELLS & cells if getattr(old, cell) is None})
 
@@ -121,8 +129,10 @@ def clear_marks(given: Sentence, parsed: Sentence, cells: Set[str]) -> None:
     """After a parse that has replaced ``cells``, they are no longer a person's."""
     is_lost, was_checked = False, is_checked(given)
     for old, new in zip(given.words, parsed.words, strict=True):
-        for cell in cells if was_checked else cells & marked_cells(old):
+        for cell in (cells if was_checked else cells & marked_cells(old)) - {ENTITY_CELL}:
             is_lost |= getattr(old, cell) not in (None, getattr(new, cell))
+        if ENTITY_CELL in cells & marked_cells(old):
+            is_lost |= entity_spans(given.tokens) != entity_spans(parsed.tokens)
         if marked_cells(old) & cells:
             set_marks(new, marked_cells(old) - cells)
     if was_checked and is_lost:

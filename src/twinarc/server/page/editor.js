@@ -1,7 +1,8 @@
-// The form that changes one word: its cells, its token, and the boundaries beside it.
+// The form that changes one word: its cells, its entity, its token, and the boundaries beside it.
 
 import { directionOf, isolated } from "./direction.js";
 import { find } from "./dom.js";
+import { entityEdits, showEntity } from "./entity.js";
 
 const TEXT_CELLS = ["deprel", "upos", "xpos", "lemma", "feats"];
 const MOST_CUTS = 300;
@@ -72,6 +73,7 @@ export class Editor {
       if (name !== "words") fields[name].placeholder = value;
       if (!this.#touched.has(name)) fields[name].value = value;
     }
+    showEntity(fields, word, words, this.#touched);
     this.#offerCuts();
     find(".root", form).hidden = word.head === 0;
     find(".confirm", form).hidden = word.head === null || !word.deprel;
@@ -89,6 +91,7 @@ export class Editor {
     const forms = words.value.split(/\s+/).filter(Boolean);
     return [
       ...(Object.keys(cells).length ? [{ type: "cells", word, cells }] : []),
+      ...entityEdits(this.#form.elements, this.#word, this.#touched),
       ...(isRewritten ? [{ type: "token", word, form: token.value, words: forms }] : []),
     ];
   }
@@ -131,7 +134,7 @@ let offered;
 function offerLabels(labels) {
   if (labels === offered) return;
   offered = labels;
-  for (const cell of ["deprel", "upos", "xpos"]) {
+  for (const cell of ["deprel", "upos", "xpos", "entities"]) {
     find(`#${cell}-labels`).replaceChildren(
       ...(labels[cell] ?? []).map((label) => new Option(label)),
     );

@@ -21,9 +21,10 @@ function settleKeys(work) {
   const matches = matcher(find("#find").value, find("#filter").value);
   const byDoubt = find("#order").value === "doubt";
   const halves = work.last?.replacements[0]?.added ?? [];
+  const isSplitSince = halves.length === 2 && keys.has(halves[0].id);
   for (const [index, record] of work.records.entries()) {
     if (keys.has(record.id)) continue;
-    const isSecondHalf = halves.length === 2 && halves[1] === record && keys.has(halves[0].id);
+    const isSecondHalf = isSplitSince && halves[1] === record;
     const own = matches(record, index) ? (byDoubt ? -(work.doubtOf(record) ?? 0) : 0) : null;
     keys.set(record.id, isSecondHalf ? keys.get(halves[0].id) : own);
   }

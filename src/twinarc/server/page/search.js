@@ -10,6 +10,7 @@ const FIELDS = {
   upos: ({ upos }) => [upos],
   xpos: ({ xpos }) => [xpos],
   feats: ({ feats }) => feats.split("|"),
+  entity: ({ misc }) => misc.map((item) => item.match(/^ner=(?:[a-z]-)?(.+)/)?.[1]),
   rel: ({ deprel }) => [deprel, deprel.split(":")[0]],
 };
 const ALIASES = { deprel: "rel", relation: "rel", pos: "tag", feat: "feats", word: "form" };

@@ -11,6 +11,7 @@ const COLUMNS = [
   "confidence",
   "upos",
   "lemma",
+  "ner",
   "xpos",
   "feats",
   "deps",

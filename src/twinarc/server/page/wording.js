@@ -2,7 +2,13 @@
 
 import { inOrder, isolated } from "./direction.js";
 
-const CELL_NAMES = { upos: "UPOS ", xpos: "XPOS ", lemma: "the lemma ", feats: "" };
+const CELL_NAMES = {
+  upos: "UPOS ",
+  xpos: "XPOS ",
+  lemma: "the lemma ",
+  feats: "",
+  ner: "the entity tag ",
+};
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 
 export const percent = (chance) =>
@@ -70,6 +76,7 @@ export function editName(edit, words, number) {
   const form = edit.word && quoted(words[edit.word - 1].form);
   const names = {
     cells: `the correction of ${form} in`,
+    entity: `the correction of the entity at ${form} in`,
     release: `releasing ${form} in`,
     "use-model": "the model's analysis of",
     check: edit.checked ? "checking" : "unchecking",
