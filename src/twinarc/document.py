@@ -10,7 +10,8 @@ from typing import Any, overload
 
 from twinarc.entities import Entity, entity_spans
 from twinarc.errors import UsageError
-from twinarc.graph import UCCA, Graph, Span
+from twinarc.frameworks import framework_named
+from twinarc.graph import Graph, Span
 from twinarc.phrases import Triple, noun_chunks, triples
 from twinarc.rows import RowKind, layout_of
 from twinarc.words import NO_SPACE as NO_SPACE
@@ -319,13 +320,16 @@ class Document(Sequence[Sentence]):
 
     def to_sdp(self, framework: str | None = None) -> str:
         """The name is needed only where several graphs fit the format."""
-        fitting = [name for name, kind in self._frameworks().items() if kind != UCCA]
-        return "".join(WRITERS["sdp"](self.graphs(framework or _only(fitting))))
+        return "".join(WRITERS["sdp"](self.graphs(framework or self._only_graph_for("sdp"))))
 
     def to_ucca_xml(self, framework: str | None = None) -> str:
         """The name is needed only where several graphs fit the format."""
-        fitting = [name for name, kind in self._frameworks().items() if kind == UCCA]
-        return "".join(WRITERS["ucca-xml"](self.graphs(framework or _only(fitting))))
+        name = framework or self._only_graph_for("ucca-xml")
+        return "".join(WRITERS["ucca-xml"](self.graphs(name)))
+
+    def _only_graph_for(self, output: str) -> str | None:
+        frameworks = self._frameworks().items()
+        return _only([n for n, own in frameworks if output in framework_named(own).kind.formats])
 
     def _frameworks(self) -> dict[str, str]:
         """The framework of each of the first sentence's graphs, by the graph's name."""

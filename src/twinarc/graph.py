@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from twinarc.errors import InputError
+from twinarc.frameworks import GraphKind, framework_named
 
 Span: TypeAlias = tuple[int, int]
-DM, UCCA = "dm", "ucca"
-LICENSED_FRAMEWORKS = ("pas", "psd")  # these have no open training data
 
 
 @dataclass(slots=True)
@@ -74,9 +74,9 @@ class Graph:
     line: int | None = field(default=None, repr=False, compare=False)
 
     @property
-    def flavor(self) -> int:
-        """MRP's kind of graph: 0 where each node is a word, and 1 for UCCA."""
-        return int(self.metadata.get("flavor", self.framework == UCCA))
+    def kind(self) -> GraphKind:
+        """Its framework's kind of graph. For one that is not declared, MRP's flavor decides."""
+        return framework_named(self.framework, self.metadata.get("flavor", 0)).kind
 
     def node(self, id: int) -> Node:
         """The node with this id. Ids have gaps, so they are not positions in ``nodes``."""
@@ -89,9 +89,33 @@ class Graph:
         """The ids of the tops and of both ends of every edge."""
         return {*self.tops, *(end for edge in self.edges for end in (edge.source, edge.target))}
 
+    def parts(self) -> list[list[Node]]:
+        """The nodes of each connected piece, whichever way the edges point."""
+        neighbours: dict[int, list[int]] = defaultdict(list)
+        for edge in self.edges:
+            neighbours[edge.source].append(edge.target)
+            neighbours[edge.target].append(edge.source)
+        first: dict[int, int] = {}
+        parts: dict[int, list[Node]] = defaultdict(list)
+        for node in self.nodes:
+            if node.id not in first:
+                first |= dict.fromkeys(reached(neighbours, node.id), node.id)
+            parts[first[node.id]].append(node)
+        return list(parts.values())
+
     def text(self, node: Node) -> str:
         """The text that a node anchors."""
         return " ".join(self.input[start:end] for start, end in node.anchors)
 
     def error(self, problem: str) -> InputError:
         return InputError(f"graph {self.id!r:.60} {problem}", self.source, self.line)
+
+
+def reached(neighbours: Mapping[int, Iterable[int]], start: int) -> set[int]:
+    """The start and every node that a path from it leads to."""
+    seen, waiting = {start}, [start]
+    while waiting:
+        fresh = [node for node in neighbours.get(waiting.pop(), ()) if node not in seen]
+        seen.update(fresh)
+        waiting += fresh
+    return seen

@@ -3,12 +3,14 @@ import numpy as np
 import pytest
 
 from twinarc import Word
+from twinarc.model.folder import ModelFolder
 from twinarc.model.migrate import migrate
 from twinarc.tasks.graphs.ucca import UccaTask
 from twinarc.tasks.lemmas.dictionary import Dictionary
 from twinarc.tasks.lemmas.edit_scripts import edit_script
 from twinarc.tasks.lemmas.task import LemmaTask
 
+from support import ROOT
 from support.lemmas import lemmas_of
 
 PAIRS = [("walked", "walk"), ("chase", "chase"), ("bar", "bar"), ("bared", "bare"), ("was", "be")]
@@ -58,3 +60,10 @@ def test_any_categories_of_an_old_ucca_model_may_be_siblings():
 def test_todays_json_is_not_decoded_again():
     text = '{"tasks": {"lemmas": {"kind": "lemmas", "known": []}}}'
     assert migrate(text) is text
+
+
+@pytest.mark.parametrize(("version", "follows"), [(1, False), (2, True)])
+def test_a_dm_model_follows_the_rules_if_it_did(version, follows):
+    task = ModelFolder.open(ROOT / f"tests/promises/format-{version}/model").spec.tasks["dm"]
+    assert (task.record.rules is not None, task.record.lemmas is not None) == (follows, follows)
+    assert task.single_roles == (("ARG1", "ARG2") if follows else ())

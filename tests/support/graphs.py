@@ -69,7 +69,7 @@ def canonical(graph):
     """A graph apart from its node numbers, the order of its parts and the text's spacing."""
     nodes, children, keys = {node.id: node for node in graph.nodes}, defaultdict(set), {}
     for edge in graph.edges:
-        if graph.flavor and not edge.remote:
+        if graph.framework == "ucca" and not edge.remote:
             children[edge.source].add(edge.target)
 
     def key(id):

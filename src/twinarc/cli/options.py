@@ -6,6 +6,8 @@ from typing import Annotated, TypeAlias
 
 import typer
 
+from twinarc.frameworks import bundled_frameworks
+
 Encoding: TypeAlias = Annotated[
     str, typer.Option(metavar="NAME", help="The encoding of the input. Nothing is guessed.")
 ]
@@ -15,7 +17,8 @@ Threads: TypeAlias = Annotated[
 Quiet: TypeAlias = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Framework: TypeAlias = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Which graphs, such as dm or ucca.")
+    str | None,
+    typer.Option(metavar="NAME", help=f"Which graphs, such as {bundled_frameworks('or')}."),
 ]
 Supplier: TypeAlias = Annotated[
     str | None,

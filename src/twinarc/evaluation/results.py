@@ -19,6 +19,7 @@ from twinarc.model.spec import TREE
 from twinarc.parser import Parser
 from twinarc.scoring import ENHANCED_METRICS, Score, evaluate, evaluate_graphs
 from twinarc.scoring.bootstrap import Comparison, graph_counts, paired_bootstrap, tree_counts
+from twinarc.scoring.graphs import connected_shares
 from twinarc.scoring.published import evaluate_no_punct, label_accuracy
 from twinarc.scoring.verdicts import Verdict, graph_verdicts, tree_verdicts
 from twinarc.tasks.graphs.enhanced import ENHANCED
@@ -65,8 +66,8 @@ def score_graphs(
         gold, system = read_graph_files(*files, framework=name)
     if reported and len({graph.framework for graph in gold}) > 1:
         raise UsageError("a report covers one framework. Choose it with --framework.")
-    metrics = ("UCCA-unlabelled", "UCCA") if gold[0].flavor else ("UF", "LF")
-    return Result(evaluate_graphs(gold, system), partial(graph_verdicts, gold, system), metrics)
+    scores = evaluate_graphs(gold, system) | connected_shares(gold, system)
+    return Result(scores, partial(graph_verdicts, gold, system), gold[0].kind.metrics)
 
 
 def compare_files(

@@ -25,7 +25,8 @@ from twinarc.formats.files import (
 from twinarc.formats.mrp import read_mrp, write_mrp
 from twinarc.formats.sdp import read_sdp, write_sdp
 from twinarc.formats.ucca_xml import read_ucca_xml, write_ucca_xml
-from twinarc.graph import UCCA, Graph
+from twinarc.frameworks import FRAMEWORKS, framework_named
+from twinarc.graph import Graph
 
 GraphInput: TypeAlias = Literal["mrp", "sdp", "ucca-xml"]
 GraphOutput: TypeAlias = Literal["mrp", "sdp", "sdp2014", "ucca-xml"]
@@ -36,12 +37,6 @@ _KINDS: dict[str, GraphInput] = {
     ".sdp": "sdp",
     ".xml": "ucca-xml",
     ".tar": "ucca-xml",
-}
-# Labels that only one of SDP's three frameworks uses.
-_DISTINCTIVE_LABELS = {
-    "dm": re.compile(r"ARG\d|BV|compound|poss"),
-    "pas": re.compile(r"[a-z]+_(ARG\d|MOD)"),
-    "psd": re.compile(r"[A-Z]+-arg|[A-Z]+\.member|RSTR|APP"),
 }
 
 
@@ -94,13 +89,15 @@ def _sdp_framework(file_name: str, graphs: list[Graph], given: str | None) -> st
     labels = Counter(edge.label for graph in graphs for edge in graph.edges)
     words = re.split(r"[\W_]+", Path(file_name).name.lower())
     evidence = {
-        name: sum(count for label, count in labels.items() if pattern.fullmatch(label))
-        for name, pattern in _DISTINCTIVE_LABELS.items()
+        name: sum(count for label, count in labels.items() if own.own_labels.fullmatch(label))
+        for name, own in FRAMEWORKS.items()
+        if own.own_labels
     }
     best = max(evidence, key=lambda name: (evidence[name], name in words))
-    if 2 * evidence[best] > labels.total() or not given or given == UCCA:
-        return best if evidence[best] or best in words else UNNAMED_SDP
-    return given
+    is_clear = 2 * evidence[best] > labels.total()
+    if given and not is_clear and "sdp" in framework_named(given).kind.formats:
+        return given
+    return best if evidence[best] or best in words else UNNAMED_SDP
 
 
 def _xml_files(file: TextFile) -> Iterator[tuple[str, bytes]]:

@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 from twinarc.document import NO_SPACE, Sentence, Token, Word, spell
 from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.text import Passage
+from twinarc.frameworks import UNITS, WORDS
 from twinarc.graph import Graph, GraphToken, Node, Span
 
 _CHUNK = re.compile(r"\S+")
@@ -60,7 +61,7 @@ def anchored_spans(graph: Graph, elsewhere: Iterable[Span]) -> list[Span]:
     if graph.nodes and not graph.input:
         raise graph.error("has no input, and this needs its text. Add it, as mtool's --text does.")
     anchors = {anchor for node in graph.nodes for anchor in node.anchors}
-    if graph.flavor:  # one anchor of a UCCA unit may hold several words
+    if graph.kind is not WORDS:  # one anchor of a UCCA unit may hold several words
         anchors = {m.span() for anchor in anchors for m in _CHUNK.finditer(graph.input, *anchor)}
     spans = sorted(span for span in anchors if span[0] < span[1])
     for (_, end), (start, _) in pairwise(spans):
@@ -107,7 +108,7 @@ def node_words(graph: Graph, spans: Sequence[Span]) -> dict[int, int]:
 
 def has_tokens(graph: Graph) -> bool:
     """Whether the words are known without the graph's answer. UCCA anchors every token."""
-    return graph.tokens is not None or (graph.flavor == 1 and bool(graph.nodes))
+    return graph.tokens is not None or (graph.kind is UNITS and bool(graph.nodes))
 
 
 def graph_sentence(graph: Graph, tokens: Sequence[GraphToken]) -> Sentence:

@@ -127,7 +127,7 @@ def graph_object(graph: Graph) -> dict[str, Any]:
     metadata = {"version": 1.0, "time": date.today().isoformat(), **graph.metadata}
     return {
         "id": graph.id,
-        "flavor": graph.flavor,
+        "flavor": graph.kind.flavor,
         "framework": graph.framework,
         **metadata,
         **({"input": graph.input} if graph.input or not graph.nodes else {}),

@@ -108,7 +108,7 @@ def write_sdp(graphs: Iterable[Graph], year: int = 2015) -> Iterator[str]:
 
 
 def _block(graph: Graph, year: int) -> str:
-    if graph.flavor != 0:
+    if "sdp" not in graph.kind.formats:
         raise graph.error(f"is {graph.framework}, and SDP holds only edges between words. Use MRP.")
     tokens = tokens_of(graph)
     if not tokens:

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from twinarc.formats.graph_words import covered_words, tokens_of
+from twinarc.frameworks import WORDS
 from twinarc.graph import Graph, Span
 
 _ADVICE = "Add the text, as mtool does with --text."
@@ -34,7 +35,7 @@ def _in_text_of(graph: Graph, other: Graph) -> Graph:
     if graph.input:
         return graph
     words = {}
-    if graph.nodes and not _has_anchors(graph) and not graph.flavor:
+    if graph.nodes and not _has_anchors(graph) and graph.kind is WORDS:
         spans = [token.span for token in tokens_of(other)]
         # MRP has no tokens, so they are only trusted if they explain the other graph's own ids.
         if other.tokens is not None or all(covered_words(n, spans) == [n.id] for n in other.nodes):
@@ -47,7 +48,9 @@ def _anchored(graph: Graph, text: str, words: Mapping[int, Span]) -> Graph:
         if max(end for node in graph.nodes for _, end in node.anchors) > len(text):
             raise graph.error(f"has no input, and anchors outside the other file's. {_ADVICE}")
         return replace(graph, input=text)
-    if graph.nodes and (graph.flavor or any(node.id not in words for node in graph.nodes)):
+    if graph.nodes and (
+        graph.kind is not WORDS or any(node.id not in words for node in graph.nodes)
+    ):
         raise graph.error(f"has no input or anchors, and its nodes fit no known words. {_ADVICE}")
     nodes = [replace(node, anchors=[words[node.id]]) for node in graph.nodes]
     return replace(graph, input=text, nodes=nodes)

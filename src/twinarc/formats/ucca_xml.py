@@ -16,7 +16,8 @@ from twinarc.errors import InputError, OnError, skip_or_raise
 from twinarc.formats.files import undecoded
 from twinarc.formats.graph_words import covered_words, tokens_of
 from twinarc.formats.limits import NESTING
-from twinarc.graph import UCCA, Edge, Graph, GraphToken, Node, Span
+from twinarc.frameworks import UCCA
+from twinarc.graph import Edge, Graph, GraphToken, Node, Span
 
 _TERMINAL = "Terminal"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -84,7 +85,7 @@ class _Passage:
         self._ids: set[str] = set()
         if root.tag != "root" or root.find("layer[@layerID='0']") is None:
             raise self._error(root, 'not a UCCA passage: a <root> with a <layer layerID="0">.')
-        self.graph = Graph(self._required(root, "passageID"), UCCA, "")
+        self.graph = Graph(self._required(root, "passageID"), UCCA.name, "")
         self.graph.source, self.graph.line = source, lines[root]
         spans = self._read_tokens(root.findall("layer[@layerID='0']/node"))
         self._read_units(root.findall("layer[@layerID='1']/node"), spans)
@@ -168,7 +169,7 @@ def write_ucca_xml(graphs: Iterable[Graph]) -> Iterator[str]:
 
 
 def _passage(graph: Graph) -> str:
-    if graph.framework != UCCA:
+    if "ucca-xml" not in graph.kind.formats:
         raise graph.error(f"is {graph.framework}, and UCCA's XML holds only UCCA. Use MRP.")
     root = _element(None, "root", annotationID="0", passageID=graph.id)
     spans = [token.span for token in tokens_of(graph)]

@@ -30,8 +30,9 @@ from twinarc.formats.sentence_writers import (
 )
 from twinarc.formats.signatures import FORMATS
 from twinarc.formats.tables import TABLE_FORMATS, Table, TableFormat, require_parquet, table_format
-from twinarc.graph import UCCA, Graph
-from twinarc.model.defaults import SEMANTIC_MODEL, graph_model, graph_name
+from twinarc.frameworks import SEMANTIC_MODEL, framework_named
+from twinarc.graph import Graph
+from twinarc.model.defaults import graph_model, graph_name
 from twinarc.model.spec import TREE, UD, ModelSpec
 from twinarc.rows import RowKind
 from twinarc.tasks.entities import ENTITIES
@@ -255,5 +256,4 @@ def _writable(graphs: Iterable[Graph], output: GraphOutput, on_error: OnError) -
 
 
 def _outputs(framework: str) -> list[Output]:
-    own: list[Output] = ["ucca-xml"] if framework == UCCA else ["sdp", "sdp2014"]
-    return ["mrp", "json", "jsonl", *own]
+    return ["mrp", "json", "jsonl", *framework_named(framework).kind.formats]

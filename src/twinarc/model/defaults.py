@@ -5,13 +5,13 @@ from __future__ import annotations
 from contextlib import suppress
 
 from twinarc.errors import ModelError, UsageError
-from twinarc.graph import DM, LICENSED_FRAMEWORKS, UCCA
+from twinarc.frameworks import FRAMEWORKS, SEMANTIC_MODEL, bundled_frameworks
 from twinarc.model.folder import DEFAULT_MODEL, ModelFolder
 from twinarc.model.languages import AUTO, chosen_language
 from twinarc.model.packs import how_to_install, installed_packs, pack_folder
 from twinarc.model.spec import ModelSpec
 
-SEMANTIC_MODEL, MULTILINGUAL_MODEL = "en-semantic", "multi"
+MULTILINGUAL_MODEL = "multi"
 MULTI_LANGUAGES = (
     "ar cs da de el en es fa fi fr he hi hr id it ja ko nl no pl pt ro ru sk sl sv tr uk vi zh"
 ).split()
@@ -19,8 +19,9 @@ INSTALL_MULTI = how_to_install(MULTILINGUAL_MODEL)
 
 
 def graph_model(framework: str | None) -> str | None:
-    """The model for a semantic graph. PAS and PSD go to it too, and it says why it lacks them."""
-    return SEMANTIC_MODEL if (framework or "").lower() in (DM, UCCA, *LICENSED_FRAMEWORKS) else None
+    """The model for a semantic graph. One that no model has goes to one that says why."""
+    record = FRAMEWORKS.get((framework or "").lower())
+    return (record.model or SEMANTIC_MODEL) if record else None
 
 
 def default_model(framework: str | None, language: str | None = None) -> str:
@@ -75,17 +76,18 @@ def graph_name(spec: ModelSpec, framework: str | None) -> str:
     fitting = [name for name, task in graphs.items() if wanted in (None, task.framework)]
     if len(fitting) == 1:
         return fitting[0]
-    if not fitting and wanted in LICENSED_FRAMEWORKS:
+    record = FRAMEWORKS.get(wanted or "")
+    if not fitting and record and record.licensor:
         raise UsageError(
             f"this model has no graph {framework!r}, and no bundled one does: the only "
-            f"training data for {wanted.upper()} is licensed by the LDC. With that data, run "
-            f"`twinarc train --preset graph-small --train train.{wanted}.sdp --dev "
+            f"training data for {record.name.upper()} is licensed by {record.licensor}. With that "
+            f"data, run `twinarc train --preset graph-small --train train.{wanted}.sdp --dev "
             f"dev.{wanted}.sdp --out runs/{wanted}`, and name that model."
         )
     if not graphs:
         raise UsageError(
             "this model predicts no semantic graph. Name one that does: "
-            f"{SEMANTIC_MODEL} has the frameworks dm and ucca."
+            f"{SEMANTIC_MODEL} has the frameworks {bundled_frameworks('and')}."
         )
     problem = "has several graphs" if fitting else f"has no graph {framework!r}"
     raise UsageError(f"this model {problem}. Choose with --framework: {', '.join(graphs)}.")

@@ -6,6 +6,7 @@ migration goes by what a task holds, and not by the format's number.
 
 from __future__ import annotations
 
+import re
 from collections import ChainMap, defaultdict
 from typing import Any
 
@@ -28,9 +29,11 @@ class _Task(msgspec.Struct):
     kind: str = ""
     known: list[str] = []
     siblings: list[Any] = []
+    follows_dm_rules: bool = False
 
     def is_old(self) -> bool:
-        return bool(self.known) or (self.kind == "ucca" and not self.siblings)
+        lacks_siblings = self.kind == "ucca" and not self.siblings
+        return bool(self.known) or lacks_siblings or self.follows_dm_rules
 
 
 class _Stored(msgspec.Struct):
@@ -46,10 +49,17 @@ def migrate(text: str | bytes) -> str | bytes:
     for name in old:
         task = stored["tasks"][name]
         try:
-            task |= _any_siblings(task) if tasks[name].kind == "ucca" else _lemma_dictionary(task)
+            task |= _MIGRATIONS.get(tasks[name].kind, _lemma_dictionary)(task)
         except (KeyError, TypeError, ValueError) as error:
             raise msgspec.ValidationError(f"the task {name} is incomplete: {error}") from None
     return msgspec.json.encode(stored)
+
+
+def _framework_rules(dm: Json) -> Json:
+    """Only DM had rules. Its single roles were the ARGs, and any others that the model listed."""
+    roles = {role for label in dm["edge_labels"] for role in label.split("|")}
+    single = [role for role in roles if re.fullmatch(r"ARG\d", role)] + dm.get("other_roles", [])
+    return {"follows_dm_rules": False, "follows_rules": True, "single_roles": sorted(single)}
 
 
 def _any_siblings(ucca: Json) -> Json:
@@ -86,3 +96,6 @@ def _lemma_dictionary(lemmas: Json) -> Json:
         casings={f"   {capitals}": casings for capitals in ("lower", "title", "upper", "mixed")},
     )
     return {"known": [], "dictionary": lemmas.get("dictionary") or dictionary}
+
+
+_MIGRATIONS = {"ucca": _any_siblings, "bilexical": _framework_rules}

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from twinarc.formats.textless import with_common_text
-from twinarc.graph import UCCA, Graph
+from twinarc.frameworks import UNITS, WORDS
+from twinarc.graph import Graph
 from twinarc.scoring.anchors import Anchors, yields
 from twinarc.scoring.mrp import mrp_scores
 from twinarc.scoring.score import Score
@@ -15,6 +16,7 @@ from twinarc.scoring.sdp import node_masks, sdp_scores
 from twinarc.scoring.ucca import mtool_scores, punctuation_mask, semeval_scores
 
 GRAPH_METRICS = ("LF", "UF", "Top", "UCCA", "UCCA-unlabelled", "MRP")
+_SCORERS = {WORDS: [sdp_scores], UNITS: [semeval_scores, mtool_scores]}
 
 
 def evaluate_graphs(
@@ -37,19 +39,24 @@ def evaluate_graphs(
     return headline | (dict(sorted(apart.items())) if len(frameworks) > 1 else {}) | totals
 
 
+def connected_shares(gold: Sequence[Graph], system: Iterable[Graph]) -> dict[str, Score]:
+    """The share of the system's graphs over words that are in one piece, if gold has any such."""
+    frameworks = {graph.framework for graph in gold if graph.kind is WORDS}
+    whole = [len(graph.parts()) <= 1 for graph in system if graph.framework in frameworks]
+    return {"Connected": Score(sum(whole), len(whole), len(whole))} if frameworks else {}
+
+
 def pair_scores(gold: Graph, system: Graph, *, mrp: bool) -> dict[str, Score]:
-    metrics = [sdp_scores] if gold.flavor == 0 else []
-    metrics += [semeval_scores, mtool_scores] if gold.framework == UCCA else []
-    metrics += [mrp_scores] if mrp else []
+    metrics = [*_SCORERS.get(gold.kind, ()), *([mrp_scores] if mrp else [])]
     return {name: score for metric in metrics for name, score in metric(gold, system).items()}
 
 
 def right_edges(gold: Graph, system: Graph) -> list[bool]:
     """Whether gold has each of the system's edges. In UCCA, that is its child's words and label."""
-    punctuation = punctuation_mask(gold) if gold.flavor else 0
+    punctuation = 0 if gold.kind is WORDS else punctuation_mask(gold)
 
     def identities(graph: Graph) -> list[tuple[int, int, str]]:
-        if not graph.flavor:
+        if graph.kind is WORDS:
             word = node_masks(graph)
             return [(word[e.source], word[e.target], e.label.lower()) for e in graph.edges]
         anchors = Anchors(graph)

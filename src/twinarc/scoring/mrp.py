@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from twinarc.frameworks import WORDS
 from twinarc.graph import Graph
 from twinarc.scoring.anchors import Anchors, yields
 from twinarc.scoring.score import Score
@@ -23,7 +24,8 @@ class _Side:
     def __init__(self, graph: Graph) -> None:
         anchors = Anchors(graph)
         under = yields(graph, {node.id: anchors.whole(node.anchors) for node in graph.nodes})
-        if graph.flavor == 0:
+        of_words = graph.kind is WORDS
+        if of_words:
             nodes = sorted(graph.nodes, key=lambda node: node.anchors)
         else:
             below = yields(graph, {node.id: 1 << i for i, node in enumerate(graph.nodes)})
@@ -33,7 +35,7 @@ class _Side:
         number = {node.id: index for index, node in enumerate(nodes)}
         parents = {edge.source for edge in graph.edges if not edge.remote}
         self.leaf = [node.id not in parents for node in nodes]
-        self.text = [under[n.id] if graph.flavor else anchors.whole(n.anchors) for n in nodes]
+        self.text = [anchors.whole(n.anchors) if of_words else under[n.id] for n in nodes]
 
         self.facts: list[Facts] = []
         for node in nodes:
@@ -131,7 +133,7 @@ class _Search:
 
 def mrp_scores(gold: Graph, system: Graph) -> dict[str, Score]:
     expected, found = _Side(gold), _Side(system)
-    ordered = gold.flavor == 0
+    ordered = gold.kind is WORDS
     # Words pair in their order, and a leaf of UCCA only with a leaf.
     possible = [
         [other for other, other_leaf in enumerate(found.leaf) if ordered or leaf == other_leaf]

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import tokens_of
+from twinarc.frameworks import WORDS
 from twinarc.graph import Graph
 from twinarc.relations import universal
 from twinarc.scoring.alignment import Layout, PlacedWord, align
@@ -132,7 +133,9 @@ def graph_verdicts(gold: Iterable[Graph], system: Iterable[Graph]) -> Iterator[V
         forms = [expected.input[start:end] for start, end in spans]
         punctuation = punctuation_mask(expected)
         theirs, ours = (
-            _unit_links(graph, words, punctuation) if expected.flavor else _word_links(graph, words)
+            _word_links(graph, words)
+            if expected.kind is WORDS
+            else _unit_links(graph, words, punctuation)
             for graph in (expected, found)
         )
         for key in theirs | ours:

@@ -14,13 +14,15 @@ from twinarc.tasks.tags import TagTask
 from twinarc.tasks.tree.task import TreeTask
 
 TreebankTask: TypeAlias = TagTask | LemmaTask | TreeTask | EnhancedTask
-GraphTask: TypeAlias = UccaTask | BilexicalTask  # the first that can learn a corpus does
+GraphTask: TypeAlias = UccaTask | BilexicalTask
 Task: TypeAlias = TreebankTask | EntityTask | GraphTask
 
 TREEBANK_TASKS: dict[str, type[TreebankTask]] = {
     kind.__struct_config__.tag: kind for kind in get_args(TreebankTask)
 }
-GRAPH_TASKS: tuple[type[GraphTask], ...] = get_args(GraphTask)
+GRAPH_TASKS: dict[str | None, type[GraphTask]] = {
+    kind.__struct_config__.tag: kind for kind in get_args(GraphTask)
+}
 
 
 def framework_of(task: Task) -> str:

@@ -101,11 +101,12 @@ def _as_word(deps: str, sentence: Sentence) -> Word:
 
 
 def _graph_diagram(graph: Graph, threshold: float) -> Diagram:
-    if graph.flavor > 1:
+    if graph.kind.drawing is None:
         raise graph.error("is not anchored in its text, so it cannot be drawn.")
     tokens = tokens_of(graph)
     sentence, spans = graph_sentence(graph, tokens), [token.span for token in tokens]
-    return (_unit_diagram if graph.flavor else _word_diagram)(graph, sentence, spans, threshold)
+    draw = _unit_diagram if graph.kind.drawing == "units" else _word_diagram
+    return draw(graph, sentence, spans, threshold)
 
 
 def _word_diagram(graph: Graph, sentence: Sentence, spans: list[Span], threshold: float) -> Diagram:

@@ -7,11 +7,12 @@ from twinarc import Edge, Graph, Node
 from twinarc.document import Word
 from twinarc.formats.graph_words import graph_sentence, hyphenated_runs
 from twinarc.formats.lexicon import LexiconEntry
+from twinarc.frameworks import DM
 from twinarc.graph import GraphToken
 from twinarc.tasks.graphs.edges import ScoredEdges
 from twinarc.tasks.graphs.hyphens import keeps_hyphens
 from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser, join_expressions
-from twinarc.tasks.graphs.well_formed import OTHER_ROLES, single_top, well_formed_arcs
+from twinarc.tasks.graphs.well_formed import WellFormedArcs, seed_tops, single_roles_in
 from twinarc.tasks.lemmas.dictionary import Dictionary
 from twinarc.tasks.lemmas.task import LemmaTask
 
@@ -20,11 +21,19 @@ from support.graphs import assert_well_formed_dm
 LABELS = ("ARG1", "ARG2", "compound")
 
 
-def chosen(*edges, names=LABELS):
+def chosen(*edges, names=LABELS, least_extra=0):
     """Each edge is a head, a dependent, a chance, and the chances of its labels."""
     heads, dependents, chances, labels = map(np.array, zip(*edges, strict=True))
-    arcs = well_formed_arcs(ScoredEdges(dependents, heads, chances, labels), names, OTHER_ROLES)
-    return [(head, word, label) for word, head, label, _ in arcs]
+    graph = WellFormedArcs(tuple(names), single_roles_in(names, DM.rules))
+    graph.take(ScoredEdges(dependents, heads, chances, labels), least_extra)
+    return [(head, word, label) for word, head, label, _ in sorted(graph.arcs)]
+
+
+def test_a_doubtful_edge_stays_only_if_the_graph_would_part_without_it():
+    sure = (0, 0, 1)
+    edges = (1, 2, 0.9, sure), (2, 3, 0.9, sure), (1, 3, 0.55, sure), (1, 4, 0.51, sure)
+    assert len(chosen(*edges)) == 4
+    assert [edge[:2] for edge in chosen(*edges, least_extra=0.6)] == [(1, 2), (2, 3), (1, 4)]
 
 
 def test_a_cycle_loses_its_weakest_edge():
@@ -55,9 +64,9 @@ def test_any_scores_give_a_well_formed_graph(seed):
 
 def test_punctuation_is_the_top_only_if_it_has_an_edge():
     words = [Word(1, "Note"), Word(2, ":")]
-    assert single_top(words, set(), [-3, 2]) == [0]
-    assert single_top(words, {0, 1}, [-3, 2]) == [1]
-    assert single_top(words[1:], set(), [2]) == []
+    assert seed_tops(words, set(), [-3, 2], DM.rules) == [1]
+    assert seed_tops(words, {1, 2}, [1, 2], DM.rules) == [2]
+    assert seed_tops([Word(1, ":")], set(), [2], DM.rules) == []
 
 
 def spans_of(pieces):
@@ -139,5 +148,5 @@ def test_a_contraction_and_a_title_s_plural_get_their_whole_lemmas():
 def test_the_words_of_an_expression_share_one_lemma():
     graph = graph_of("At at IN a:e-e", "last last JJ a:e-e", "go go VB v:e-i")
     graph.edges = [Edge(1, 0, "mwe"), Edge(1, 2, "ARG1")]
-    join_expressions(graph)
+    join_expressions(graph, "mwe")
     assert [node.label for node in graph.nodes] == ["at+last", "at+last", "go"]

@@ -19,6 +19,7 @@ from twinarc.cli.options import (
 from twinarc.errors import UsageError
 from twinarc.formats.files import TextFile, extension, write_text
 from twinarc.formats.paths import check_paths
+from twinarc.frameworks import bundled_frameworks
 from twinarc.model.defaults import default_model
 from twinarc.scoring.published import LENGTH_BOUNDARY
 
@@ -81,7 +82,7 @@ def evaluate(
     if (system is None) == (model is None):
         raise UsageError(
             "give either a SYSTEM file or --model, to score against GOLD. "
-            "For graphs, --framework dm or ucca scores the bundled model."
+            f"For graphs, --framework {bundled_frameworks('or')} scores the bundled model."
         )
     if raw and model is None:
         raise UsageError("--raw goes with --model.")

@@ -51,7 +51,7 @@ def parse(
             "-m",
             metavar="NAME|DIR",
             help="A bundled model, a pack, a folder, or hf:owner/name on the Hub.  "
-            "[default: en, or en-semantic for DM and UCCA]",
+            "[default: en, or en-semantic for semantic graphs]",
         ),
     ] = None,
     language: Language = None,

@@ -13,7 +13,8 @@ from twinarc.api import load
 from twinarc.cli.options import ExceptionsOption, Threads
 from twinarc.errors import Notice, UsageError
 from twinarc.extras import require
-from twinarc.model.defaults import MULTILINGUAL_MODEL, SEMANTIC_MODEL
+from twinarc.frameworks import SEMANTIC_MODEL
+from twinarc.model.defaults import MULTILINGUAL_MODEL
 from twinarc.model.folder import DEFAULT_MODEL
 from twinarc.model.packs import installed_packs
 

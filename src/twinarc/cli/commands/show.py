@@ -41,7 +41,7 @@ def show(
             "-m",
             metavar="NAME|DIR",
             help="Parses text. With an annotated FILE, its parse is OTHER.  "
-            "[default: en, or en-semantic for DM and UCCA]",
+            "[default: en, or en-semantic for semantic graphs]",
         ),
     ] = None,
     language: Language = None,

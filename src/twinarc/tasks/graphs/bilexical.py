@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.batch import Batch
 from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import empty_graph, node_words, word_spans
-from twinarc.graph import DM, Edge, Graph, Node
+from twinarc.frameworks import WORDS, Framework, framework_named
+from twinarc.graph import Edge, Graph, Node
 from twinarc.tasks.base import (
     NO_TARGET,
     PLAIN,
@@ -28,14 +30,15 @@ from twinarc.tasks.graphs.confidence import CalibratedTask
 from twinarc.tasks.graphs.edges import (
     Arc,
     EdgeScores,
-    ScoredEdges,
+    WeighedArc,
     edge_targets,
     joined_arcs,
     network_names,
 )
 from twinarc.tasks.graphs.hyphens import keeps_hyphens, with_whole_words
-from twinarc.tasks.graphs.node_lemmas import MWE, join_expressions
-from twinarc.tasks.graphs.well_formed import OTHER_ROLES, single_top, well_formed_arcs
+from twinarc.tasks.graphs.joining import LeastChances, join_parts
+from twinarc.tasks.graphs.node_lemmas import join_expressions
+from twinarc.tasks.graphs.well_formed import WellFormedArcs, final_tops, seed_tops, single_roles_in
 from twinarc.tasks.lemmas.task import LemmaTask, ScriptScores
 
 _ABSENT = "_"
@@ -54,7 +57,9 @@ class _Gold(NamedTuple):
         by_word = {word[node.id]: node for node in graph.nodes}
         nodes = [by_word.get(each.id) for each in sentence.words]
         # The lemma of a multiword expression is put together from its words, and not learned.
-        shared = {end for e in graph.edges if e.label == MWE for end in (e.source, e.target)}
+        lemmas = framework_named(graph.framework).lemmas
+        joining = [edge for edge in graph.edges if lemmas and edge.label == lemmas.expression]
+        shared = {end for edge in joining for end in (edge.source, edge.target)}
         labels = [n.label if n and not (n.id in shared and _joined(n)) else None for n in nodes]
         return cls(
             joined_arcs((word[e.target], word[e.source], e.label) for e in graph.edges),
@@ -85,12 +90,17 @@ def _value(node: Node | None, key: str) -> str | None:
     return None if node is None else str(node.properties.get(key, _ABSENT))
 
 
+def _tops_above_zero(scores: Sequence[float]) -> list[int]:
+    """The ids of the words that score above 0, or else that of the best."""
+    return [id for id, score in enumerate(scores, 1) if score > 0] or [int(np.argmax(scores)) + 1]
+
+
 class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     """A word is a node if it is a top or has an edge. ``node_labels`` predicts nodes' lemmas.
 
     With ``keeps_hyphens``, a hyphenated word is one node even if the sentence has it in parts.
-    ``follows_dm_rules`` makes graphs well formed and mends lemmas. ``other_roles`` are then the
-    labels beside the ARGs that no word may give twice.
+    With ``follows_rules``, graphs are well formed and lemmas mended as the framework declares.
+    ``single_roles`` are then those of its labels that no word gives twice.
     """
 
     head = "graph_heads.BilexicalHead"
@@ -100,8 +110,9 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     properties: dict[str, tuple[str, ...]]
     node_labels: LemmaTask | None
     keeps_hyphens: bool = False
-    follows_dm_rules: bool = False
-    other_roles: tuple[str, ...] = ()
+    follows_rules: bool = False
+    single_roles: tuple[str, ...] = ()
+    least_chances: LeastChances = LeastChances()
 
     @classmethod
     def learn(cls, data: TaskData) -> BilexicalTask:
@@ -120,9 +131,15 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
             {key: inventory(_value(node, key) for node in nodes) for key in keys},
             LemmaTask.of_scripts([word for gold in golds for word in gold.labelled]),
             keeps_hyphens(sentences),
-            first.framework == DM,
-            OTHER_ROLES if first.framework == DM else (),
+            follows_rules=True,
+            single_roles=single_roles_in(edge_labels, framework_named(first.framework).rules),
         )
+
+    @cached_property
+    def record(self) -> Framework:
+        """Its framework, with the rules that it follows."""
+        declared = framework_named(self.framework)
+        return declared if self.follows_rules else replace(declared, rules=None, lemmas=None)
 
     @cached_property
     def _edge_numbers(self) -> dict[str | None, int]:
@@ -164,18 +181,40 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
 
     def decode(self, scores: BilexicalScores, batch: Batch, options: Options = PLAIN) -> Batch:
         candidates, graphs = self._candidates(scores), []
-        edges, slices = scores.edges.word_edges(loops=False), scores.edges.packing.slices
-        for sentence, own, words in zip(scores.sentences, edges, slices, strict=True):
-            graphs.append(graph := self._graph(sentence, own, candidates[words]))
-            if self.follows_dm_rules and self.node_labels:
-                if scores.encoded.mend_lemmas:
-                    scores.encoded.mend_lemmas(graph)
-                join_expressions(graph)
+        lemmas = self.record.lemmas if self.node_labels else None
+        own = zip(scores.sentences, self._shapes(scores), scores.edges.packing.slices, strict=True)
+        for sentence, (arcs, tops), words in own:
+            graphs.append(graph := self._graph(sentence, arcs, tops, candidates[words]))
+            if lemmas and scores.encoded.mend_lemmas:
+                scores.encoded.mend_lemmas(graph)
+            if lemmas and lemmas.expression:
+                join_expressions(graph, lemmas.expression)
             self.settle_confidence(graph, options)
         return batch.with_graphs(self.name, graphs)
 
-    def _candidates(self, scores: BilexicalScores) -> list[tuple[Node, float]]:
-        """The node that each word would be, and its score as a top."""
+    def _shapes(self, scores: BilexicalScores) -> list[tuple[list[WeighedArc], list[int]]]:
+        """Each sentence's arcs, and the ids of its tops."""
+        edges, rules = scores.edges.word_edges(loops=False), self.record.rules
+        every_top = scores.nodes["tops"][:, 0].tolist()
+        tops = [every_top[words] for words in scores.edges.packing.slices]
+        if rules is None:
+            arcs = [own.best(self.edge_labels) for own in edges]
+            return list(zip(arcs, map(_tops_above_zero, tops), strict=True))
+        graphs, seeds = [], []
+        for sentence, own_edges, own_tops in zip(scores.sentences, edges, tops, strict=True):
+            graphs.append(graph := WellFormedArcs(self.edge_labels, self.single_roles))
+            graph.take(own_edges, self.least_chances.extra)
+            seeds.append(seed_tops(sentence.words, graph.parts, own_tops, rules))
+            for top in seeds[-1]:
+                graph.add_word(top)
+        join_parts(graphs, scores.edges, self.least_chances.joining)
+        return [
+            (sorted(graph.arcs), final_tops(own, graph.arcs, rules))
+            for graph, own in zip(graphs, seeds, strict=True)
+        ]
+
+    def _candidates(self, scores: BilexicalScores) -> list[Node]:
+        """The node that each word would be."""
         batch = scores.encoded.batch
         nodes = [Node(id - 1, [], None, {}) for id in batch.packing.ids.tolist()]
         for index, (key, values) in enumerate(self.properties.items()):
@@ -187,28 +226,21 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
             labels = self.node_labels.decode(scores.scripts, batch)["lemma"].values()
             for node, label in zip(nodes, labels, strict=True):
                 node.label = label
-        return list(zip(nodes, scores.nodes["tops"][:, 0].tolist(), strict=True))
+        return nodes
 
     def _graph(
-        self, sentence: Sentence, edges: ScoredEdges, candidates: Sequence[tuple[Node, float]]
+        self, sentence: Sentence, arcs: list[WeighedArc], tops: list[int], nodes: Sequence[Node]
     ) -> Graph:
         graph, spans = empty_graph(sentence, self.framework)
-        is_dm, labels = self.follows_dm_rules, self.edge_labels
-        arcs = well_formed_arcs(edges, labels, self.other_roles) if is_dm else edges.best(labels)
+        graph.tops = [top - 1 for top in tops]
         graph.edges = [
             Edge(head - 1, word - 1, label, {}, chance)
             for word, head, joined, chance in arcs
             for label in joined.split("|")
         ]
-        tops, linked = [score for _, score in candidates], graph.linked()
-        if is_dm:
-            graph.tops = single_top(sentence.words, linked, tops)
-        else:
-            graph.tops = [i for i, score in enumerate(tops) if score > 0] or [int(np.argmax(tops))]
-        for index in sorted(linked.union(graph.tops)):
-            node = candidates[index][0]
-            node.anchors = [spans[index]]
-            graph.nodes.append(node)
+        for index in sorted(graph.linked()):
+            nodes[index].anchors = [spans[index]]
+            graph.nodes.append(nodes[index])
         return graph
 
     def labels(self) -> dict[str, Sequence[str]]:
@@ -216,4 +248,4 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
         return {f"{self.name} {kind}": labels for kind, labels in found.items()}
 
     def metrics(self) -> Sequence[str]:
-        return ["LF"]
+        return WORDS.metrics[1:]

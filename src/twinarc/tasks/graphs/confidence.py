@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from twinarc.arrays import Floats
+from twinarc.frameworks import UNITS
 from twinarc.graph import Edge, Graph
 from twinarc.tasks.base import BaseTask, Options
 from twinarc.tasks.calibration import Correction
@@ -42,7 +43,7 @@ def edge_evidence(graph: Graph) -> tuple[Floats, Floats]:
     """The chances, and ``[edge, feature]``. Saved models depend on these exact features."""
     chances = np.array([_chance(edge) for edge in graph.edges])
     whole = [1, log(len(graph.nodes)), 1 - chances.mean()]
-    own = _unit_features(graph) if graph.flavor else _word_features(graph)
+    own = _unit_features(graph) if graph.kind is UNITS else _word_features(graph)
     rows = np.array([[*whole, *features] for features in own])
     return chances, np.column_stack([rows, np.log(chances / (1 - chances))])
 

@@ -147,11 +147,15 @@ class EdgeScores:
         words, heads = self.packing.edges(self.arcs > 0)
         kept = (heads > 0) & (loops | (heads != self.packing.ids[words]))
         words, heads = words[kept], heads[kept]
-        chances = np.exp(-np.logaddexp(0, -self.arcs[self.packing.word_pairs[words] + heads]))
+        chances = sigmoid(self.arcs[self.packing.word_pairs[words] + heads])
         labels = self.label_scores(words, heads)
         columns = self.packing.ids[words], heads, chances, np.exp(log_softmax(labels))
         bounds = pairwise(words.searchsorted(self.packing.offsets).tolist())
         return [ScoredEdges._make(own[start:stop] for own in columns) for start, stop in bounds]
+
+
+def sigmoid(scores: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -scores)))
 
 
 def network_names(decoder: str) -> tuple[str, str]:

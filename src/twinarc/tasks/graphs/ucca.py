@@ -13,7 +13,8 @@ from twinarc.batch import Batch, Column
 from twinarc.decode import ucca
 from twinarc.document import Sentence
 from twinarc.formats.graph_words import covered_words, empty_graph, word_spans
-from twinarc.graph import UCCA, Graph, Span
+from twinarc.frameworks import UCCA
+from twinarc.graph import Graph, Span
 from twinarc.tasks.base import (
     NO_TARGET,
     PLAIN,
@@ -63,13 +64,11 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
 
     @property
     def framework(self) -> str:
-        return UCCA
+        return UCCA.name
 
     @classmethod
-    def learn(cls, data: TaskData) -> UccaTask | None:
+    def learn(cls, data: TaskData) -> UccaTask:
         name, sentences = data.name, data.sentences
-        if sentences[0].graphs[name].framework != UCCA:
-            return None
         golds = [_gold(sentence, name) for sentence in sentences]
         labels = [label for gold in golds for label in gold.labels]
         if not any(head for gold in golds for head in gold.heads):
@@ -126,7 +125,7 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
         for index, sentence in enumerate(batch.sentences()):
             own = batch.packing.slices[index]
             remote = remotes[index].best(self.remote_labels) if remotes else []
-            graph, spans = empty_graph(sentence, UCCA)
+            graph, spans = empty_graph(sentence, UCCA.name)
             graph.tops, graph.nodes, graph.edges = ucca.decode(
                 tag_names[own],
                 heads[own],
@@ -144,4 +143,4 @@ class UccaTask(CalibratedTask, frozen=True, dict=True, tag="ucca"):
         return {f"{self.name} {kind}": labels for kind, labels in found.items()}
 
     def metrics(self) -> Sequence[str]:
-        return ["UCCA"]
+        return UCCA.kind.metrics[1:]

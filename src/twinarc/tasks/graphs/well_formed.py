@@ -1,73 +1,136 @@
-"""Choosing edges and a top so that a graph obeys DM's rules."""
+"""Choosing the edges and tops of a graph over words, so that it obeys its framework's rules."""
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from heapq import nlargest
 
 import numpy as np
 
+from twinarc.arrays import Floats
 from twinarc.document import Word
+from twinarc.frameworks import Rules
+from twinarc.graph import reached
 from twinarc.tasks.graphs.edges import ScoredEdges, WeighedArc
 
-OTHER_ROLES = ("BV", "neg")
-_ARGUMENT = re.compile(r"ARG\d")
 _LEAST_RIVAL = 0.1  # a second-best label that is less likely than this does not save an edge
 
 
-def well_formed_arcs(
-    scored: ScoredEdges, labels: Sequence[str], other_roles: tuple[str, ...] = ()
-) -> list[WeighedArc]:
-    """Take edges from the likeliest down, with no cycle and no predicate that has a role twice.
+class WellFormedArcs:
+    """One sentence's arcs, which grow with no cycle and no word that gives a single role twice.
 
-    An edge whose role is taken gets its next label if that is plausible, and is otherwise dropped.
+    ``parts`` has, for each word in the graph, the list of all words that are connected to it.
     """
-    kept: list[WeighedArc] = []
-    below: dict[int, list[int]] = defaultdict(list)
-    roles: set[tuple[int, str]] = set()
-    for index, (word, head, label, chance) in sorted(
-        enumerate(scored.best(labels)), key=lambda each: -each[1][3]
-    ):
-        if (word in below or word == head) and _reaches(below, word, head):
-            continue
-        if _clashes(roles, head, label):
-            own = scored.labels[index]
-            rivals = (n for n in np.argsort(-own).tolist() if own[n] >= _LEAST_RIVAL)
-            rival = next((n for n in rivals if not _clashes(roles, head, labels[n])), None)
-            if rival is None:
+
+    def __init__(self, labels: tuple[str, ...], single_roles: tuple[str, ...]) -> None:
+        self.arcs: list[WeighedArc] = []
+        self.parts: dict[int, list[int]] = {}
+        self._labels, self._single = labels, _by_label(labels, single_roles)
+        self._below: dict[int, list[int]] = defaultdict(list)
+        self._roles: set[tuple[int, str]] = set()
+
+    @property
+    def is_connected(self) -> bool:
+        return len(next(iter(self.parts.values()), ())) == len(self.parts)
+
+    def add_word(self, word: int) -> None:
+        self.parts.setdefault(word, [word])
+
+    def take(self, scored: ScoredEdges, least_extra: float) -> None:
+        """Take edges from the likeliest down.
+
+        An edge whose role is taken gets its next label if that is plausible, and is otherwise
+        dropped. One between words that are already connected needs the chance ``least_extra``.
+        """
+        ranked = sorted(enumerate(scored.best(self._labels)), key=lambda each: -each[1][3])
+        for index, (word, head, label, chance) in ranked:
+            if self._clashes(head, label):
+                label, of_label = self.free_label(head, scored.labels[index])
+                if of_label < _LEAST_RIVAL:
+                    continue
+                chance = float(scored.chances[index]) * of_label
+            if self.links(word, head) and (
+                chance < least_extra or head in reached(self._below, word)
+            ):
                 continue
-            label, chance = labels[rival], float(scored.chances[index] * own[rival])
-        below[head].append(word)
-        for role in _single_roles(label, other_roles):
-            roles.add((head, role))
-        kept.append((word, head, label, chance))
-    return sorted(kept)
+            self.add((word, head, label, chance))
+
+    def links(self, word: int, other: int) -> bool:
+        """Whether the two words are in one part."""
+        part = self.parts.get(word)
+        return part is not None and part is self.parts.get(other)
+
+    def free_label(self, head: int, chances: Floats) -> tuple[str, float]:
+        """The likeliest label that the head may still give, and its chance, or 0 if none is."""
+        for number in np.argsort(-chances).tolist():
+            if not self._clashes(head, self._labels[number]):
+                return self._labels[number], float(chances[number])
+        return "", 0.0
+
+    def add(self, arc: WeighedArc) -> None:
+        word, head, label, _ = arc
+        self.arcs.append(arc)
+        self._below[head].append(word)
+        for role in self._single[label]:
+            self._roles.add((head, role))
+        small, large = self.parts.setdefault(word, [word]), self.parts.setdefault(head, [head])
+        if small is not large:
+            if len(small) > len(large):
+                small, large = large, small
+            large += small
+            for moved in small:
+                self.parts[moved] = large
+
+    def _clashes(self, head: int, label: str) -> bool:
+        for role in self._single[label]:  # noqa: SIM110  (a generator would double its time)
+            if (head, role) in self._roles:
+                return True
+        return False
 
 
-def single_top(words: Sequence[Word], linked: Container[int], scores: Sequence[float]) -> list[int]:
-    """The index of the best word that can be a predicate, which bare punctuation cannot."""
-    able = (i for i, word in enumerate(words) if i in linked or any(map(str.isalnum, word.form)))
-    return nlargest(1, able, key=scores.__getitem__)
+def seed_tops(
+    words: Sequence[Word], linked: Container[int], scores: Sequence[float], rules: Rules
+) -> list[int]:
+    """The ids of the best word and then, where there may be several tops, the others above 0.
+
+    Bare punctuation cannot be a top.
+    """
+    able = [w.id for w in words if w.id in linked or any(map(str.isalnum, w.form))]
+    count = sum(scores[id - 1] > 0 for id in able) if rules.members else 1
+    return nlargest(max(count, 1), able, key=lambda id: scores[id - 1])
 
 
-def _clashes(roles: set[tuple[int, str]], head: int, label: str) -> bool:
-    if "|" not in label:
-        return (head, label) in roles
-    return any((head, part) in roles for part in label.split("|"))
+def final_tops(seeds: Sequence[int], arcs: Iterable[WeighedArc], rules: Rules) -> list[int]:
+    """The best seed, with those of its fellow conjuncts and other seeds that depend on no word.
+
+    A conjunction is never a top: its conjuncts stand for it.
+    """
+    if not (rules.members and seeds):
+        return list(seeds)
+    conjuncts: dict[int, list[int]] = defaultdict(list)
+    fellows: dict[int, list[int]] = defaultdict(list)
+    governed = set()
+    for word, head, label, _ in arcs:
+        if rules.members.fullmatch(label):
+            conjuncts[head].append(word)
+            fellows[head].append(word)
+            fellows[word].append(head)
+        else:
+            governed.add(word)
+    free = (reached(fellows, seeds[0]) | set(seeds)) - governed
+    return sorted((free | reached(conjuncts, seeds[0])) - conjuncts.keys())
 
 
-@lru_cache(1 << 10)
-def _single_roles(label: str, others: tuple[str, ...]) -> list[str]:
-    return [part for part in label.split("|") if part in others or _ARGUMENT.fullmatch(part)]
+def single_roles_in(labels: Iterable[str], rules: Rules | None) -> tuple[str, ...]:
+    """The roles in these labels that no word may give twice."""
+    single = rules and rules.single_roles
+    roles = {role for label in labels for role in label.split("|")}
+    return tuple(sorted(filter(single.fullmatch, roles))) if single else ()
 
 
-def _reaches(below: Mapping[int, Sequence[int]], start: int, goal: int) -> bool:
-    seen, waiting = {start}, [start]
-    while waiting and goal not in seen:
-        fresh = [word for word in below.get(waiting.pop(), ()) if word not in seen]
-        seen.update(fresh)
-        waiting += fresh
-    return goal in seen
+@lru_cache(16)
+def _by_label(labels: tuple[str, ...], single: tuple[str, ...]) -> dict[str, list[str]]:
+    """Each label's single roles. ``|`` joins the labels of parallel edges."""
+    return {label: [role for role in label.split("|") if role in single] for label in labels}

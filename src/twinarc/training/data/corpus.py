@@ -20,7 +20,7 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import graph_kind, read_graphs
 from twinarc.formats.graph_words import anchored_sentence, graph_inputs, has_tokens
 from twinarc.formats.treebanks import read_treebank
-from twinarc.graph import UCCA, Graph
+from twinarc.graph import Graph
 from twinarc.model.spec import TOKENS, UD, ModelSpec
 from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.table import TREEBANK_TASKS
@@ -150,7 +150,7 @@ def _read(file: TextFile, name: str | None) -> list[Corpus]:
     for graph, *_ in by_framework.values():
         if not graph.framework:
             raise graph.error("names no framework, so it has nothing to learn from.")
-        if graph.flavor != 0 and graph.framework != UCCA:
+        if graph.kind.task is None:
             raise graph.error(
                 f"is {graph.framework}, and twinarc learns only UCCA and graphs over words. "
                 "FRAMEWORK=FILE takes one framework from a file."

@@ -50,7 +50,7 @@ def with_shared_tasks(treebank_tasks: Mapping[str, Task], data: TrainingData) ->
         tasks[ENTITIES] = entities
     for name in (name for name in data.data if name not in data.treebanks):
         own = TaskData(name, data.sentences[name], tasks)
-        tasks[name] = next(filter(None, (kind.learn(own) for kind in GRAPH_TASKS)))
+        tasks[name] = GRAPH_TASKS[own.sentences[0].graphs[name].kind.task].learn(own)
     return tasks
 
 

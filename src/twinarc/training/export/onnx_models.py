@@ -27,9 +27,11 @@ from twinarc.nn.parts import Part
 from twinarc.nn.pretrained import architecture
 from twinarc.parser import Parser
 from twinarc.scoring import GRAPH_METRICS, Score
+from twinarc.tasks.graphs.bilexical import BilexicalTask
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.export.calibrating import calibrated
 from twinarc.training.export.graph_calibration import calibrated_graphs
+from twinarc.training.export.least_chances import with_least_chances
 from twinarc.training.export.quantize import quantize
 from twinarc.training.export.vocabulary import trim_embeddings, trimmed_spec, trimmed_tokenizer
 from twinarc.training.onnx_graph import to_onnx
@@ -64,14 +66,20 @@ def export(
         spec.checksums.update(staged.checksums())
 
         parser = Parser(load_engine(staged))
+        for corpus in scored_on.get("dev", ()):
+            task = spec.tasks.get(corpus.name)
+            if isinstance(task, BilexicalTask) and task.record.rules:
+                task = with_least_chances(parser, task, corpus.graphs)
+                spec = msgspec.structs.replace(spec, tasks=spec.tasks | {corpus.name: task})
+                parser = Parser(load_engine(ModelFolder(staged.path, spec)))
         dev = {c.name: c.sentences for c in scored_on.get("dev", ()) if c.sentences}
         if spec.tree and dev:
             tree = calibrated(parser, spec.tree, dev)
             spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
         for corpus in scored_on.get("dev", ()):
             if corpus.graphs:
-                task = calibrated_graphs(parser, corpus.name, corpus.graphs)
-                spec = msgspec.structs.replace(spec, tasks=spec.tasks | {corpus.name: task})
+                own = calibrated_graphs(parser, corpus.name, corpus.graphs)
+                spec = msgspec.structs.replace(spec, tasks=spec.tasks | {corpus.name: own})
         spec.card.scores.update(card_scores(parser, scored_on))
         kept = run.checkpoints(NETWORK).progress().kept
         share = run.record.settings.training.dev_share
