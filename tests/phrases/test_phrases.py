@@ -13,12 +13,13 @@ NEG, REL = "Polarity=Neg", "PronType=Rel"
 
 
 def tree(text):
-    """A sentence from words written as form/UPOS/head/relation, with FEATS as a fifth part."""
+    """A sentence from words written as form/UPOS/head/relation, then FEATS or a NER mark."""
     words = []
     for number, item in enumerate(text.split(), 1):
         form, upos, head, deprel, *feats = item.split("/")
         feats = feats[0] if feats else None
-        words.append(Word(number, form, upos=upos, feats=feats, head=int(head), deprel=deprel))
+        extra = {"misc" if feats and feats.startswith("NER=") else "feats": feats}
+        words.append(Word(number, form, upos=upos, head=int(head), deprel=deprel, **extra))
     return Sentence([Token(word.form, [word]) for word in words])
 
 
@@ -150,7 +151,7 @@ CLAUSES = {
     "relative clause on a negated predicate": (
         "I/PRON/4/nsubj am/AUX/4/cop not/PART/4/advmod someone/PRON/0/root "
         f"who/PRON/6/nsubj/{REL} lies/VERB/4/acl:relcl",
-        ["I, NOT am, someone", "someone, lies, -"],
+        ["I, NOT am, someone who lies", "someone, lies, -"],
     ),
     "object gap under an infinitive": (
         "books/NOUN/0/root I/PRON/3/nsubj want/VERB/1/acl:relcl to/PART/5/mark read/VERB/3/xcomp",
@@ -233,6 +234,87 @@ CLAUSES = {
         "kings/NOUN/4/nsubj of/ADP/3/case France/PROPN/1/nmod ruled/VERB/0/root",
         ["kings of France, ruled, -"],
     ),
+    "an entity is one name": (
+        "Hill/PROPN/4/nsubj/NER=B-ORG and/CCONJ/3/cc/NER=I-ORG Dale/PROPN/1/conj/NER=I-ORG "
+        "sued/VERB/0/root Ann/PROPN/4/obj/NER=B-PER and/CCONJ/7/cc Bob/PROPN/5/conj/NER=B-PER",
+        ["Hill and Dale, sued, Ann", "Hill and Dale, sued, Bob"],
+    ),
+    "an entity among conjuncts": (
+        "Peru/PROPN/6/nsubj/NER=B-LOC and/CCONJ/3/cc Ur/PROPN/1/conj/NER=B-LOC "
+        "and/CCONJ/5/cc/NER=I-LOC Ai/PROPN/1/conj/NER=I-LOC won/VERB/0/root",
+        ["Peru, won, -", "Ur and Ai, won, -"],
+    ),
+    "an entity is whole": (
+        "Moody/PROPN/3/nsubj/NER=B-ORG 's/PART/1/case/NER=I-ORG won/VERB/0/root",
+        ["Moody 's, won, -"],
+    ),
+    "a bound on a number": (
+        "at/ADP/2/case least/ADJ/3/nmod 9/NUM/4/nummod men/NOUN/5/nsubj left/VERB/0/root",
+        ["at least 9 men, left, -"],
+    ),
+    "not everyone": (
+        "Not/PART/2/advmod all/DET/3/nsubj left/VERB/0/root",
+        ["Not all, NOT left, -"],
+    ),
+    "a clause inside a phrase": (
+        "ways/NOUN/6/nsubj it/PRON/3/nsubj works/VERB/1/acl in/ADP/5/case Peru/PROPN/1/nmod "
+        "vary/VERB/0/root",
+        ["it, works, -", "ways it works in Peru, vary, -"],
+    ),
+    "have to is a modal": (
+        "We/PRON/2/nsubj have/VERB/0/root to/PART/4/mark pay/VERB/2/xcomp",
+        ["We, pay, -"],
+    ),
+    "yet to": (
+        "We/PRON/2/nsubj have/VERB/0/root yet/ADV/2/advmod to/PART/5/mark pay/VERB/2/xcomp",
+        ["We, have, -", "We, NOT pay, -"],
+    ),
+    "instead of": (
+        "He/PRON/2/nsubj left/VERB/0/root instead/ADV/5/mark of/SCONJ/3/fixed paying/VERB/2/advcl",
+        ["He, left, -", "He, NOT paying, -"],
+    ),
+    "too … to": (
+        "He/PRON/4/nsubj is/AUX/4/cop too/ADV/4/advmod ill/ADJ/0/root to/PART/6/mark "
+        "go/VERB/4/advcl",
+        ["He, is, too ill to go", "He, NOT go, -"],
+    ),
+    "little did": (
+        "Little/ADV/4/advmod did/AUX/4/aux he/PRON/4/nsubj know/VERB/0/root",
+        ["he, NOT know, -"],
+    ),
+    "a doubt": (
+        "I/PRON/4/nsubj do/AUX/4/aux not/PART/4/advmod think/VERB/0/root it/PRON/6/nsubj "
+        "works/VERB/4/ccomp",
+        ["I, NOT think, -", "it, NOT works, -"],
+    ),
+    "a surprise": (
+        "I/PRON/4/nsubj can/AUX/4/aux not/PART/4/advmod believe/VERB/0/root it/PRON/6/nsubj "
+        "works/VERB/4/ccomp",
+        ["I, NOT believe, -", "it, works, -"],
+    ),
+    "no right to": (
+        "You/PRON/2/nsubj have/VERB/0/root no/DET/4/det right/NOUN/2/obj to/PART/6/mark "
+        "copy/VERB/4/acl it/PRON/6/obj",
+        ["You, NOT have, no right to copy it", "-, NOT copy, it"],
+    ),
+    "no duty is no ban": (
+        "We/PRON/3/nsubj never/ADV/3/advmod require/VERB/0/root you/PRON/3/obj to/PART/6/mark "
+        "pay/VERB/3/xcomp",
+        ["We, NOT require, you", "you, pay, -"],
+    ),
+    "control by an oblique": (
+        "We/PRON/2/nsubj call/VERB/0/root on/ADP/4/case him/PRON/2/obl to/PART/6/mark "
+        "go/VERB/2/xcomp",
+        ["We, call, -", "him, go, -"],
+    ),
+    "what is seen, hung on its noun": (
+        f"I/PRON/3/nsubj never/ADV/3/advmod see/VERB/0/root Bob/PROPN/3/obj go/VERB/4/acl/{INF}",
+        ["I, NOT see, Bob", "Bob, go, -"],
+    ),
+    "a gap in two conjuncts": (
+        "places/NOUN/0/root we/PRON/3/nsubj know/VERB/1/acl:relcl and/CCONJ/5/cc love/VERB/3/conj",
+        ["we, know, places", "we, love, places"],
+    ),
 }
 
 
@@ -312,6 +394,80 @@ def test_a_triple_has_the_rest_of_its_clause():
     assert dict(triple)["modifiers"] == "place: in Rome; time: in 1990"
 
 
+MODIFIERS = {
+    "a LOC is a place": (
+        "We/PRON/2/nsubj send/VERB/0/root it/PRON/2/obj to/ADP/5/case Peru/PROPN/2/obl/NER=B-LOC",
+        ["place: to Peru"],
+    ),
+    "a LOC that is no place": (
+        "We/PRON/2/nsubj trade/VERB/0/root with/ADP/4/case Peru/PROPN/2/obl/NER=B-LOC",
+        ["other: with Peru"],
+    ),
+    "a person is no place and no time": (
+        "We/PRON/2/nsubj gained/VERB/0/root on/ADP/4/case May/PROPN/2/obl/NER=B-PER",
+        ["other: on May"],
+    ),
+    "from and to": (
+        "It/PRON/2/nsubj ran/VERB/0/root from/ADP/4/case 1990/NUM/2/obl to/ADP/6/case "
+        "1995/NUM/4/nmod",
+        ["time: from 1990", "time: to 1995"],
+    ),
+    "a place under a date": (
+        "He/PRON/2/nsubj died/VERB/0/root in/ADP/4/case 1791/NUM/2/obl in/ADP/6/case "
+        "Vienna/PROPN/4/nmod",
+        ["time: in 1791", "place: in Vienna"],
+    ),
+    "shared by two verbs": (
+        "We/PRON/2/nsubj ate/VERB/0/root and/CCONJ/4/cc drank/VERB/2/conj at/ADP/6/case "
+        "six/NUM/2/obl",
+        ["time: at six"],
+    ),
+    "a relative pronoun": (
+        f"Rome/PROPN/0/root in/ADP/3/case which/PRON/5/obl/{REL} we/PRON/5/nsubj "
+        "live/VERB/1/acl:relcl",
+        ["place: in Rome"],
+    ),
+    "a relative adverb": (
+        f"Rome/PROPN/0/root where/ADV/4/advmod/{REL} we/PRON/4/nsubj live/VERB/1/acl:relcl",
+        ["place: Rome"],
+    ),
+    "provided that": (
+        "provided/VERB/6/advcl that/SCONJ/4/mark you/PRON/4/nsubj pay/VERB/1/ccomp "
+        "you/PRON/6/nsubj stay/VERB/0/root",
+        ["condition: provided that you pay"],
+    ),
+    "a deadline": (
+        "We/PRON/2/nsubj pay/VERB/0/root no/ADV/4/advmod later/ADV/2/advmod than/ADP/6/case "
+        "Friday/PROPN/4/obl",
+        ["time: no later than Friday"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MODIFIERS)
+def test_modifiers(name):
+    words, expected = MODIFIERS[name]
+    assert list(map(str, tree(words).triples[-1].modifiers)) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("elect/VERB/0/root Ann/PROPN/4/compound mayor/NOUN/2/xcomp", ("Ann", "mayor")),
+        ("name/VERB/0/root ships/NOUN/2/obj Ann/PROPN/3/appos", ("ships", "Ann")),
+    ],
+)
+def test_a_verb_of_naming_has_an_object_and_a_complement(words, expected):
+    (triple,) = tree(f"We/PRON/2/nsubj {words}").triples
+    assert (triple.object.text, triple.complement.text) == expected
+
+
+def test_long_lists_do_not_multiply_without_bound():
+    subjects = "a/NOUN/41/nsubj" + " a/NOUN/1/conj" * 39
+    (triple,) = tree(f"{subjects} ate/VERB/0/root b/NOUN/41/obj" + " b/NOUN/42/conj" * 39).triples
+    assert (len(triple.subject.words), len(triple.object.words)) == (40, 40)
+
+
 def test_english_prepositions_give_no_roles_in_another_language():
     sentence = tree("Er/PRON/2/nsubj kam/VERB/0/root in/ADP/4/case Eile/NOUN/2/obl")
     sentence.set_comment("lang", "de")
@@ -348,7 +504,7 @@ ANY_WORD = st.tuples(
     st.sampled_from(["NOUN", "PROPN", "PRON", "VERB", "ADJ", "ADP"]),
     st.integers(0, 8),
     st.sampled_from(RELATIONS),
-    st.sampled_from([FIN, PASS, REL, NEG]),
+    st.sampled_from([FIN, PASS, REL, NEG, "NER=I-LOC", "NER=I-LOC"]),
 )
 
 

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from twinarc.phrases.modals import modal
-from twinarc.phrases.negation import is_denied, is_denied_from_above, is_disjunction
+from twinarc.phrases.modals import is_modal_of, modal
+from twinarc.phrases.negation import (
+    is_denied,
+    is_denied_from_above,
+    is_disjunction,
+    is_doubted,
+    is_withheld,
+)
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
 from twinarc.words import Word
 
+MODIFIER_RELATIONS = ("obl", "advmod", "advcl")
 _NOT_PREDICATES = ("amod", "case", "mark", "fixed", "flat", "compound", "goeswith", "reparandum")
 _BY = ("af", "av", "oleh", "bởi")  # in treebanks that often do without obl:agent
 # The subject of these keeps control beside an object: in "Bob promised Ann to go", Bob goes.
@@ -17,7 +24,12 @@ _PROMISE = frozenset(
 )
 # In "the day we met" the noun is no argument of the verb, and nothing in the tree says so.
 _CIRCUMSTANCES = frozenset("time day night week month year moment minute place way reason".split())
-_TOUGH = frozenset("easy hard difficult tough impossible simple fun pleasant".split())
+# These have a gerund for an object, whose subject is not theirs: "the method involves cutting it".
+_INCLUDING = frozenset("involve include mean entail require recommend suggest".split())
+_PERCEIVING = frozenset("see hear watch feel notice observe".split())
+_URGING = frozenset("call rely count depend prevail".split())  # "called on him to go"
+_CONDITIONS = ("provided", "providing", "assuming", "supposing")
+_TOUGH = frozenset("easy hard difficult tough impossible simple fun pleasant safe".split())
 
 
 @dataclass(slots=True)
@@ -27,6 +39,7 @@ class Clause:
     An argument is the first word of its coordination. ``gap`` is the noun of a relative clause
     that has found no place yet, and may be the object of an infinitive further down. ``outer``
     marks the clause "the problem is…" of "the problem is that he left": both have one predicate.
+    ``shared`` has the modifiers that hang on another word, such as the first conjunct.
     """
 
     predicate: Word
@@ -39,6 +52,7 @@ class Clause:
     modal: str | None = None
     gap: list[Word] = field(default_factory=list)
     outer: bool = False
+    shared: list[Word] = field(default_factory=list)
 
     @property
     def is_verbal(self) -> bool:
@@ -52,6 +66,7 @@ def find_clauses(tree: TreeIndex) -> list[Clause]:
     """The clauses of a sentence, in the order of their predicates."""
     found: dict[int, Clause] = {}
     outer: list[Clause] = []
+    modals: set[int] = set()
     for word in tree.top_down():
         above = found.get(word.head or 0)
         if not _is_predicate(tree, word, above):
@@ -62,14 +77,38 @@ def find_clauses(tree: TreeIndex) -> list[Clause]:
             clause.copula = copulas[1] if len(copulas) > 1 else None
         if is_a(word, "acl") and (noun := tree.parent(word)):
             _fill_gap(tree, clause, noun)
+            owner = found.get(noun.id) or found.get(noun.head or 0)
+            clause.negated |= is_withheld(tree, word, noun, negated=bool(owner and owner.negated))
+        elif (
+            above
+            and is_a(word, "ccomp")
+            and (clause.subjects or key(above.predicate) not in _PERCEIVING)
+        ):
+            clause.negated ^= is_doubted(tree, above.predicate, negated=above.negated)
         elif above and is_a(word, "conj"):
             _share(tree, clause, above)
-        elif above and is_a(word, "xcomp", "advcl", "obj"):  # Danish infinitives are objects
+        elif above and is_a(word, "xcomp", "advcl", "ccomp", "obj"):  # as Danish infinitives are
             _control(tree, clause, above)
-    return sorted([*outer, *found.values()], key=lambda clause: clause.predicate.id)
+            if is_modal_of(tree, above.predicate, word):  # "has to pay" is one clause
+                clause.shared += [
+                    *tree.children(above.predicate, *MODIFIER_RELATIONS),
+                    *above.shared,
+                ]
+                modals.add(above.predicate.id)
+    own = (clause for id, clause in found.items() if id not in modals)
+    return sorted([*outer, *own], key=lambda clause: clause.predicate.id)
+
+
+def governed_clause(tree: TreeIndex, word: Word) -> Word | None:
+    """The clause after a participle that serves as a conjunction, as in "provided that"."""
+    if not is_a(word, "advcl") or word.form.lower() not in _CONDITIONS:
+        return None
+    return None if tree.children(word, "nsubj") else next(iter(tree.children(word, "ccomp")), None)
 
 
 def _is_predicate(tree: TreeIndex, word: Word, above: Clause | None) -> bool:
+    if governed_clause(tree, word):
+        return False
     if tree.children(word, "cop", "nsubj", "csubj", "obj"):
         return True
     if is_a(word, "conj") and above and (above.copula or above.predicate.upos != "VERB"):
@@ -78,7 +117,8 @@ def _is_predicate(tree: TreeIndex, word: Word, above: Clause | None) -> bool:
 
 
 def _outer_subjects(tree: TreeIndex, word: Word) -> list[Word]:
-    return tree.children(word, "nsubj:outer", "csubj:outer")
+    """Without a copula, there is no outer clause, and the subtype is the parser's mistake."""
+    return tree.children(word, "nsubj:outer", "csubj:outer") if tree.children(word, "cop") else []
 
 
 def _own_clause(tree: TreeIndex, word: Word) -> Clause:
@@ -96,9 +136,9 @@ def _own_clause(tree: TreeIndex, word: Word) -> Clause:
     return Clause(
         word,
         copulas[0] if copulas else None,
-        [_antecedent(tree, each) for each in subjects],
-        [_antecedent(tree, each) for each in objects],
-        [_antecedent(tree, each) for each in agents],
+        [antecedent(tree, each) for each in subjects],
+        [antecedent(tree, each) for each in objects],
+        [antecedent(tree, each) for each in agents],
         passive,
         is_denied(tree, word),
         modal(tree, word),
@@ -135,7 +175,7 @@ def _is_relative(tree: TreeIndex, word: Word) -> bool:
     )
 
 
-def _antecedent(tree: TreeIndex, word: Word) -> Word:
+def antecedent(tree: TreeIndex, word: Word) -> Word:
     """The noun that a relative pronoun stands for. Any other word stands for itself."""
     if not _is_relative(tree, word) or tree.children(word, "acl"):  # "what he ate" has none
         return word
@@ -157,9 +197,10 @@ def _fill_gap(tree: TreeIndex, clause: Clause, noun: Word) -> None:
             clause.subjects = [noun]
         elif key(noun) not in _CIRCUMSTANCES:
             _place_gap(tree, clause, [noun])
-    elif not (
-        clause.subjects or tree.children(verb, "mark", "case") or has(verb, "VerbForm", "Inf")
-    ):
+    elif not (clause.subjects or tree.children(verb, "mark", "case")):
+        seer = tree.parent(noun) if is_a(noun, "obj") else None
+        if has(verb, "VerbForm", "Inf") and not (seer and key(seer) in _PERCEIVING):
+            return
         clause.subjects = [noun]  # "the man eating the cake", "the cake eaten by Bob"
         is_past = has(verb, "VerbForm", "Part") and not has(verb, "Tense", "Pres", "Fut")
         if is_past and verb.id > noun.id and not (clause.objects or "Voice" in verb.features):
@@ -200,7 +241,12 @@ def _share(tree: TreeIndex, clause: Clause, first: Clause) -> None:
         clause.negated |= first.negated and is_disjunction(tree, first.predicate)
     # What follows both verbs belongs to both, as in "bought and ate the cake".
     if not clause.objects and word.upos == "VERB":
-        clause.objects = [each for each in first.objects if each.id > word.id]
+        clause.objects = [
+            each for each in first.objects if each.id > word.id or each.id == first.predicate.head
+        ]
+    if word.upos == "VERB":
+        modifiers = tree.children(first.predicate, *MODIFIER_RELATIONS)
+        clause.shared = [each for each in modifiers if each.id > word.id]
     if not clause.agents and clause.passive:
         clause.agents = [each for each in first.agents if each.id > word.id]
     elif not first.agents and first.passive and is_bare and word.id == first.predicate.id + 2:
@@ -216,13 +262,18 @@ def _control(tree: TreeIndex, clause: Clause, above: Clause) -> None:
         _place_gap(tree, clause, above.subjects)  # "easy to use", "too small to sleep in"
         return
     objects = above.objects or tree.children(verb, "iobj", "obl:arg")
+    if key(verb) in _URGING and is_a(word, "xcomp") and not objects:
+        objects = [each for each in tree.children(verb, "obl") if verb.id < each.id < word.id][:1]
     is_prevented = any(key(mark) == "from" for mark in tree.children(word, "mark"))
+    if key(verb) in _INCLUDING and not objects and has(word, "VerbForm", "Ger", "Part"):
+        return
     if is_a(word, "advcl") and not is_prevented:
-        if not (clause.subjects or above.passive or _is_finite(tree, word)):
+        is_aside = any(key(mark) == "as" for mark in tree.children(word, "mark"))  # "as agreed"
+        if not (clause.subjects or above.passive or is_aside or _is_finite(tree, word)):
             clause.subjects = above.subjects
         return
     if not clause.subjects:
-        objects = [_antecedent(tree, each) for each in objects]
+        objects = [antecedent(tree, each) for each in objects]
         clause.subjects = objects if objects and key(verb) not in _PROMISE else above.subjects
     if above.gap:
         _place_gap(tree, clause, above.gap)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from twinarc.phrases import extents, roles
-from twinarc.phrases.clauses import Clause
-from twinarc.phrases.negation import is_negative_circumstance, is_negator
+from twinarc.phrases.clauses import MODIFIER_RELATIONS, Clause, antecedent, governed_clause
+from twinarc.phrases.negation import is_denied, is_negative_circumstance, is_negator
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
 from twinarc.phrases.triple import Modifier, Role
 from twinarc.words import Word
@@ -19,14 +19,20 @@ _GIVING = frozenset(
     "return transfer refund leave bequeath rent lease license introduce administer prescribe "
     "bring ship dedicate".split()
 )
-# With these, "to" is as likely to mark a place, unless a pronoun follows: "shipped it to Peru".
+# With these, "to" is as likely to mark a place, unless someone is named: "shipped it to Peru".
 _CARRYING = ("ship", "bring", "transfer")
+# With these, it marks a place if the noun is one. In "sold arms to Peru" it does not.
+_SENDING = (*_CARRYING, "send", "mail", "post", "deliver", "return", "forward")
 _NAMING_AS = frozenset(
     "regard see view describe know name appoint elect choose select define identify classify "
     "treat recognize recognise list count serve act work use refer cite hail portray".split()
 )
+_RELATIVE_ADVERBS: dict[str, Role] = {"where": "place", "when": "time", "why": "cause"}
 # These link or stress, and say nothing of the event.
-_PARTICLES = frozenset("also just even so too however therefore thus please either though".split())
+_PARTICLES = frozenset(
+    "also just even so too however therefore thus please either though furthermore moreover "
+    "indeed hereby likewise nevertheless nonetheless anyway besides".split()
+)
 
 
 def recipients(tree: TreeIndex, clause: Clause) -> list[Word]:
@@ -44,8 +50,15 @@ def recipients(tree: TreeIndex, clause: Clause) -> list[Word]:
         for noun in tree.children(verb, "obl")
         if extents.preposition(tree, noun) == "to"
         and not roles.is_time(tree, noun)
-        and (key(verb) not in _CARRYING or noun.upos == "PRON")
+        and not _is_destination(tree, noun, verb)
     ]
+
+
+def _is_destination(tree: TreeIndex, noun: Word, verb: Word) -> bool:
+    if key(verb) in _SENDING and roles.is_place(tree, noun):
+        return True
+    is_named = tree.entity_label(noun) in (roles.PERSON, roles.ORGANISATION)
+    return key(verb) in _CARRYING and not (is_named or noun.upos == "PRON")
 
 
 def complement(tree: TreeIndex, clause: Clause) -> Word | None:
@@ -61,7 +74,8 @@ def modifiers(
     tree: TreeIndex, clause: Clause, taken: set[int], *, english: bool
 ) -> Iterator[Modifier]:
     """The clause's modifiers in order, but for those whose heads' ids are ``taken``."""
-    for word in tree.children(clause.predicate, "obl", "advmod", "advcl"):
+    own = tree.children(clause.predicate, *MODIFIER_RELATIONS)
+    for word in sorted([*own, *clause.shared], key=lambda word: word.id):
         if word.id in taken or is_negative_circumstance(tree, word):
             continue
         if is_a(word, "obl"):
@@ -70,32 +84,70 @@ def modifiers(
             marks = extents.conjunction(tree, word)
             conjunction = " ".join(mark.form.lower() for mark in marks) or None
             role = roles.clause_role(conjunction) if english else "other"
-            yield Modifier(role, conjunction, extents.subtree(tree, word, without=marks))
-        elif _describes_event(tree, word):
+            head = governed_clause(tree, word) or word
+            yield Modifier(role, conjunction, extents.subtree(tree, head, without=marks))
+        elif (noun := antecedent(tree, word)) is not word:  # "the town where he was born"
+            role = _RELATIVE_ADVERBS.get(key(word), "other")
+            yield Modifier(role, None, extents.nominal(tree, noun))
+        elif _describes_event(tree, word, clause.predicate):
             role = roles.adverb_role(word) if english else "other"
             yield Modifier(role, None, extents.subtree(tree, word))
 
 
-def _describes_event(tree: TreeIndex, adverb: Word) -> bool:
-    if any(map(is_negator, [adverb, *tree.children(adverb)])):
+def _describes_event(tree: TreeIndex, adverb: Word, verb: Word) -> bool:
+    is_limit = bool(tree.children(adverb, "obl"))  # "no later than Friday"
+    if is_negator(adverb) or (any(map(is_negator, tree.children(adverb))) and not is_limit):
         return False
+    if key(adverb) == "only" and adverb.id > 1 and key(tree.words[adverb.id - 2]) == "not":
+        return False
+    is_inverted = any(is_a(word, "aux") for word in tree.words[adverb.id : adverb.id + 1])
+    if key(adverb) in ("once", "little") and is_inverted and is_denied(tree, verb):
+        return False  # "not once did they"
     return key(adverb) not in _PARTICLES and not has(adverb, "PronType", "Rel", "Int")
 
 
 def _obliques(tree: TreeIndex, first: Word, verb: Word, *, english: bool) -> Iterator[Modifier]:
     """A modifier for each conjunct of an oblique. "In Warsaw in 1867" is two, however it hangs."""
-    if first.upos == "ADP" or has(first, "PronType", "Rel"):  # "the house that I live in"
+    if first.upos == "ADP":  # "the house that I live in"
         return
-    dates = [w for w in tree.children(first, "nmod") if _is_date_of_event(tree, w, first)]
-    for noun in [*extents.conjuncts(tree, first), *dates]:
+    if (meant := antecedent(tree, first)) is not first:  # "the house in which I live"
+        preposition = extents.preposition(tree, first)
+        role = _nominal_role(tree, meant, preposition, verb, english=english)
+        yield Modifier(role, preposition, extents.nominal(tree, meant))
+        return
+    if has(first, "PronType", "Rel"):
+        return
+    others = [w for w in tree.children(first, "nmod") if _modifies_event(tree, w, first)]
+    for noun in [*extents.conjuncts(tree, first), *others]:
         preposition = extents.preposition(tree, noun) or extents.preposition(tree, first)
-        role: Role = "time" if roles.is_time(tree, noun) else "other"
-        if english:
-            role = roles.nominal_role(tree, noun, preposition, verb)
-        ids = extents.nominal_ids(tree, noun, without=dates)
+        role = _nominal_role(tree, noun, preposition, verb, english=english)
+        ids = extents.nominal_ids(tree, noun, without=others)
         yield Modifier(role, preposition, tree.phrase(noun, ids))
 
 
-def _is_date_of_event(tree: TreeIndex, date: Word, noun: Word) -> bool:
-    is_dated = extents.preposition(tree, date) in ("in", "on") and roles.is_time(tree, date)
-    return is_dated and noun.upos == "PROPN" and not roles.is_time(tree, noun)
+def _nominal_role(
+    tree: TreeIndex, noun: Word, preposition: str | None, verb: Word, *, english: bool
+) -> Role:
+    if english:
+        return roles.nominal_role(tree, noun, preposition, verb)
+    if tree.entity_label(noun) == roles.PLACE:
+        return "place"
+    return "time" if roles.is_time(tree, noun) else "other"
+
+
+def _modifies_event(tree: TreeIndex, word: Word, noun: Word) -> bool:
+    """Whether a phrase that hangs on an oblique ``noun`` is a circumstance of its own."""
+    own = extents.preposition(tree, word)
+    if word.id in tree.entity_ids(noun):
+        return False
+    if own in ("to", "until", "till") and extents.preposition(tree, noun) == "from":
+        return roles.is_time(tree, noun) or noun.upos == word.upos == "PROPN"
+    if roles.is_time(tree, noun):  # "in 1867 in Warsaw", but not "on his first day in Warsaw"
+        is_date = noun.upos in ("NUM", "PROPN")
+        return (
+            is_date
+            and own in ("in", "at")
+            and word.upos == "PROPN"
+            and not roles.is_time(tree, word)
+        )
+    return own in ("in", "on") and roles.is_time(tree, word) and noun.upos == "PROPN"

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import pairwise, takewhile
 
 from twinarc.phrases import roles
 from twinarc.phrases.chunks import chunk_run
-from twinarc.phrases.clauses import Clause
+from twinarc.phrases.clauses import Clause, governed_clause
 from twinarc.phrases.negation import is_negator
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
 from twinarc.words import Phrase, Word, close_brackets
 
-_OPENING_ADVERBS = ("when", "whenever", "where", "wherever", "once", "even", "only")
+_OPENING_ADVERBS = ("when", "whenever", "where", "wherever", "once", "even", "only", "so")
 
 
 def conjuncts(tree: TreeIndex, first: Word) -> list[Word]:
@@ -34,9 +34,11 @@ def preposition(tree: TreeIndex, noun: Word) -> str | None:
 
 def conjunction(tree: TreeIndex, verb: Word) -> list[Word]:
     """The words that open an adverbial clause, such as "because" or "in order to"."""
+    if (inner := governed_clause(tree, verb)) is not None:
+        return [verb, *(mark for mark in tree.children(inner, "mark") if key(mark) == "that")]
     opening = takewhile(
-        lambda word: is_a(word, "mark", "punct") or key(word) in _OPENING_ADVERBS,
-        tree.children(verb),
+        lambda word: is_a(word, "mark", "case", "punct") or key(word) in _OPENING_ADVERBS,
+        (word for word in tree.children(verb) if word.id < verb.id),
     )
     marks = [word for word in opening if not is_a(word, "punct")]
     return [word for mark in marks for word in (mark, *tree.children(mark, "fixed"))]
@@ -49,6 +51,9 @@ def nominal(tree: TreeIndex, head: Word) -> Phrase:
 def nominal_ids(tree: TreeIndex, head: Word, without: Collection[Word] = ()) -> set[int]:
     """A noun's chunk with the nouns that modify it: "the president of France"."""
     ids = set(chunk_run(tree, head))
+    if head.head not in (name := tree.entity_ids(head)):
+        ids.update(name)
+    ids.update(word.id for word in _other_parts(tree, head, ids))
     modifiers = tree.children(head, "nmod")
     modifiers += [case for case in tree.children(head, "case") if key(case) == "ago"]
     if head.upos == "ADV" and is_a(head, "nsubj", "obj"):  # French "beaucoup de gens"
@@ -66,7 +71,23 @@ def nominal_ids(tree: TreeIndex, head: Word, without: Collection[Word] = ()) -> 
             if word.head != head.id or not _is_degree(tree, word):
                 break
             ids.update(each.id for each in tree.below(word))
+    # A clause is left out at the end, but not where more follows: "the way it works in France".
+    inner = tree.below(
+        head, lambda word: word.head != head.id or word.id in ids or is_a(word, "acl", "appos")
+    )
+    last = max(ids)
+    ids.update(word.id for word in inner if head.id < word.id < last)
     return _with_inner_marks(tree, ids)
+
+
+def _other_parts(tree: TreeIndex, head: Word, chunk: set[int]) -> Iterator[Word]:
+    """What a chunk leaves out, though the noun would say something else without it."""
+    for child in tree.children(head):
+        if is_a(child, "nummod") or (is_a(child, "amod") and child.id > head.id):
+            if child.id in chunk:  # "at least 384 people", "a protein common to many cancers"
+                yield from (word for word in tree.below(child) if not is_a(word, "punct"))
+        elif is_a(head, "nsubj") and key(child) == "not" and child.id == min(chunk) - 1:
+            yield child  # "not everyone"
 
 
 def _is_degree(tree: TreeIndex, word: Word) -> bool:
@@ -88,12 +109,23 @@ def predicate(tree: TreeIndex, clause: Clause) -> Phrase:
 
 
 def _own_complements(tree: TreeIndex, head: Word) -> list[Word]:
-    """What completes an adjective: "afraid of dogs", "easy to use", but not "open on Sunday"."""
+    """What completes an adjective: "afraid of dogs", "easy to use", but not "open on Sunday".
+
+    A noun is completed by a clause that no comma sets off: "the only thing that we liked".
+    """
+    if head.upos in ("NOUN", "PROPN", "PRON"):
+        clauses = (clause for clause in tree.children(head, "acl") if clause.id > head.id)
+        return [clause for clause in clauses if not _is_set_off(tree, clause)]
     if head.upos not in ("ADJ", "ADV"):
         return []
     return [
         word for word in tree.children(head) if word.id > head.id and _completes(tree, word, head)
     ]
+
+
+def _is_set_off(tree: TreeIndex, clause: Word) -> bool:
+    first = min(word.id for word in tree.below(clause) if word is clause or not is_a(word, "punct"))
+    return first > 1 and tree.words[first - 2].form in (",", "(", "-", "–", "—", ";", ":")
 
 
 def _completes(tree: TreeIndex, word: Word, adjective: Word) -> bool:

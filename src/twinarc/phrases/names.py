@@ -1,4 +1,7 @@
-"""Names with an "and" inside, which a tree shows as coordinations."""
+"""Names with an "and" inside, which a tree shows as coordinations.
+
+An entity is one name. Where there is none, the words themselves may show it.
+"""
 
 from __future__ import annotations
 
@@ -25,13 +28,14 @@ _PLACES = frozenset(
 def index_with_whole_names(words: list[Word]) -> TreeIndex:
     """The words' tree, in which the second half of a name is ``flat`` rather than a conjunct."""
     tree = TreeIndex(words)
-    read_as = list(words)
+    moved: list[Word] = []
     for word in words:
         link = next(iter(tree.children(word, "cc")), None) if is_a(word, "conj") else None
-        if link and 1 < link.id < word.id and _joins_name(tree, link, word):
-            read_as[link.id - 1] = replace(link, deprel="flat")
-            read_as[word.id - 1] = replace(word, head=link.id - 1, deprel="flat")
-    return tree if read_as == words else TreeIndex(read_as, words)
+        if is_a(word, "conj") and word.head in tree.entity_ids(word):
+            moved += (replace(part, deprel="flat") for part in (word, *tree.children(word, "cc")))
+        elif link and 1 < link.id < word.id and _joins_name(tree, link, word):
+            moved += replace(link, deprel="flat"), replace(word, head=link.id - 1, deprel="flat")
+    return tree.with_words(moved)
 
 
 def _joins_name(tree: TreeIndex, link: Word, second: Word) -> bool:
@@ -39,6 +43,8 @@ def _joins_name(tree: TreeIndex, link: Word, second: Word) -> bool:
     before, after, first = tree.words[link.id - 2], tree.words[link.id], tree.parent(second)
     if not first or before not in tree.below(first, lambda word: word is not second):
         return False
+    if before.id in tree.entity_ids(second):
+        return True
     if (before.form.lower(), after.form.lower()) in _PLACES:
         return True
     if not all(word.form[:1].isupper() for word in (before, after)):

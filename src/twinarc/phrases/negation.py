@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
+from twinarc.relations import universal
 from twinarc.words import Word
 
 # For treebanks that mark these words with no feature: English before UD 2.15, Danish and
@@ -28,12 +29,22 @@ _OCCASIONS = frozenset(
     "circumstance event case way means point stage account condition sense occasion".split()
 )
 # To fail to pay is not to pay, and not to fail to pay is to pay.
-_DENYING = frozenset("fail refuse decline neglect forget omit unable".split())
+_DENYING = frozenset(
+    "fail refuse decline neglect forget omit unable unwilling unfit forbid".split()
+)
 _PREVENTING = frozenset("prevent stop keep bar ban prohibit block refrain".split())
-# Not to hear someone sing, or not to enjoy singing, leaves the singing as it is.
+_SHUNNING = ("avoid", "escape")  # with a gerund
+_IN_PLACE_OF = ("without", "instead", "rather")
+# "I don't think it works" says that it does not, unlike "I didn't know it works".
+_BELIEVING = frozenset("think believe suppose reckon imagine expect seem appear".split())
+# To have no right to copy it is not to copy it.
+_LICENCES = frozenset("right permission authority power ability way intention plan chance".split())
+_HOLDING = frozenset("have give grant confer get hold include see find".split())
+# Not to hear someone sing, to enjoy singing or to require it leaves the singing as it is.
 _NOT_REACHING = frozenset(
     "see hear watch feel notice observe catch like love enjoy hate mind regret remember recall "
-    "stop cease quit finish hesitate".split()
+    "stop cease quit finish hesitate require oblige obligate force compel ask tell happy glad "
+    "pleased surprised sorry sad afraid excited proud".split()
 )
 
 
@@ -85,12 +96,20 @@ def is_denied(tree: TreeIndex, predicate: Word) -> bool:
     """Whether the predicate is negated, by a negator or by one of its modifiers."""
     return (
         is_negated(tree, predicate)
-        or any(key(mark) == "without" for mark in tree.children(predicate, "mark"))
+        or any(key(mark) in _IN_PLACE_OF for mark in tree.children(predicate, "mark"))
+        or _opens_with_little(tree, predicate)
         or any(
             is_negative_circumstance(tree, word) or _is_no_one(tree, word)
             for word in tree.children(predicate, "obl")
         )
     )
+
+
+def _opens_with_little(tree: TreeIndex, predicate: Word) -> bool:
+    """As in "little did she know"."""
+    opening = tree.children(predicate)[:2]
+    is_inverted = [universal(word.deprel or "") for word in opening] == ["advmod", "aux"]
+    return is_inverted and key(opening[0]) == "little"
 
 
 def _is_no_one(tree: TreeIndex, oblique: Word) -> bool:
@@ -102,11 +121,43 @@ def _is_no_one(tree: TreeIndex, oblique: Word) -> bool:
 def is_denied_from_above(tree: TreeIndex, word: Word, above: Word, *, negated: bool) -> bool:
     """Whether the predicate ``above``, which may be ``negated``, denies the verb below it."""
     marks = [key(mark) for mark in tree.children(word, "mark")]
-    if key(above) in _DENYING and marks == ["to"]:
+    is_excessive = above.upos == "ADJ" and "too" in map(key, tree.children(above, "advmod"))
+    if marks == ["to"] and (key(above) in _DENYING or is_excessive or is_yet_to(tree, word, above)):
+        return not negated
+    if key(above) in _SHUNNING and is_a(word, "xcomp"):
         return not negated
     if key(above) in _PREVENTING and marks == ["from"]:
         return not negated
-    return negated and not is_a(word, "advcl") and key(above) not in _NOT_REACHING
+    is_own = not is_a(word, "advcl") or (above.upos == "ADJ" and marks == ["to"])
+    return negated and is_own and key(above) not in _NOT_REACHING
+
+
+def is_yet_to(tree: TreeIndex, word: Word, above: Word) -> bool:
+    """As in "has yet to pay"."""
+    adverbs = [*tree.children(above, "advmod"), *tree.children(word, "advmod")]
+    return key(above) == "have" and any(
+        key(w) == "yet" and above.id < w.id < word.id for w in adverbs
+    )
+
+
+def is_doubted(tree: TreeIndex, above: Word, *, negated: bool) -> bool:
+    """Whether the negation of ``above`` is meant for its clause.
+
+    "I can't believe it works" and "I never thought it would" both say that it does.
+    """
+    is_present = all(word.form.lower() in ("do", "does") for word in tree.children(above, "aux"))
+    return negated and key(above) in _BELIEVING and is_present and not has(above, "Tense", "Past")
+
+
+def is_withheld(tree: TreeIndex, word: Word, noun: Word, *, negated: bool) -> bool:
+    """Whether an infinitive depends on a right or the like that its clause, or "no", denies."""
+    if key(noun) not in _LICENCES or "to" not in map(key, tree.children(word, "mark")):
+        return False
+    above = tree.parent(noun)
+    if is_a(noun, "obj") and above and key(above) not in _HOLDING:
+        return False
+    subjects = tree.children(above, "nsubj") if above else []
+    return negated or any(is_negative_argument(tree, each) for each in (noun, *subjects))
 
 
 def is_disjunction(tree: TreeIndex, first: Word) -> bool:

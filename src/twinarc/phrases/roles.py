@@ -8,6 +8,8 @@ from twinarc.phrases.tree import TreeIndex, has, is_a, key
 from twinarc.phrases.triple import Role
 from twinarc.words import Word
 
+PERSON, ORGANISATION, PLACE = "PER", "ORG", "LOC"
+
 
 def _by_word(words: dict[Role, str]) -> dict[str, Role]:
     """Turn lists of words into a mapping. In a list, ``+`` joins the words of one expression."""
@@ -19,9 +21,10 @@ _CONJUNCTIONS = _by_word(
         "time": "when whenever while whilst after before until till once as+soon+as upon",
         "place": "where wherever",
         "manner": "by as+if as+though like",
-        "cause": "because since given",
-        "purpose": "to in+order+to so+as+to so+that in+order+that",
-        "condition": "if unless provided provided+that as+long+as in+case only+if",
+        "cause": "because since given because+of due+to",
+        "purpose": "to so in+order+to so+as+to so+that in+order+that",
+        "condition": "if unless provided provided+that providing providing+that assuming "
+        "assuming+that supposing as+long+as so+long+as in+case only+if",
         "concession": "although though despite whereas even+if even+though",
     }
 )
@@ -53,19 +56,21 @@ _TIMES = frozenset(
     "second minute hour day night week weekend weekday fortnight month quarter year decade century "
     "morning afternoon evening noon midday midnight dawn dusk sunrise sunset today tomorrow "
     "yesterday tonight spring summer autumn fall winter season time moment period era date future "
-    "past while deadline age childhood christmas easter o'clock am pm a.m p.m bc ad monday "
+    "past while deadline age childhood christmas easter o'clock am pm a.m p.m bc monday "
     "tuesday wednesday thursday friday saturday sunday january february march april may june july "
     "august september october november december jan feb mar apr jun jul aug sep sept oct "
     "nov dec".split()
 )
+_HOURS = frozenset("one two three four five six seven eight nine ten eleven twelve".split())
 _PARTS = frozenset("start beginning middle end rest half part most much course".split())
 _DATE = re.compile(r"(1[0-9]{3}|20[0-9]{2})(s|[-–][0-9-]+)?|[0-9]{1,2}(:[0-9]{2}|[ap]m)[apm]*")
-_NOT_OF_TIME = frozenset("with without about like as than of against".split())
+_NOT_OF_TIME = frozenset("with without about like as than of against including".split())
 _SPATIAL = frozenset(
     "in on at into onto near under underneath beneath below above behind beside between among "
     "across along around through throughout inside outside within off over past toward towards "
     "opposite atop up down".split()
 ) | {"next to", "out of", "close to"}
+_BESIDE = ("near", "behind", "beside", "next to", "opposite")
 _MOTIONS = frozenset(
     "go come move travel return fly drive walk run ride sail swim climb jump fall flee escape "
     "migrate emigrate relocate retreat withdraw head arrive depart leave rush commute get take "
@@ -79,12 +84,21 @@ _GOVERNED = frozenset(
     "smile+at believe+in result+in invest+in participate+in engage+in succeed+in specialize+in "
     "specialise+in involve+in turn+into divide+into look+into translate+into".split()
 )
+_SET_PHRASES: dict[tuple[str | None, str], Role] = {
+    **dict.fromkeys([("in", "manner"), ("in", "way"), ("in", "fashion")], "manner"),
+    **dict.fromkeys([("on", "suspicion"), ("as", "result")], "cause"),
+    **dict.fromkeys([("in", "event"), ("on", "condition")], "condition"),
+    ("for", "purpose"): "purpose",
+}
+_SUFFERING = ("die", "perish")
 _ABSTRACT_ENDINGS = ("tion", "sion", "ment", "ity", "ness", "ance", "ence", "ism", "ship", "ing")
 _ABSTRACT = frozenset(
     "fact case way order response return turn cost price rate speed risk charge percent % term "
     "basis behalf purpose effort attempt love trouble life mind law rule form example detail "
     "favor favour part level process control pressure effect interest view use role matter issue "
-    "topic subject scale total average place history policy".split()
+    "topic subject scale total average place history policy force deal end wake light license "
+    "licence contract act clause stock sale board hold context language "
+    "promise particular general common".split()
 )
 _PLACES = frozenset(
     "station location junction mansion apartment department basement pavement parliament city "
@@ -108,16 +122,48 @@ def nominal_role(tree: TreeIndex, noun: Word, preposition: str | None, verb: Wor
     """The role of a noun, with or without a preposition, that modifies ``verb``."""
     if preposition in _PREPOSITIONS:
         return _PREPOSITIONS[preposition]
-    if is_time(tree, noun):
-        return "other" if preposition in _NOT_OF_TIME else "time"
+    if role := _entity_role(tree.entity_label(noun), preposition, verb):
+        return role
+    if is_time(tree, noun) or _is_hour(tree, noun, preposition):
+        is_argument = preposition in _NOT_OF_TIME or (verb.upos == "ADJ" and preposition == "to")
+        return "other" if is_argument else "time"
+    if (preposition, key(noun)) in _SET_PHRASES:
+        return _SET_PHRASES[preposition, key(noun)]
+    if key(verb) in _SUFFERING and preposition in ("of", "from") and noun.upos == "NOUN":
+        return "cause"
     if (key(verb), preposition) in _GOVERNED or not _can_be_place(noun):
         return "other"
     is_path = preposition in ("to", "from") and (key(verb) in _MOTIONS or key(noun) in _PLACES)
     return "place" if is_path or preposition in _SPATIAL else "other"
 
 
+def _entity_role(label: str | None, preposition: str | None, verb: Word) -> Role | None:
+    """The role that an entity's type decides, if it does."""
+    if label == PLACE:
+        is_goal = preposition == "for" and key(verb) in _MOTIONS | {"leave"}
+        is_governed = preposition != "in" and (key(verb), preposition) in _GOVERNED
+        is_spatial = preposition in _SPATIAL or preposition in (None, "to", "from", "via")
+        return "place" if is_goal or (is_spatial and not is_governed) else "other"
+    if label == PERSON and preposition not in _BESIDE:
+        return "other"
+    return None
+
+
+def _is_hour(tree: TreeIndex, noun: Word, preposition: str | None) -> bool:
+    """As in "at six"."""
+    is_bare = not tree.children(noun, "nmod", "compound", "det")
+    return preposition == "at" and noun.upos == "NUM" and key(noun) in _HOURS and is_bare
+
+
+def is_place(tree: TreeIndex, noun: Word) -> bool:
+    """Whether a noun is the name of a place, or a common word for one."""
+    return tree.entity_label(noun) == PLACE or (noun.upos == "NOUN" and key(noun) in _PLACES)
+
+
 def is_time(tree: TreeIndex, noun: Word) -> bool:
     """Whether a noun names a time: "Monday", "1867", "3 May", "the end of the year"."""
+    if tree.entity_label(noun) in (PERSON, ORGANISATION, PLACE):  # such as "Theresa May"
+        return False
     if is_a(noun, "obl:tmod", "nmod:tmod") or _names_time(noun):
         return True
     if noun.upos == "NUM" or key(noun) in _PARTS or has(noun, "NumType", "Ord"):
@@ -126,7 +172,7 @@ def is_time(tree: TreeIndex, noun: Word) -> bool:
 
 
 def _names_time(word: Word) -> bool:
-    return key(word).rstrip(".") in _TIMES or bool(_DATE.fullmatch(key(word)))
+    return key(word).rstrip(".") in _TIMES or word.form == "AD" or bool(_DATE.fullmatch(key(word)))
 
 
 def _can_be_place(noun: Word) -> bool:

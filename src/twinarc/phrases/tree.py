@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
+from twinarc.entities import EntitySpan, entity_spans, read_mark, tag_spans
 from twinarc.errors import UsageError
 from twinarc.relations import universal
 from twinarc.words import Phrase, Word
@@ -23,6 +25,29 @@ class TreeIndex:
         for word in words:
             if word.head is not None:
                 self._children[word.head].append(word)
+
+    @cached_property
+    def _entities(self) -> dict[int, EntitySpan]:
+        if self._originals and (sentence := self._originals[0].sentence):
+            spans = entity_spans(sentence.tokens)
+        else:
+            spans = tag_spans(read_mark(word.misc) for word in self._originals)
+        return {place + 1: span for span in spans for place in range(span.start, span.stop)}
+
+    def entity_label(self, word: Word) -> str | None:
+        """The type of the entity that the word is in."""
+        return self._entities[word.id].label if word.id in self._entities else None
+
+    def entity_ids(self, word: Word) -> range:
+        """The ids of the entity that the word is in, or none."""
+        span = self._entities.get(word.id)
+        return range(span.start + 1, span.stop + 1) if span else range(0)
+
+    def with_words(self, copies: Iterable[Word]) -> TreeIndex:
+        """The tree with these copies, which hang elsewhere, in place of the words of their ids."""
+        by_id = {word.id: word for word in copies}
+        words = [by_id.get(word.id, word) for word in self.words]
+        return TreeIndex(words, self._originals) if by_id else self
 
     def parent(self, word: Word) -> Word | None:
         return self.words[word.head - 1] if word.head else None

@@ -9,12 +9,14 @@ from typing import TypeAlias
 from twinarc.phrases import dependents, extents
 from twinarc.phrases.clauses import Clause, find_clauses
 from twinarc.phrases.names import index_with_whole_names
+from twinarc.phrases.naming import with_named_objects
 from twinarc.phrases.negation import is_disjunction, is_negative_argument
 from twinarc.phrases.tree import TreeIndex, is_a
 from twinarc.phrases.triple import Triple
 from twinarc.words import Phrase, Word
 
 _VERB_PARTS = ("compound", "expl:pv", "goeswith")
+_MOST_TRIPLES = 1000  # of one clause, whose lists multiply
 _Argument: TypeAlias = tuple[Phrase | None, bool]  # and whether it is negated
 _ABSENT: list[_Argument] = [(None, False)]
 
@@ -24,7 +26,7 @@ def triples(words: list[Word], language: str | None = None) -> list[Triple]:
 
     The roles of modifiers follow English words, unless ``language`` is the code of another.
     """
-    tree = index_with_whole_names(words)
+    tree = with_named_objects(index_with_whole_names(words))
     english = language is None or language.replace("_", "-").partition("-")[0] == "en"
     return [each for clause in find_clauses(tree) for each in _triples(tree, clause, english)]
 
@@ -51,6 +53,10 @@ def _triples(tree: TreeIndex, clause: Clause, english: bool) -> Iterator[Triple]
         return
     modifiers = list(dependents.modifiers(tree, clause, taken, english=english))
     receivers = [] if clause.outer else _arguments(tree, recipients, word)
+    if len(subjects) * max(len(objects), 1) * max(len(receivers), 1) > _MOST_TRIPLES:
+        subjects, objects, receivers = (
+            _as_one(tree, own) for own in (subjects, objects, receivers)
+        )
     if any(each in recipients for each in _undergoers(tree, clause)):
         pairs = [(each, each) for each in objects]  # "told Bob and Ann"
     else:
@@ -67,6 +73,15 @@ def _triples(tree: TreeIndex, clause: Clause, english: bool) -> Iterator[Triple]
             complement=complement,
             modifiers=modifiers,
         )
+
+
+def _as_one(tree: TreeIndex, arguments: list[_Argument]) -> list[_Argument]:
+    """A coordination as one phrase, from its first conjunct to its last."""
+    phrases = [phrase for phrase, _ in arguments if phrase]
+    if not phrases:
+        return []
+    ids = [word.id for phrase in phrases for word in phrase.words]
+    return [(tree.phrase(phrases[0].root, range(min(ids), max(ids) + 1)), arguments[0][1])]
 
 
 def _as_marks(tree: TreeIndex, complement: Word) -> list[Word]:

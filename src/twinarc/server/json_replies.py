@@ -82,9 +82,10 @@ class Replies:
             for sentence in document:
                 if kind == "entities" and not sentence.entities_sought:
                     sentence.notices.append(unsought_notice(sentence.text))
-                yield from layout.records(sentence, id, sentence.id)
-                if reply.tell() > _MOST_BYTES_OF_ROWS:
-                    raise UsageError("the rows are too many for one reply. Send the text in parts.")
+                for record in layout.records(sentence, id, sentence.id):
+                    if reply.tell() > _MOST_BYTES_OF_ROWS:
+                        raise UsageError("too many rows for one reply. Send the text in parts.")
+                    yield record
 
     def _write_sentences(self, documents: Sequence[Document], reply: io.BytesIO) -> None:
         if self.ids is None:

@@ -14,6 +14,7 @@ import spacy.language
 from spacy.tokens import Doc, Span, Token
 
 from twinarc.document import Word
+from twinarc.entities import with_mark
 from twinarc.errors import UsageError
 from twinarc.integrations.spacy.words import word_tokens
 from twinarc.phrases import noun_chunks
@@ -21,6 +22,7 @@ from twinarc.phrases import noun_chunks
 Chunks: TypeAlias = Iterator[tuple[int, int, int]]
 
 _MARK = "twinarc"  # an empty group in ``doc.spans``
+_NAMES = ("PER", "ORG", "LOC")  # such an entity stays whole at an "and", unlike spaCy's dates
 
 
 def chunk_ranges(doclike: Doc | Span) -> Chunks:
@@ -36,6 +38,9 @@ def chunk_ranges(doclike: Doc | Span) -> Chunks:
             Word(ids[t.i], t.text, upos=t.pos_ or None, head=_head(t, ids), deprel=t.dep_)
             for t in tokens
         ]
+        for word, token in zip(words, tokens, strict=True):
+            if token.ent_type_ in _NAMES:
+                word.misc = with_mark(None, f"{token.ent_iob_}-{token.ent_type_}")
         for chunk in noun_chunks(words):
             yield tokens[chunk.words[0].id - 1].i, tokens[chunk.words[-1].id - 1].i + 1, label
 
