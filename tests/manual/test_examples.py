@@ -31,7 +31,7 @@ COMMANDS = {  # one that the two manuals share is run once, as today's
 SCRIPTS = {
     tuple(page.blocks("python")): pytest.param(page, id=page.name)
     for page in reversed(PAGES)
-    if page.blocks("python")
+    if page.blocks("python") and page.name != "reviews.md"  # which test_reviews.py runs
 }
 
 

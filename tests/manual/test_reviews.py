@@ -1,5 +1,6 @@
 """The example script, and the worked example, whose files and output the manual shows."""
 
+import csv
 import re
 import runpy
 import shlex
@@ -19,9 +20,19 @@ def test_who_did_what():
     assert output == "The old dog\tchase\ttwo cats\nBob\tnot eat\tthe cake\n"
 
 
+PAGE = (ROOT / "docs/reviews.md").read_text("utf-8")
+
+
 def blocks(language):
-    page = (ROOT / "docs/reviews.md").read_text("utf-8")
-    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+
+
+def tables():
+    """Each of the page's tables, as a dict for each row."""
+    for table in re.findall(r"(?:^\|.*\n)+", PAGE, re.MULTILINE):
+        names, _, *rows = (map(str.strip, line.split("|")[1:-1]) for line in table.splitlines())
+        names = list(names)
+        yield [dict(zip(names, row, strict=True)) for row in rows]
 
 
 @pytest.fixture
@@ -35,9 +46,22 @@ def run(code):
     return runpy.run_path("script.py")
 
 
-def test_reviews_give_the_manuals_table(reviews):
-    run(blocks("python")[0])
-    assert Path("who-did-what.csv").read_text("utf-8-sig") == blocks("csv")[1]
+def run_commands(block):
+    """The commands print what the block shows. Returns the last one's arguments."""
+    lines = block.splitlines(keepends=True)
+    commands = [shlex.split(line)[2:] for line in lines if line.startswith("$")]
+    output = "".join(twinarc_output(*command) for command in commands)
+    assert output == "".join(line for line in lines if not line.startswith("$"))
+    return commands[-1]
+
+
+def test_reviews_give_the_manuals_tables_which_join_to_them(reviews):
+    for block, shown in zip(blocks("console")[:-1], tables(), strict=True):
+        with open(run_commands(block)[-1], newline="", encoding="utf-8") as file:
+            assert [{name: row[name] for name in shown[0]} for row in csv.DictReader(file)] == shown
+    pytest.importorskip("pandas")
+    code = blocks("python")[0]
+    assert f"# {run(code)['denied']}" in code
 
 
 def test_reviews_in_a_data_frame(reviews):
@@ -47,7 +71,4 @@ def test_reviews_in_a_data_frame(reviews):
 
 
 def test_reviews_are_parsed_once_and_searched(reviews):
-    lines = blocks("console")[0].splitlines(keepends=True)
-    commands = [shlex.split(line)[2:] for line in lines if line.startswith("$")]
-    output = "".join(twinarc_output(*command) for command in commands)
-    assert output == "".join(line for line in lines if not line.startswith("$"))
+    run_commands(blocks("console")[-1])
