@@ -297,6 +297,15 @@ CLAUSES = {
         "copy/VERB/4/acl it/PRON/6/obj",
         ["You, NOT have, no right to copy it", "-, NOT copy, it"],
     ),
+    "a forbidden purpose": (
+        "You/PRON/4/nsubj may/AUX/4/aux not/PART/4/advmod use/VERB/0/root to/PART/6/mark "
+        "spy/VERB/4/advcl",
+        ["You, NOT use, -", "You, NOT spy, -"],
+    ),
+    "a rough number": (
+        "almost/ADV/2/advmod ten/NUM/3/nsubj left/VERB/0/root",
+        ["almost ten, left, -"],
+    ),
     "no duty is no ban": (
         "We/PRON/3/nsubj never/ADV/3/advmod require/VERB/0/root you/PRON/3/obj to/PART/6/mark "
         "pay/VERB/3/xcomp",
@@ -404,8 +413,13 @@ MODIFIERS = {
         ["other: with Peru"],
     ),
     "a person is no place and no time": (
-        "We/PRON/2/nsubj gained/VERB/0/root on/ADP/4/case May/PROPN/2/obl/NER=B-PER",
-        ["other: on May"],
+        "We/PRON/2/nsubj gained/VERB/0/root on/ADP/5/case Mrs/PROPN/5/compound/NER=B-PER "
+        "May/PROPN/2/obl/NER=I-PER",
+        ["other: on Mrs May"],
+    ),
+    "a lone day is a time, whatever its mark": (
+        "We/PRON/2/nsubj met/VERB/0/root on/ADP/4/case Friday/PROPN/2/obl/NER=B-LOC",
+        ["time: on Friday"],
     ),
     "from and to": (
         "It/PRON/2/nsubj ran/VERB/0/root from/ADP/4/case 1990/NUM/2/obl to/ADP/6/case "

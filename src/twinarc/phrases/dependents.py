@@ -130,9 +130,9 @@ def _nominal_role(
 ) -> Role:
     if english:
         return roles.nominal_role(tree, noun, preposition, verb)
-    if tree.entity_label(noun) == roles.PLACE:
-        return "place"
-    return "time" if roles.is_time(tree, noun) else "other"
+    if roles.is_time(tree, noun):
+        return "time"
+    return "place" if tree.entity_label(noun) == roles.PLACE else "other"
 
 
 def _modifies_event(tree: TreeIndex, word: Word, noun: Word) -> bool:

@@ -64,7 +64,7 @@ def nominal_ids(tree: TreeIndex, head: Word, without: Collection[Word] = ()) -> 
     for clause in tree.children(head, "acl"):  # "the right to copy it"
         if clause.deprel == "acl" and clause.id > head.id and conjunction(tree, clause):
             ids.update(word.id for word in tree.below(clause) if not is_a(word, "punct"))
-    if head.upos in ("ADJ", "ADV"):  # "very good", but the "not" of "not good" is in ``negated``
+    if head.upos in ("ADJ", "ADV", "NUM"):  # "very good", "almost zero". A "not" is in ``negated``.
         for word in reversed(tree.words[: head.id - 1]):
             if word.id in ids:
                 continue

@@ -39,6 +39,7 @@ _IN_PLACE_OF = ("without", "instead", "rather")
 _BELIEVING = frozenset("think believe suppose reckon imagine expect seem appear".split())
 # To have no right to copy it is not to copy it.
 _LICENCES = frozenset("right permission authority power ability way intention plan chance".split())
+_RULING = ("may", "must", "shall", "can")
 _HOLDING = frozenset("have give grant confer get hold include see find".split())
 # Not to hear someone sing, to enjoy singing or to require it leaves the singing as it is.
 _NOT_REACHING = frozenset(
@@ -128,7 +129,11 @@ def is_denied_from_above(tree: TreeIndex, word: Word, above: Word, *, negated: b
         return not negated
     if key(above) in _PREVENTING and marks == ["from"]:
         return not negated
-    is_own = not is_a(word, "advcl") or (above.upos == "ADJ" and marks == ["to"])
+    # A purpose falls with what is forbidden or unfit: "may not use it to copy", "not fit to eat".
+    is_ruled_out = above.upos == "ADJ" or any(
+        key(w) in _RULING for w in tree.children(above, "aux")
+    )
+    is_own = not is_a(word, "advcl") or (is_ruled_out and marks == ["to"])
     return negated and is_own and key(above) not in _NOT_REACHING
 
 

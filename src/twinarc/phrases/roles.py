@@ -82,7 +82,7 @@ _GOVERNED = frozenset(
     for pair in "depend+on rely+on focus+on concentrate+on insist+on base+on count+on agree+on "
     "comment+on decide+on spend+on work+on call+on vote+on look+at laugh+at stare+at aim+at "
     "smile+at believe+in result+in invest+in participate+in engage+in succeed+in specialize+in "
-    "specialise+in involve+in turn+into divide+into look+into translate+into".split()
+    "specialise+in involve+in turn+into divide+into look+into translate+into lose+to".split()
 )
 _SET_PHRASES: dict[tuple[str | None, str], Role] = {
     **dict.fromkeys([("in", "manner"), ("in", "way"), ("in", "fashion")], "manner"),
@@ -122,7 +122,8 @@ def nominal_role(tree: TreeIndex, noun: Word, preposition: str | None, verb: Wor
     """The role of a noun, with or without a preposition, that modifies ``verb``."""
     if preposition in _PREPOSITIONS:
         return _PREPOSITIONS[preposition]
-    if role := _entity_role(tree.entity_label(noun), preposition, verb):
+    label = None if is_time(tree, noun) else tree.entity_label(noun)
+    if role := _entity_role(label, preposition, verb):
         return role
     if is_time(tree, noun) or _is_hour(tree, noun, preposition):
         is_argument = preposition in _NOT_OF_TIME or (verb.upos == "ADJ" and preposition == "to")
@@ -162,7 +163,9 @@ def is_place(tree: TreeIndex, noun: Word) -> bool:
 
 def is_time(tree: TreeIndex, noun: Word) -> bool:
     """Whether a noun names a time: "Monday", "1867", "3 May", "the end of the year"."""
-    if tree.entity_label(noun) in (PERSON, ORGANISATION, PLACE):  # such as "Theresa May"
+    # A lone "Friday" that is marked as a name is more often the model's mistake.
+    is_name = tree.entity_label(noun) in (PERSON, ORGANISATION, PLACE)
+    if is_name and len(tree.entity_ids(noun)) > 1:  # such as "Fox News Sunday"
         return False
     if is_a(noun, "obl:tmod", "nmod:tmod") or _names_time(noun):
         return True
