@@ -10,7 +10,7 @@ from typing import Any, overload
 
 from twinarc.entities import Entity, entity_spans
 from twinarc.errors import UsageError
-from twinarc.frameworks import framework_named
+from twinarc.frameworks import graph_for_format
 from twinarc.graph import Graph, Span
 from twinarc.phrases import Triple, noun_chunks, triples
 from twinarc.rows import RowKind, layout_of
@@ -320,16 +320,17 @@ class Document(Sequence[Sentence]):
 
     def to_sdp(self, framework: str | None = None) -> str:
         """The name is needed only where several graphs fit the format."""
-        return "".join(WRITERS["sdp"](self.graphs(framework or self._only_graph_for("sdp"))))
+        name = framework or graph_for_format(self._frameworks(), "sdp")
+        return "".join(WRITERS["sdp"](self.graphs(name)))
 
     def to_ucca_xml(self, framework: str | None = None) -> str:
         """The name is needed only where several graphs fit the format."""
-        name = framework or self._only_graph_for("ucca-xml")
+        name = framework or graph_for_format(self._frameworks(), "ucca-xml")
         return "".join(WRITERS["ucca-xml"](self.graphs(name)))
 
-    def _only_graph_for(self, output: str) -> str | None:
-        frameworks = self._frameworks().items()
-        return _only([n for n, own in frameworks if output in framework_named(own).kind.formats])
+    def to_penman(self, framework: str | None = None) -> str:
+        """The name is needed only where there are several graphs."""
+        return "".join(graph.to_penman() for graph in self.graphs(framework))
 
     def _frameworks(self) -> dict[str, str]:
         """The framework of each of the first sentence's graphs, by the graph's name."""
@@ -359,10 +360,6 @@ def comment_value(comments: Iterable[str], key: str) -> str | None:
 
 def opens_paragraph(comment: str) -> bool:
     return comment[1:].split()[:1] in (["newpar"], ["newdoc"])
-
-
-def _only(names: list[str]) -> str | None:
-    return names[0] if len(names) == 1 else None
 
 
 def _excerpt(text: str) -> str:

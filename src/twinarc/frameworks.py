@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -45,11 +46,13 @@ CONCEPTS = GraphKind(flavor=2)
 class Rules:
     """What makes a graph over words well formed, beside having no cycle and a top.
 
-    No word gives a label of ``single_roles`` twice. ``members`` are the labels from a conjunction
-    to its conjuncts. With those, each conjunct of the top is a top; without, there is only one.
+    No word gives a label of ``single_roles`` twice, nor gets more than one of the ``single_links``
+    in all. ``members`` are the labels from a conjunction to its conjuncts. With those, each
+    conjunct of the top is a top; without, there is only one.
     """
 
     single_roles: re.Pattern[str] | None = None
+    single_links: re.Pattern[str] | None = None
     members: re.Pattern[str] | None = None
 
 
@@ -74,13 +77,15 @@ class Framework:
 
     ``model`` is the bundled model that predicts it, or else ``licensor`` says who holds its data.
     ``own_labels`` are edge labels that give it away in a file that does not name it. With no
-    ``rules``, a graph over words keeps every edge and top that scores above zero.
+    ``rules``, a graph over words keeps every edge and top that scores above zero. A
+    ``preferred`` one is written where several fit a format of their kind, and none is named.
     """
 
     name: str
     kind: GraphKind
     model: str | None = None
     licensor: str | None = None
+    preferred: bool = False
     own_labels: re.Pattern[str] | None = None
     rules: Rules | None = None
     lemmas: NodeLemmas | None = None
@@ -90,8 +95,9 @@ DM = Framework(
     name="dm",
     kind=WORDS,
     model=SEMANTIC_MODEL,
+    preferred=True,
     own_labels=re.compile(r"ARG\d|BV|compound|poss"),
-    rules=Rules(single_roles=re.compile(r"ARG\d|BV|neg")),
+    rules=Rules(single_roles=re.compile(r"ARG\d|BV|neg"), single_links=re.compile(r"_.+_c|conj")),
     lemmas=NodeLemmas(word_class="frame", expression="mwe"),
 )
 PAS = Framework(
@@ -114,6 +120,17 @@ _KINDS_BY_FLAVOR = {each.flavor: each for each in (WORDS, SPANS, CONCEPTS)}
 def framework_named(name: str, flavor: int = 0) -> Framework:
     """The declared framework or, for any other name, a bare one of the kind that MRP gives it."""
     return FRAMEWORKS.get(name) or Framework(name=name, kind=_KINDS_BY_FLAVOR.get(flavor, CONCEPTS))
+
+
+def graph_for_format(frameworks: Mapping[str, str], output: str) -> str | None:
+    """The name of the graph to write in a format of one kind, if the choice is clear.
+
+    ``frameworks`` has each graph's framework, by the graph's name.
+    """
+    records = {name: framework_named(framework) for name, framework in frameworks.items()}
+    fitting = [name for name, record in records.items() if output in record.kind.formats]
+    chosen = [name for name in fitting if records[name].preferred] or fitting
+    return chosen[0] if len(chosen) == 1 else None
 
 
 def bundled_frameworks(conjunction: str) -> str:

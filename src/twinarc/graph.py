@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from twinarc.errors import InputError
-from twinarc.frameworks import GraphKind, framework_named
+from twinarc.extras import require
+from twinarc.frameworks import UNITS, GraphKind, framework_named
+
+if TYPE_CHECKING:
+    import networkx
 
 Span: TypeAlias = tuple[int, int]
+# The formats lie above this module, so ``twinarc.writers`` fills this in.
+GRAPH_WRITERS: dict[str, Callable[[list[Graph]], Iterable[str]]] = {}
 
 
 @dataclass(slots=True)
@@ -103,12 +109,77 @@ class Graph:
             parts[first[node.id]].append(node)
         return list(parts.values())
 
-    def text(self, node: Node) -> str:
-        """The text that a node anchors."""
-        return " ".join(self.input[start:end] for start, end in node.anchors)
+    def children(
+        self, node: Node | int, label: str | None = None, *, remote: bool = True
+    ) -> list[Node]:
+        """The nodes that its edges point at, or only those with this ``label``, in text order."""
+        id, edges = _id(node), self._edges(label, remote)
+        return self._in_text_order({edge.target for edge in edges if edge.source == id})
+
+    def parents(
+        self, node: Node | int, label: str | None = None, *, remote: bool = True
+    ) -> list[Node]:
+        """The nodes whose edges point at it, or only those with this ``label``, in text order."""
+        id, edges = _id(node), self._edges(label, remote)
+        return self._in_text_order({edge.source for edge in edges if edge.target == id})
+
+    def _edges(self, label: str | None, remote: bool) -> list[Edge]:
+        return [e for e in self.edges if label in (None, e.label) and (remote or not e.remote)]
+
+    def _in_text_order(self, ids: set[int]) -> list[Node]:
+        return sorted((node for node in self.nodes if node.id in ids), key=self.spans)
+
+    def spans(self, node: Node | int, *, remote: bool = False) -> list[Span]:
+        """The stretches of ``input`` that a node stands for. A discontinuous unit has several.
+
+        A unit has the words of all units below it and, with ``remote``, of its remote children.
+        """
+        node = node if isinstance(node, Node) else self.node(node)
+        anchors = node.anchors
+        if self.kind is UNITS:
+            below: dict[int, list[int]] = defaultdict(list)
+            for edge in self._edges(None, remote):
+                below[edge.source].append(edge.target)
+            inside = reached(below, node.id)
+            anchors = [span for each in self.nodes if each.id in inside for span in each.anchors]
+        spans: list[Span] = []
+        for start, end in sorted(anchors):
+            if spans and not self.input[spans[-1][1] : start].strip():
+                spans[-1] = spans[-1][0], max(spans[-1][1], end)
+            else:
+                spans.append((start, end))
+        return spans
+
+    def text(self, node: Node | int, *, remote: bool = False) -> str:
+        """A node's whole text, spaced as in ``input``, with one space for each gap in it."""
+        return " ".join(self.input[start:end] for start, end in self.spans(node, remote=remote))
+
+    def to_networkx(self) -> networkx.MultiDiGraph:
+        """The graph in NetworkX. Nodes are ids, and all else is attributes."""
+        require("networkx", "networkx", purpose="to_networkx")
+        import networkx
+
+        made = networkx.MultiDiGraph()
+        made.graph.update(id=self.id, framework=self.framework, input=self.input)
+        made.graph["tops"] = list(self.tops)
+        for node in self.nodes:
+            own = asdict(node)
+            made.add_node(own.pop("id"), **own, text=self.text(node), top=node.id in self.tops)
+        for edge in self.edges:
+            own = asdict(edge)
+            made.add_edge(own.pop("source"), own.pop("target"), **own, remote=edge.remote)
+        return made
+
+    def to_penman(self) -> str:
+        """The graph in PENMAN notation, as ``--output penman`` writes it."""
+        return "".join(GRAPH_WRITERS["penman"]([self]))
 
     def error(self, problem: str) -> InputError:
         return InputError(f"graph {self.id!r:.60} {problem}", self.source, self.line)
+
+
+def _id(node: Node | int) -> int:
+    return node.id if isinstance(node, Node) else node
 
 
 def reached(neighbours: Mapping[int, Iterable[int]], start: int) -> set[int]:

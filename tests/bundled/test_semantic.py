@@ -50,6 +50,13 @@ def test_the_framework_chooses_the_model(tmp_path):
     assert "(ucca)" in twinarc_output("show", "--framework", "UCCA", "--text", BOAT)
 
 
+def test_a_search_of_a_graph_chooses_the_model(tmp_path):
+    (file := tmp_path / "boat.txt").write_text(BOAT)
+    request = "pattern { V -[ARG2]-> X; D -[BV]-> X }"
+    assert "[sell] [the] old [boat]" in twinarc_output("search", request, file, "--graph", "dm")
+    assert len(list(twinarc.search(request, file, graph="dm"))) == 1
+
+
 @pytest.mark.parametrize("command", ["parse", "show"])
 @pytest.mark.parametrize("framework", ["psd", "pas"])
 def test_a_licensed_framework_says_how_to_train_it(command, framework):

@@ -3,9 +3,10 @@ import json
 import pytest
 
 import twinarc
+from twinarc.formats.graph_files import write_graphs
 
 from support import assert_valid_ud, command, rows, sentences_of, twinarc_error, twinarc_output
-from support.graphs import canonical
+from support.graphs import canonical, toy_dm
 
 TEXT = "  The cats\npulled the dog.  Oslo's goat greeted!"
 
@@ -135,3 +136,10 @@ def test_enhanced_alone_builds_on_the_given_tree_and_leaves_it(graph_parser):
     assert the.enhanced
     assert (0, "root") in cats.enhanced
     assert (2, "odd") in pulled.enhanced
+
+
+def test_evaluate_gives_the_share_of_connected_graphs(tmp_path):
+    graphs = toy_dm(4, seed=1)
+    graphs[0].edges.clear()
+    write_graphs(graphs, "mrp", str(file := tmp_path / "dm.mrp"))
+    assert json.loads(twinarc_output("evaluate", file, file, "--json"))["Connected"]["f1"] == 75

@@ -89,6 +89,11 @@ def test_export_calibrates_the_graphs_and_the_card_does_not_deny_it(graph_model,
     assert "not calibrated" not in (graph_model / "MODEL_CARD.md").read_text()
 
 
+def test_export_lets_dm_join_its_parts_and_training_records_its_rules(graph_parser):
+    task = graph_parser.spec.tasks["dm"]
+    assert (task.single_roles, task.least_chances.joining) == (("ARG1", "ARG2", "BV"), 0.001)
+
+
 def test_onnx_and_torch_give_the_same_trained_graphs(graph_model, graph_parser, graph_files):
     run = Run.open(graph_model)
     parts = run.trained_parts()

@@ -33,7 +33,7 @@ def convert_file(
     target = target or treebank_kind(out) or output_kind(out)
     if target is None:
         raise UsageError(
-            "say what to write: --output conllu, conllx, mrp, sdp, sdp2014 or ucca-xml."
+            "say what to write: --output conllu, conllx, mrp, sdp, sdp2014, ucca-xml or penman."
         )
     check_paths([file], out)
     source = source or treebank_kind(file.path) or graph_kind(file.path)
@@ -59,7 +59,7 @@ def _convert_trees(
 
 def _convert_graphs(graphs: list[Graph], target: GraphOutput, out: str) -> list[str]:
     frameworks = sorted({graph.framework for graph in graphs})
-    if target != "mrp" and len(frameworks) > 1:
+    if target not in ("mrp", "penman") and len(frameworks) > 1:
         held = ", ".join(frameworks)
         raise UsageError(f"{graphs[0].source} has {held}. Choose one with --framework.")
     write_graphs(graphs, target, out)

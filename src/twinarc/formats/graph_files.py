@@ -23,13 +23,14 @@ from twinarc.formats.files import (
     write_text,
 )
 from twinarc.formats.mrp import read_mrp, write_mrp
+from twinarc.formats.penman import write_penman
 from twinarc.formats.sdp import read_sdp, write_sdp
 from twinarc.formats.ucca_xml import read_ucca_xml, write_ucca_xml
 from twinarc.frameworks import FRAMEWORKS, framework_named
 from twinarc.graph import Graph
 
 GraphInput: TypeAlias = Literal["mrp", "sdp", "ucca-xml"]
-GraphOutput: TypeAlias = Literal["mrp", "sdp", "sdp2014", "ucca-xml"]
+GraphOutput: TypeAlias = Literal["mrp", "sdp", "sdp2014", "ucca-xml", "penman"]
 
 UNNAMED_SDP = "sdp"  # the framework of an SDP file that is not DM, PAS or PSD
 _KINDS: dict[str, GraphInput] = {
@@ -45,7 +46,9 @@ def graph_kind(path: StrPath) -> GraphInput | None:
 
 
 def output_kind(out: str) -> GraphOutput | None:
-    return "ucca-xml" if out.endswith(("/", os.sep)) else graph_kind(out)
+    if out.endswith(("/", os.sep)):
+        return "ucca-xml"
+    return graph_kind(out) or ("penman" if extension(out) == ".penman" else None)
 
 
 def stream_graphs(file: TextFile, kind: GraphInput, on_error: OnError = None) -> Iterator[Graph]:
@@ -145,6 +148,8 @@ def _is_xml(path: Path) -> bool:
 def format_graphs(graphs: Iterable[Graph], kind: GraphOutput) -> Iterator[str]:
     if kind == "mrp":
         return write_mrp(graphs)
+    if kind == "penman":
+        return write_penman(graphs)
     if kind == "ucca-xml":
         return write_ucca_xml(graphs)
     return write_sdp(graphs, 2014 if kind == "sdp2014" else 2015)

@@ -18,6 +18,7 @@ from twinarc.formats.files import TextFile, extension, open_output, write_text
 from twinarc.formats.graph_files import GraphOutput, format_graphs, output_kind, write_graphs
 from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.losses import describe_losses
+from twinarc.formats.penman import require_penman
 from twinarc.formats.sentence_writers import (
     SENTENCE_OUTPUTS,
     Piece,
@@ -30,7 +31,7 @@ from twinarc.formats.sentence_writers import (
 )
 from twinarc.formats.signatures import FORMATS
 from twinarc.formats.tables import TABLE_FORMATS, Table, TableFormat, require_parquet, table_format
-from twinarc.frameworks import SEMANTIC_MODEL, framework_named
+from twinarc.frameworks import SEMANTIC_MODEL, framework_named, graph_for_format
 from twinarc.graph import Graph
 from twinarc.model.defaults import graph_model, graph_name
 from twinarc.model.spec import TREE, UD, ModelSpec
@@ -74,7 +75,7 @@ class OutputPlan(NamedTuple):
         for piece, header in zip(pieces, batch.headers, strict=True):
             if self.output == "mrp":
                 piece.graphs = {name: graph_members(header.graphs[name])}
-            else:  # SDP and UCCA's XML check the ids, so the sink formats them
+            else:  # the others hold or check the ids, so the sink formats them
                 piece.rows = json.dumps(asdict(header.graphs[name]) | {"skipped": None})
         return pieces
 
@@ -120,6 +121,8 @@ def plan_output(
     if options.get("confidence") and output not in ("conllu", "mrp", *_JSON):
         other = "conllu" if output in SENTENCE_OUTPUTS else "mrp"
         raise UsageError(f"{output} cannot hold confidence. Use --output {other} or json.")
+    if output == "penman":
+        require_penman()
     return OutputPlan(output, *_what_to_predict(spec, tasks, output, framework))
 
 
@@ -193,8 +196,9 @@ def _what_to_predict(
         if not others:
             raise UsageError("CoNLL-U cannot hold this model's graphs. Use --output mrp or json.")
         return None, [*others, *([ENHANCED] if framework == ENHANCED else [])]
-    fitting = [n for n in tasks if n in graphs and output in _outputs(graphs[n].framework)]
-    name = graph_name(spec, fitting[0] if framework is None and len(fitting) == 1 else framework)
+    asked = {name: graphs[name].framework for name in tasks if name in graphs}
+    only = next(iter(asked)) if len(asked) == 1 else None
+    name = graph_name(spec, framework or graph_for_format(asked, output) or only)
     if output not in (holds := _outputs(graphs[name].framework)):
         raise UsageError(f"{output} cannot hold {name}. Use --output {' or '.join(holds)}.")
     # SDP has columns for the lemma and tag of every word.
@@ -256,4 +260,4 @@ def _writable(graphs: Iterable[Graph], output: GraphOutput, on_error: OnError) -
 
 
 def _outputs(framework: str) -> list[Output]:
-    return ["mrp", "json", "jsonl", *framework_named(framework).kind.formats]
+    return ["mrp", "json", "jsonl", *framework_named(framework).kind.formats, "penman"]

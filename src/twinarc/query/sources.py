@@ -20,6 +20,7 @@ from twinarc.formats.graph_files import GraphInput, stream_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.inputs import RAW_KINDS, InputKind, file_kind, recognised
 from twinarc.formats.paths import expand_folders
+from twinarc.model.defaults import graph_model
 from twinarc.parser import Parser
 from twinarc.query.entity_features import ENTITY_FEATURES
 from twinarc.query.query import Match, Query
@@ -48,7 +49,7 @@ def search(
     if isinstance(request, Query) and graph not in (None, request.graph):
         raise UsageError("give graph to the Query itself.")
     query = request if isinstance(request, Query) else Query(request, graph=graph)
-    get_parser = cache(lambda: parser or load())
+    get_parser = cache(lambda: parser or load(graph_model(query.graph)))
     reader = Reader(get_parser, query, input, text_field, id_field, on_error)
 
     def tables() -> Iterator[Table]:
@@ -126,11 +127,14 @@ class Reader:
             raise UsageError("this model predicts no enhanced graph. Name one that does.")
         if ENTITY_FEATURES.keys() & self.query.word_features() and ENTITIES not in parser.tasks:
             raise UsageError("this model finds no entities. Name one that does.")
+        tasks = None
         if graph not in (None, BASIC, ENHANCED):
-            parser.graph_name(graph)  # refuses one that the model lacks
+            others = (name for name in parser.tasks if name not in parser.spec.graph_tasks)
+            tasks = [*others, parser.graph_name(graph)]
         return parser.stream(
             *files,
             input=self.kind,
+            tasks=tasks,
             text_field=self.text_field,
             id_field=self.id_field,
             on_error=self.on_error,

@@ -32,7 +32,7 @@ class ParseRequest(Struct, forbid_unknown_fields=True):
     text: Annotated[Text, _about("A string, or a list of words a sentence.")] | UnsetType = UNSET
     texts: Annotated[list[Text | Record], _about("Several, in place of text.")] | UnsetType = UNSET
     model: Annotated[str | None, _about("One of those that /models lists.")] = None
-    framework: Annotated[str | None, _about("Predict this graph, such as dm or ucca.")] = None
+    framework: Annotated[str | None, _about("Predict this graph, such as dm, psd or ucca.")] = None
     input: Literal["text", "paragraphs", "lines", "tokens", "conllu"] = "text"
     output: Literal["json", "conllu"] = "json"
     rows: Annotated[

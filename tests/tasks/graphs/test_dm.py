@@ -12,7 +12,7 @@ from twinarc.graph import GraphToken
 from twinarc.tasks.graphs.edges import ScoredEdges
 from twinarc.tasks.graphs.hyphens import keeps_hyphens
 from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser, join_expressions
-from twinarc.tasks.graphs.well_formed import WellFormedArcs, seed_tops, single_roles_in
+from twinarc.tasks.graphs.well_formed import WellFormedArcs, roles_matching, seed_tops
 from twinarc.tasks.lemmas.dictionary import Dictionary
 from twinarc.tasks.lemmas.task import LemmaTask
 
@@ -24,7 +24,10 @@ LABELS = ("ARG1", "ARG2", "compound")
 def chosen(*edges, names=LABELS, least_extra=0):
     """Each edge is a head, a dependent, a chance, and the chances of its labels."""
     heads, dependents, chances, labels = map(np.array, zip(*edges, strict=True))
-    graph = WellFormedArcs(tuple(names), single_roles_in(names, DM.rules))
+    roles, links = (
+        roles_matching(p, names) for p in (DM.rules.single_roles, DM.rules.single_links)
+    )
+    graph = WellFormedArcs(tuple(names), roles, links)
     graph.take(ScoredEdges(dependents, heads, chances, labels), least_extra)
     return [(head, word, label) for word, head, label, _ in sorted(graph.arcs)]
 
@@ -51,6 +54,11 @@ def test_a_second_arg1_takes_its_next_label_or_goes():
 @pytest.mark.parametrize("label", ["BV", "neg"])
 def test_a_determiner_or_a_negation_has_one_target(label):
     assert chosen((1, 2, 0.6, [1]), (1, 3, 0.9, [1]), names=[label]) == [(1, 3, label)]
+
+
+def test_a_conjunct_follows_one_word_and_may_be_followed_by_several():
+    edges = (1, 3, 0.7, (1, 0)), (2, 3, 0.9, (0, 1)), (2, 4, 0.8, (0, 1))
+    assert chosen(*edges, names=["conj", "_and_c"]) == [(2, 3, "_and_c"), (2, 4, "_and_c")]
 
 
 @pytest.mark.parametrize("seed", range(10))

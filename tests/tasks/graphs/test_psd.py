@@ -8,7 +8,7 @@ from twinarc import Graph, Node
 from twinarc.document import Word
 from twinarc.frameworks import PSD
 from twinarc.tasks.graphs.node_lemmas import NodeLemmatiser
-from twinarc.tasks.graphs.well_formed import final_tops, seed_tops, single_roles_in
+from twinarc.tasks.graphs.well_formed import final_tops, seed_tops
 from twinarc.tasks.lemmas.dictionary import Dictionary
 from twinarc.tasks.lemmas.task import LemmaTask
 
@@ -32,10 +32,6 @@ def test_every_word_above_zero_may_be_a_top_and_one_always_is():
     assert seed_tops(words, set(), [1, 2, 3], PSD.rules) == [2, 1]
     assert seed_tops(words, set(), [-1, -2, 3], PSD.rules) == [1]
     assert final_tops([2, 1], [], PSD.rules) == [1, 2]
-
-
-def test_a_verb_may_give_each_conjunct_the_same_role():
-    assert single_roles_in(["ACT-arg", "PAT-arg"], PSD.rules) == ()
 
 
 def test_lemmas_are_mended_by_their_tags():

@@ -27,6 +27,7 @@ from twinarc.errors import UsageError
 from twinarc.formats.files import STANDARD_STREAM, TextFile, extension, write_text
 from twinarc.formats.inputs import InputKind
 from twinarc.formats.paths import check_paths
+from twinarc.model.defaults import graph_model
 from twinarc.query import Query, reports
 from twinarc.query.sources import Reader
 from twinarc.query.table import Table
@@ -115,7 +116,9 @@ def search(
         print("Type or paste text, then press Ctrl-D on a new line.", file=sys.stderr)
 
     skipped = Skipped() if on_error == "skip" else None
-    parser = cache(partial(load, model, threads=threads, exceptions=exceptions))
+    parser = cache(
+        partial(load, model or graph_model(graph), threads=threads, exceptions=exceptions)
+    )
     reader = Reader(parser, query, input_kind, text_field, id_field, skipped)
     # A bar and results cannot share a terminal.
     hidden = quiet or (out == STANDARD_STREAM and sys.stdout.isatty() and not (count or by))

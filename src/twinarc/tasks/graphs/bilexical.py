@@ -13,7 +13,7 @@ from twinarc.arrays import Backend, Bools, Floats, Ints
 from twinarc.batch import Batch
 from twinarc.document import Sentence, Word
 from twinarc.formats.graph_words import empty_graph, node_words, word_spans
-from twinarc.frameworks import WORDS, Framework, framework_named
+from twinarc.frameworks import WORDS, Framework, Rules, framework_named
 from twinarc.graph import Edge, Graph, Node
 from twinarc.tasks.base import (
     NO_TARGET,
@@ -38,7 +38,7 @@ from twinarc.tasks.graphs.edges import (
 from twinarc.tasks.graphs.hyphens import keeps_hyphens, with_whole_words
 from twinarc.tasks.graphs.joining import LeastChances, join_parts
 from twinarc.tasks.graphs.node_lemmas import join_expressions
-from twinarc.tasks.graphs.well_formed import WellFormedArcs, final_tops, seed_tops, single_roles_in
+from twinarc.tasks.graphs.well_formed import WellFormedArcs, final_tops, roles_matching, seed_tops
 from twinarc.tasks.lemmas.task import LemmaTask, ScriptScores
 
 _ABSENT = "_"
@@ -100,7 +100,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
 
     With ``keeps_hyphens``, a hyphenated word is one node even if the sentence has it in parts.
     With ``follows_rules``, graphs are well formed and lemmas mended as the framework declares.
-    ``single_roles`` are then those of its labels that no word gives twice.
+    ``single_roles`` and ``single_links`` are the labels that those rules covered in training.
     """
 
     head = "graph_heads.BilexicalHead"
@@ -112,6 +112,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
     keeps_hyphens: bool = False
     follows_rules: bool = False
     single_roles: tuple[str, ...] = ()
+    single_links: tuple[str, ...] = ()
     least_chances: LeastChances = LeastChances()
 
     @classmethod
@@ -123,6 +124,7 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
         edge_labels = inventory(label for gold in golds for _, _, label in gold.arcs)
         if not edge_labels:
             raise first.error("has no edges, nor has any other. There is nothing to learn.")
+        rules = framework_named(first.framework).rules or Rules()
         keys = inventory(key for node in nodes for key in node.properties)
         return cls(
             name,
@@ -132,7 +134,8 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
             LemmaTask.of_scripts([word for gold in golds for word in gold.labelled]),
             keeps_hyphens(sentences),
             follows_rules=True,
-            single_roles=single_roles_in(edge_labels, framework_named(first.framework).rules),
+            single_roles=roles_matching(rules.single_roles, edge_labels),
+            single_links=roles_matching(rules.single_links, edge_labels),
         )
 
     @cached_property
@@ -202,7 +205,8 @@ class BilexicalTask(CalibratedTask, frozen=True, dict=True, tag="bilexical"):
             return list(zip(arcs, map(_tops_above_zero, tops), strict=True))
         graphs, seeds = [], []
         for sentence, own_edges, own_tops in zip(scores.sentences, edges, tops, strict=True):
-            graphs.append(graph := WellFormedArcs(self.edge_labels, self.single_roles))
+            graph = WellFormedArcs(self.edge_labels, self.single_roles, self.single_links)
+            graphs.append(graph)
             graph.take(own_edges, self.least_chances.extra)
             seeds.append(seed_tops(sentence.words, graph.parts, own_tops, rules))
             for top in seeds[-1]:

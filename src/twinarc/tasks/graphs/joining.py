@@ -7,6 +7,7 @@ head reaches a chance of a half, and the word's phrase is cut off.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 import msgspec
@@ -72,15 +73,18 @@ def _candidates(graph: WellFormedArcs, arcs: Floats, least: float) -> _Candidate
 
 def _join(graph: WellFormedArcs, found: _Candidates, labels: Floats, least: float) -> bool:
     """Add the candidates that still join two parts, likeliest first. Returns whether any did."""
-    waiting = list(zip(*(column.tolist() for column in found), labels, strict=True))
+    words, heads, chances = (column.tolist() for column in found)
+    waiting = [(-best, n) for n, best in enumerate((found.chances * labels.max(axis=1)).tolist())]
+    heapify(waiting)
     before = len(graph.arcs)
-    while waiting := [each for each in waiting if not graph.links(*each[:2])]:
-        arcs = []
-        for word, head, chance, own in waiting:  # each new edge may have taken a role
-            label, of_label = graph.free_label(head, own)
-            arcs.append((word, head, label, chance * of_label))
-        best = max(arcs, key=lambda arc: arc[3])
-        if best[3] <= least:
-            break
-        graph.add(best)
+    while waiting and not graph.is_connected:
+        _, n = heappop(waiting)
+        if graph.links(words[n], heads[n]):
+            continue
+        label, of_label = graph.free_label(words[n], heads[n], labels[n])
+        chance = chances[n] * of_label
+        if waiting and chance < -waiting[0][0]:  # its best role is taken, so another may beat it
+            heappush(waiting, (-chance, n))
+        elif chance > least:
+            graph.add((words[n], heads[n], label, chance))
     return len(graph.arcs) > before

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
-from heapq import nlargest
-
-import numpy as np
+from itertools import islice, takewhile
 
 from twinarc.arrays import Floats
 from twinarc.document import Word
@@ -19,17 +18,23 @@ _LEAST_RIVAL = 0.1  # a second-best label that is less likely than this does not
 
 
 class WellFormedArcs:
-    """One sentence's arcs, which grow with no cycle and no word that gives a single role twice.
+    """One sentence's arcs, which grow with no cycle and no single role or link twice.
 
     ``parts`` has, for each word in the graph, the list of all words that are connected to it.
     """
 
-    def __init__(self, labels: tuple[str, ...], single_roles: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        labels: tuple[str, ...],
+        single_roles: tuple[str, ...],
+        single_links: Container[str] = (),
+    ) -> None:
         self.arcs: list[WeighedArc] = []
         self.parts: dict[int, list[int]] = {}
         self._labels, self._single = labels, _by_label(labels, single_roles)
         self._below: dict[int, list[int]] = defaultdict(list)
         self._roles: set[tuple[int, str]] = set()
+        self._single_links, self._linked = single_links, set[int]()
 
     @property
     def is_connected(self) -> bool:
@@ -46,8 +51,8 @@ class WellFormedArcs:
         """
         ranked = sorted(enumerate(scored.best(self._labels)), key=lambda each: -each[1][3])
         for index, (word, head, label, chance) in ranked:
-            if self._clashes(head, label):
-                label, of_label = self.free_label(head, scored.labels[index])
+            if self._clashes(word, head, label):
+                label, of_label = self.free_label(word, head, scored.labels[index])
                 if of_label < _LEAST_RIVAL:
                     continue
                 chance = float(scored.chances[index]) * of_label
@@ -62,10 +67,10 @@ class WellFormedArcs:
         part = self.parts.get(word)
         return part is not None and part is self.parts.get(other)
 
-    def free_label(self, head: int, chances: Floats) -> tuple[str, float]:
-        """The likeliest label that the head may still give, and its chance, or 0 if none is."""
-        for number in np.argsort(-chances).tolist():
-            if not self._clashes(head, self._labels[number]):
+    def free_label(self, word: int, head: int, chances: Floats) -> tuple[str, float]:
+        """The likeliest label that the pair may still have, and its chance, or 0 if none."""
+        for number in (-chances).argsort().tolist():
+            if not self._clashes(word, head, self._labels[number]):
                 return self._labels[number], float(chances[number])
         return "", 0.0
 
@@ -75,6 +80,8 @@ class WellFormedArcs:
         self._below[head].append(word)
         for role in self._single[label]:
             self._roles.add((head, role))
+        if label in self._single_links:
+            self._linked.add(word)
         small, large = self.parts.setdefault(word, [word]), self.parts.setdefault(head, [head])
         if small is not large:
             if len(small) > len(large):
@@ -83,11 +90,11 @@ class WellFormedArcs:
             for moved in small:
                 self.parts[moved] = large
 
-    def _clashes(self, head: int, label: str) -> bool:
-        for role in self._single[label]:  # noqa: SIM110  (a generator would double its time)
+    def _clashes(self, word: int, head: int, label: str) -> bool:
+        for role in self._single[label]:
             if (head, role) in self._roles:
                 return True
-        return False
+        return word in self._linked and label in self._single_links
 
 
 def seed_tops(
@@ -97,9 +104,12 @@ def seed_tops(
 
     Bare punctuation cannot be a top.
     """
-    able = [w.id for w in words if w.id in linked or any(map(str.isalnum, w.form))]
-    count = sum(scores[id - 1] > 0 for id in able) if rules.members else 1
-    return nlargest(max(count, 1), able, key=lambda id: scores[id - 1])
+    ranked = sorted(range(len(words)), key=scores.__getitem__, reverse=True)
+    able = (i for i in ranked if i + 1 in linked or any(map(str.isalnum, words[i].form)))
+    seeds = list(islice(able, 1))
+    if rules.members:
+        seeds += takewhile(lambda index: scores[index] > 0, able)
+    return [index + 1 for index in seeds]
 
 
 def final_tops(seeds: Sequence[int], arcs: Iterable[WeighedArc], rules: Rules) -> list[int]:
@@ -123,11 +133,10 @@ def final_tops(seeds: Sequence[int], arcs: Iterable[WeighedArc], rules: Rules) -
     return sorted((free | reached(conjuncts, seeds[0])) - conjuncts.keys())
 
 
-def single_roles_in(labels: Iterable[str], rules: Rules | None) -> tuple[str, ...]:
-    """The roles in these labels that no word may give twice."""
-    single = rules and rules.single_roles
+def roles_matching(pattern: re.Pattern[str] | None, labels: Iterable[str]) -> tuple[str, ...]:
+    """The roles in a corpus's labels that a rule covers."""
     roles = {role for label in labels for role in label.split("|")}
-    return tuple(sorted(filter(single.fullmatch, roles))) if single else ()
+    return tuple(sorted(filter(pattern.fullmatch, roles))) if pattern else ()
 
 
 @lru_cache(16)
