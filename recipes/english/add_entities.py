@@ -1,7 +1,7 @@
 """Put a trained entity head into a copy of a model, whose own networks keep every byte.
 
     twinarc train --init MODEL --train train.conllu --dev dev.conllu --out HEAD \\
-        --set tasks=entities --set encoder.frozen=true --set training.rate=2e-3
+        --set tasks=entities --set encoder.frozen=true
     python recipes/english/add_entities.py MODEL HEAD OUT
 
 The card gains the head's data, scores and credits.

@@ -84,7 +84,7 @@ def _gpu_backend(folder: ModelFolder, device: str, batch_size: int) -> Backend:
 
 
 def read(path: StrPath, *, encoding: str = "utf-8") -> Document:
-    """Read CoNLL-U or, by the extension, CoNLL-X, twinarc's JSON or JSONL, or a file of graphs."""
+    """Read CoNLL-U, IOB2 or, by the extension, CoNLL-X, twinarc's JSON or JSONL, or graphs."""
     file = TextFile(path, encoding)
     if is_json(path):
         return Document(list(read_json(file)))

@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from twinarc.arrays import Floats, Ints
 from twinarc.packing import Packing
 
@@ -19,13 +17,18 @@ def best_tags(scores: Floats, packing: Packing) -> Ints:
     Only the sentences whose greedy tags break that rule are searched.
     """
     tags: Ints = scores.argmax(axis=1)
-    inside = ((tags > 0) & (tags & 1 == 0)).nonzero()[0]
-    if len(inside):
-        gaps = tags[inside] - tags[inside - 1]  # 1 after the type's B, and 0 after its I
-        is_stray = (gaps >> 1 != 0) | (packing.ids[inside] == 1)
-        for sentence in set(packing.owners[inside[is_stray]].tolist()):
-            words = packing.slices[sentence]
-            tags[words] = _viterbi(scores[words].astype(np.float64).tolist())
+    if not len(named := tags.nonzero()[0]):
+        return tags
+    # Few words are in names, so Python's loop costs less than more calls to NumPy would.
+    columns = (own.tolist() for own in (named, tags[named], tags[named - 1], packing.ids[named]))
+    strays = [
+        word
+        for word, tag, before, id in zip(*columns, strict=True)
+        if tag % 2 == 0 and (id == 1 or before not in (tag - 1, tag))
+    ]
+    for sentence in {packing.owners[word] for word in strays}:
+        words = packing.slices[sentence]
+        tags[words] = _viterbi(scores[words].tolist())
     return tags
 
 

@@ -24,6 +24,12 @@ def assess(parser: Parser, gold: Sequence[Sentence], *, raw: bool) -> dict[str, 
     return evaluate(gold, system) | entities
 
 
+def assess_entities(parser: Parser, gold: Sequence[Sentence], *, raw: bool) -> dict[str, Score]:
+    """The same for a corpus that marks entities and nothing else."""
+    given = running_text(gold) if raw else bare_copies(parser, gold)
+    return evaluate_entities(gold, parser(given, tasks=[ENTITIES]).sentences)
+
+
 def assess_labels(parser: Parser, gold: Sequence[Sentence]) -> Score:
     """Label accuracy, without punctuation, when the parser is given gold's heads."""
     return label_accuracy(gold, predicted_labels(parser, gold))
@@ -79,6 +85,7 @@ def bare_copies(parser: Parser, sentences: Iterable[Sentence]) -> Document:
         for key in ("confidence", "rank", "probability"):
             sentence.set_comment(key, None)
         set_entity_spans(sentence.tokens, ())
+        sentence.entities_sought = None
     for word in bare.words:
         word.confidence = None
         for cell in hidden:

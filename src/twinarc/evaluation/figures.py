@@ -63,7 +63,7 @@ class FigureBuilder:
     def _sentences(self, file: TextFile, kind: InputKind) -> Iterator[Sentence]:
         found: Iterable[Sentence]
         match kind:
-            case "conllu" | "conllx":
+            case "conllu" | "conllx" | "iob2":
                 found = read_treebank(file, kind)
             case "mrp" | "sdp" | "ucca-xml":
                 found = map(sentence_holding, read_graphs(file, kind, self.framework))

@@ -17,7 +17,9 @@ def hold_graphs(*files: TextFile, no_punct: bool = False) -> bool:
         raise UsageError("only one of the files can be standard input.")
     graphs = any(graph_kind(file.path) for file in files)
     if graphs and any(treebank_kind(file.path) for file in files):
-        raise UsageError("CoNLL-U cannot be scored against a file of graphs, nor can CoNLL-X.")
+        raise UsageError(
+            "CoNLL-U cannot be scored against a file of graphs, nor can CoNLL-X or IOB2."
+        )
     if graphs and no_punct:
         raise UsageError("--no-punct is a metric for trees, not graphs.")
     return graphs

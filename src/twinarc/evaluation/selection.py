@@ -67,7 +67,7 @@ def candidates(
 def _parse_candidates(parser: Parser, file: TextFile, kind: InputKind) -> Iterator[Candidate]:
     """Parse a file. A treebank's annotation is hidden from the model, and kept for output."""
     tasks = treebank_tasks(parser)
-    if kind == "conllu" or kind == "conllx":
+    if kind == "conllu" or kind == "conllx" or kind == "iob2":
         given, copies = tee(read_treebank(file, kind))
         blocks = iter(lambda: list(islice(copies, _BLOCK)), [])
         bare = (bare_copies(parser, block) for block in blocks)

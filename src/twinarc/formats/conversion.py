@@ -1,4 +1,4 @@
-"""Converting a file of trees or graphs to another format."""
+"""Converting a file of trees, entities or graphs to another format."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from twinarc.formats.graph_files import (
     read_graphs,
     write_graphs,
 )
+from twinarc.formats.iob2 import iob2_losses
 from twinarc.formats.losses import describe_losses, losses
 from twinarc.formats.paths import check_paths
 from twinarc.formats.sentence_writers import write_sentences
@@ -25,6 +26,8 @@ from twinarc.graph import Graph
 Source: TypeAlias = Literal[TreebankKind, GraphInput]
 Target: TypeAlias = Literal[TreebankKind, GraphOutput]
 
+_LOSSES = {"conllx": conllx_losses, "iob2": iob2_losses}
+
 
 def convert_file(
     file: TextFile, out: str, source: Source | None, target: Target | None, framework: str | None
@@ -33,7 +36,8 @@ def convert_file(
     target = target or treebank_kind(out) or output_kind(out)
     if target is None:
         raise UsageError(
-            "say what to write: --output conllu, conllx, mrp, sdp, sdp2014, ucca-xml or penman."
+            "say what to write: --output conllu, conllx, iob2, mrp, sdp, sdp2014, ucca-xml or "
+            "penman."
         )
     check_paths([file], out)
     source = source or treebank_kind(file.path) or graph_kind(file.path)
@@ -53,7 +57,7 @@ def _convert_trees(
 ) -> list[str]:
     sentences = list(read_treebank(file, source))
     write_sentences(sentences, target, out)
-    lost = (loss for s in sentences for loss in conllx_losses(s)) if target == "conllx" else ()
+    lost = (loss for s in sentences for loss in _LOSSES[target](s)) if target in _LOSSES else ()
     return describe_losses(Counter(lost), f"{len(sentences):,} sentences")
 
 

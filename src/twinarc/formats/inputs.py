@@ -33,6 +33,7 @@ from twinarc.formats.files import (
 )
 from twinarc.formats.graph_files import graph_kind, stream_graphs
 from twinarc.formats.graph_words import graph_inputs
+from twinarc.formats.iob2 import read_iob2
 from twinarc.formats.markup import MARKUP_KINDS, read_visible_text
 from twinarc.formats.mrp import read_mrp
 from twinarc.formats.openings import read_opening
@@ -47,7 +48,7 @@ from twinarc.graph import Graph
 
 InputKind: TypeAlias = Literal[
     "text", "paragraphs", "lines", "tokens", "html", "markdown", "mail", "subtitles",
-    "jsonl", "csv", "tsv", "parquet", "conllu", "conllx", "mrp", "sdp", "ucca-xml",
+    "jsonl", "csv", "tsv", "parquet", "conllu", "conllx", "iob2", "mrp", "sdp", "ucca-xml",
 ]  # fmt: skip
 
 PLAIN_KINDS = ("text", "paragraphs", "lines", "tokens")
@@ -123,6 +124,8 @@ def read_blocks(
             return read_runs(blocks, source, on_error, _CONLLU_RUN)
         case "conllx":
             return in_batches(partial(read_conllx, whole_lines(blocks, source), source), on_error)
+        case "iob2":
+            return in_batches(partial(read_iob2, whole_lines(blocks, source), source), on_error)
         case "mrp":
             lines = whole_lines(blocks, source)
             return _graph_texts(

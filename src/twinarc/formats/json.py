@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 from twinarc.document import LANGUAGE_KEY, Sentence
+from twinarc.entities import entity_spans
 from twinarc.formats.mrp import graph_object
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
@@ -49,7 +50,10 @@ def join_json(objects: Iterable[str]) -> Iterator[str]:
 
 
 def sentence_object(sentence: Sentence) -> dict[str, object]:
-    """``language``, ``confidence`` and ``trees`` appear only where the sentence has them."""
+    """``language``, ``confidence`` and ``trees`` appear only where the sentence has them.
+
+    So do ``entities``, which are an empty list where they were looked for and none was found.
+    """
     words = [{key: getattr(word, key) for key in _WORD_KEYS} for word in sentence.words]
     optional: dict[str, object] = {}
     if language := sentence.comment(LANGUAGE_KEY):
@@ -58,6 +62,11 @@ def sentence_object(sentence: Sentence) -> dict[str, object]:
         optional["confidence"] = sentence.confidence
         for described, word in zip(words, sentence.words, strict=True):
             described["confidence"] = word.confidence
+    if sentence.entities_sought or entity_spans(sentence.tokens):
+        optional["entities"] = [
+            {"text": e.text, "label": e.label, "span": e.span, "words": [w.id for w in e.words]}
+            for e in sentence.entities
+        ]
     if sentence.trees:
         optional["trees"] = [asdict(tree) for tree in sentence.trees]
     return {

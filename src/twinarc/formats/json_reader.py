@@ -31,6 +31,7 @@ class _Sentence(msgspec.Struct):
     empty_nodes: list[dict[str, str | None]] = []
     graphs: dict[str, msgspec.Raw] = {}
     trees: tuple[Tree, ...] = ()
+    entities: list[msgspec.Raw] | None = None  # they are read from the words' marks
 
 
 class _Output(msgspec.Struct):
@@ -87,4 +88,6 @@ def _sentence(stored: _Sentence, source: str) -> Sentence:
         name: next(read_mrp([bytes(graph).decode()], source))
         for name, graph in stored.graphs.items()
     }
-    return Sentence(tokens, stored.comments, empty_nodes, graphs, source=source, trees=stored.trees)
+    sentence = Sentence(tokens, stored.comments, empty_nodes, graphs, source=source)
+    sentence.trees, sentence.entities_sought = stored.trees, stored.entities is not None or None
+    return sentence

@@ -17,6 +17,7 @@ from twinarc.formats.conllu import format_comments, format_rows
 from twinarc.formats.conllx import conllx_losses, format_conllx
 from twinarc.formats.files import StrPath, extension, open_output
 from twinarc.formats.inputs import DocumentStart
+from twinarc.formats.iob2 import format_iob2
 from twinarc.formats.json import (
     format_members,
     format_value,
@@ -30,7 +31,7 @@ from twinarc.formats.records import SENTENCES_FIELD
 from twinarc.formats.treebanks import treebank_kind
 from twinarc.graph import Graph
 
-SentenceOutput: TypeAlias = Literal["conllu", "conllx", "json", "jsonl"]
+SentenceOutput: TypeAlias = Literal["conllu", "conllx", "iob2", "json", "jsonl"]
 SENTENCE_OUTPUTS: tuple[SentenceOutput, ...] = get_args(SentenceOutput)
 
 _BY_EXTENSION: dict[str, SentenceOutput] = {
@@ -92,6 +93,11 @@ def encode(batch: Batch, output: SentenceOutput) -> list[Piece]:
         if not any(header.trees for header in batch.headers):
             return pieces
     for piece, sentence in zip(pieces, batch.sentences(), strict=True):
+        if output == "iob2":
+            piece.rows = format_iob2(sentence)
+            if sentence.comment("text") is None:  # nothing else would hold the spacing
+                piece.comments.append(f"# text = {sentence.text}")
+            continue
         if output == "conllx":
             piece.losses = list(conllx_losses(sentence))
             piece.rows = format_conllx(sentence)
@@ -108,7 +114,7 @@ def join(items: Iterable[DocumentStart | Piece], output: SentenceOutput, stream:
     """Write a whole file. For JSONL, the first item must start a document."""
     pieces = (item for item in items if isinstance(item, Piece))
     parts: Iterable[str] = (piece.rows for piece in pieces)
-    if output == "conllu":
+    if output in ("conllu", "iob2"):
         parts = map(_conllu_blocks, pieces)
     elif output == "json":
         parts = join_json(map(_json_object, pieces))

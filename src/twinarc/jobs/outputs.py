@@ -188,6 +188,13 @@ def _what_to_predict(
     """The graph to write, if any, and the tasks whose results the output can hold."""
     graphs = spec.graph_tasks
     others = [name for name in tasks if name not in graphs]
+    if output == "iob2":
+        if framework is not None:
+            raise UsageError(f"iob2 cannot hold {framework}. Leave out --framework.")
+        if ENTITIES not in tasks:
+            advice = "Add it to the tasks" if ENTITIES in spec.tasks else "This model lacks it"
+            raise UsageError(f"iob2 needs the task 'entities'. {advice}.")
+        return None, [ENTITIES]
     if output in _JSON and framework is None:
         return None, list(tasks)
     if framework in (UD, ENHANCED) or (output in SENTENCE_OUTPUTS and framework is None):

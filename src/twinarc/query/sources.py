@@ -19,6 +19,7 @@ from twinarc.formats.files import StrPath, TextFile
 from twinarc.formats.graph_files import GraphInput, stream_graphs
 from twinarc.formats.graph_words import sentence_holding
 from twinarc.formats.inputs import RAW_KINDS, InputKind, file_kind, recognised
+from twinarc.formats.iob2 import read_iob2
 from twinarc.formats.paths import expand_folders
 from twinarc.model.defaults import graph_model
 from twinarc.parser import Parser
@@ -103,6 +104,8 @@ class Reader:
                     yield from self.tables_of(self._graphs(file, kind))
                 elif kind == "conllx":
                     yield from self.tables_of(read_conllx(file.lines(), file.name, self.on_error))
+                elif kind == "iob2":
+                    yield from self.tables_of(read_iob2(file.lines(), file.name, self.on_error))
                 else:
                     batches = read_runs(file.chunks(), file.name, self.on_error)
                     yield from self._tables((batch, ()) for batch in batches)

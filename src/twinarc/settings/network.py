@@ -81,6 +81,7 @@ class LemmaSettings(Section, frozen=True):
 
 class EntitySettings(Section, frozen=True):
     width: Positive = 64
+    rate: Amount = 0
     loss_weight: Amount = 1.0
 
 

@@ -76,7 +76,7 @@ class EntityTask(BaseTask, frozen=True, dict=True, tag=ENTITIES):
         return check_label_count(scores, self.tags).take(encoded.batch.packing.word_rows, axis=0)
 
     def decode(self, scores: Floats, batch: Batch, options: Options = PLAIN) -> Batch:
-        if _has_marks(batch):
+        if options.keep or _has_marks(batch):
             batch, held = self._without_stale_marks(batch, keep=options.keep)
             scores = scores.copy()
             scores[held, 1:] = -np.inf
@@ -85,16 +85,16 @@ class EntityTask(BaseTask, frozen=True, dict=True, tag=ENTITIES):
             return batch
         misc = batch["misc"]
         names = map(self.tags.__getitem__, tags[words].tolist())
-        marked = Column.of(list(map(_marked_cell, misc[words].values(), names)))
+        labels = [*misc.labels, *map(_marked_cell, misc[words].values(), names)]
         numbers = misc.numbers.copy()
-        numbers[words] = marked.numbers + len(misc.labels)
-        return batch.with_columns({"misc": Column(numbers, [*misc.labels, *marked.labels])})
+        numbers[words] = np.arange(len(misc.labels), len(labels))
+        return batch.with_columns({"misc": Column(numbers, labels)})
 
     def _without_stale_marks(self, batch: Batch, *, keep: bool) -> tuple[Batch, Bools]:
         """The batch less the marks that are to be predicted again, and the words that are held.
 
-        With ``keep``, a sentence that has any mark is held whole. Otherwise only an entity of a
-        type that the model lacks is, since that is the user's own.
+        With ``keep``, a sentence is held whole if it has any mark or is known to have none.
+        Otherwise only an entity of a type that the model lacks is, since that is the user's own.
         """
         cells, headers = batch["misc"].values(), list(batch.headers)
         given = batch["misc"].map(read_mark).values()
@@ -102,7 +102,7 @@ class EntityTask(BaseTask, frozen=True, dict=True, tag=ENTITIES):
         for index, words in enumerate(batch.packing.slices):
             tags = _with_token_tags(given[words], headers[index])
             if keep:
-                held[words] = any(tags)
+                held[words] = any(tags) or bool(headers[index].entities_sought)
                 continue
             for start, stop, label in tag_spans(tags):
                 if label not in self.types:

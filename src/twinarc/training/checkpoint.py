@@ -70,6 +70,11 @@ class Checkpoints:
     def save_weights(self, module: nn.Module) -> None:
         _save(self.weights, _trained(module), {})
 
+    def save_unchanged(self, module: nn.Module) -> None:
+        """End a stage that the run does not train."""
+        self.save_weights(module)
+        _save(self.state, {}, {"progress": msgspec.json.encode(Progress(finished=True)).decode()})
+
     def load_weights(self, module: nn.Module) -> None:
         with _reading(self.weights):
             _restore(module, load_file(self.weights))

@@ -13,12 +13,13 @@ from twinarc.language.identifier import is_identifiable
 from twinarc.model.card import score_rows, size
 from twinarc.model.folder import RUN_FOLDER, SPEC_FILE, SUPPLIER_FOLDER, ModelFolder
 from twinarc.model.language_codes import english_names
-from twinarc.model.spec import TOKENS
+from twinarc.model.spec import TOKENS, Task
 from twinarc.nn.gpu_memory import explaining_gpu_memory
 from twinarc.settings.training import Settings
-from twinarc.tasks.entities import ENTITIES
+from twinarc.tasks.entities import ENTITIES, EntityTask
 from twinarc.tasks.graphs.enhanced import ENHANCED
 from twinarc.training.data.corpus import Corpus, Split
+from twinarc.training.data.entity_corpora import entity_corpora, with_entity_defaults
 from twinarc.training.data.labelling import LabelledText
 from twinarc.training.data.training_data import TrainingData
 from twinarc.training.data.treebank_languages import with_language
@@ -31,6 +32,7 @@ from twinarc.training.run.locking import sole_use
 from twinarc.training.run.starting import resumed_run, started_run
 from twinarc.training.stages.network_setup import network_stage
 from twinarc.training.stages.segmenter_setup import segmenter_stage
+from twinarc.training.transfer.rehearsal import rehearsed_tasks
 from twinarc.views.tables import table
 
 _MEMORY_ADVICE = (
@@ -58,11 +60,16 @@ def train(
     if resume and overwrite:
         raise UsageError("choose one of --resume and --overwrite.")
     settings = with_language(settings, data, init.spec if init else None)
+    base = init or (Run.open(out).base() if resume and Run.exists(out) else None)
+    if init and not label:
+        settings = with_entity_defaults(settings, data, init.spec)
+    if label and entity_corpora(data, settings, base.spec if base else None) == list(data):
+        raise UsageError("distill needs a treebank. To learn from entities alone, use train.")
     first = Processes.from_environment().first
     with _locked(out, init, resume, overwrite) if first else nullcontext():
         if labelled := label(settings, reporter) if label else None:
             reporter.message(f"Learning from {labelled.description}.")
-        training_data = TrainingData(data, settings, labelled)
+        training_data = TrainingData(data, settings, labelled, base.spec if base else None)
         machine = prepare_machine(settings.machine)
         with subnormals_flushed(), machine.processes.joined(machine.device):
             if first and resume and Run.exists(out):
@@ -164,11 +171,37 @@ def _announce(run: Run, training_data: TrainingData, machine: Machine, reporter:
             reporter.message(f"Adding {len(restored):,} word pieces from the pretrained encoder.")
         for name in base.spec.tasks.keys() - record.tasks.keys():
             reporter.message(f"Leaving out the model's task {name!r}, which is not trained here.")
-        for name in base.spec.tasks.keys() & record.tasks.keys():
+        for name in base.spec.tasks.keys() & record.tasks.keys() - {ENTITIES}:
             known = base.spec.tasks[name].labels()
             for kind, labels in record.tasks[name].labels().items():
                 if added := labels[len(known.get(kind, ())) :]:
                     reporter.message(f"Adding {len(added)} to {kind}: {' '.join(added):.200}")
+    for message in _entity_messages(record.tasks, training_data):
+        reporter.message(message)
+
+
+def _entity_messages(tasks: Mapping[str, Task], data: TrainingData) -> Iterator[str]:
+    """What the run does about entities, and what that means for the rest of the model."""
+    if not isinstance(task := tasks.get(ENTITIES), EntityTask):
+        return
+    base, settings = data.base, data.settings
+    yield f"The entity types will be {' '.join(task.types):.200}."
+    old = base.tasks.get(ENTITIES) if base else None
+    if isinstance(old, EntityTask) and (
+        left := [own for own in old.types if own not in task.types]
+    ):
+        yield (
+            f"Leaving out the model's types {' '.join(left):.200}. To keep them beside yours, "
+            "have `twinarc parse` add them to your files, and train on its output."
+        )
+    if rehearsed := rehearsed_tasks(data, tasks):
+        yield f"The data does not teach {', '.join(rehearsed)}, so the model's own labels will."
+    if base and data.adds_only_entities and settings.encoder.frozen:
+        yield "The encoder is frozen, so the model's other tasks stay as they are."
+    elif base and data.adds_only_entities:
+        yield "The encoder is not frozen, so the model's other tasks may lose some accuracy."
+    elif not (base or data.treebanks):
+        yield f"The data shows no running text, so {settings.supplier} will find the words."
 
 
 def _train_stages(
@@ -187,8 +220,11 @@ def _train_stages(
         run.mark_changed()
     machine.processes.wait_for_all()  # until each has read where the run stands
     if (task := run.record.segmentation) and unfinished(SEGMENTER):
-        segmenter: Stage[Any, Any] = segmenter_stage(run, task, training_data)
-        Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter, tuned).run()
+        if training_data.learns_tokens:
+            segmenter: Stage[Any, Any] = segmenter_stage(run, task, training_data)
+            Loop(segmenter, run.checkpoints(SEGMENTER), settings, machine, reporter, tuned).run()
+        elif machine.processes.first:
+            run.checkpoints(SEGMENTER).save_unchanged(run.new_segmenter(task))
     if run.record.tasks and unfinished(NETWORK):
         network = network_stage(run, training_data)
         Loop(network, run.checkpoints(NETWORK), settings, machine, reporter, tuned).run()

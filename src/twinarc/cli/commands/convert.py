@@ -18,7 +18,7 @@ def convert(
         str,
         typer.Argument(
             metavar="FILE",
-            help="CoNLL-U, CoNLL-X, MRP, SDP or UCCA's XML (a file, a folder or a tar archive).",
+            help="CoNLL-U, CoNLL-X, IOB2, MRP, SDP or UCCA's XML (a file, folder or tar archive).",
         ),
     ],
     target: Annotated[str | None, typer.Argument(metavar="[OUT]", help="The same as -o.")] = None,
@@ -35,7 +35,7 @@ def convert(
     framework: Framework = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Move trees or graphs to another format, and say what is lost."""
+    """Move trees, entities or graphs to another format, and say what is lost."""
     if target and out:
         raise UsageError("name one output, as OUT or with -o.")
     out = target or out or STANDARD_STREAM

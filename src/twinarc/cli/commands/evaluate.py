@@ -30,7 +30,7 @@ NoPunct: TypeAlias = Annotated[
 
 def evaluate(
     gold: Annotated[
-        str, typer.Argument(metavar="GOLD", help="CoNLL-U, CoNLL-X, MRP, SDP or UCCA's XML.")
+        str, typer.Argument(metavar="GOLD", help="CoNLL-U, CoNLL-X, IOB2, MRP, SDP or UCCA's XML.")
     ],
     system: Annotated[
         str | None,
@@ -106,7 +106,7 @@ def evaluate(
         result = score_graphs(files, parser, framework, raw=raw, reported=bool(report or out))
     else:
         boundary = (length_boundary or LENGTH_BOUNDARY) if no_punct else None
-        result = score_trees(files, parser, boundary, raw=raw)
+        result = score_trees(files, parser, boundary, raw=raw, reported=bool(report or out))
     sheet = ScoreSheet(result, counts=counts, report=report)
     if out:
         scored = files[1].name if parser is None else f"the model {model}"

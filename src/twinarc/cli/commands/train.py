@@ -17,7 +17,7 @@ def train(
         typer.Option(
             "--train",
             metavar="[NAME=]FILE",
-            help="CoNLL-U, CoNLL-X, MRP, SDP or UCCA's XML, or a folder of UD treebanks. "
+            help="CoNLL-U, CoNLL-X, IOB2, MRP, SDP or UCCA's XML, or a folder of UD treebanks. "
             "Repeat it to train on several.",
         ),
     ],
@@ -49,7 +49,7 @@ def train(
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
-    """Train a model on a treebank, on semantic graphs, or on any mix of them."""
+    """Train a model on a treebank, entities, semantic graphs, or any mix of them."""
     short = {
         "lemmas.lexicon": lexicon and json.dumps(lexicon, ensure_ascii=False),
         "machine.threads": threads,

@@ -1,4 +1,4 @@
-"""The data of a training run: a treebank, files of graphs, or any mix of them."""
+"""The data of a training run: treebanks, files of entities or graphs, or any mix of them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
-from twinarc.document import Sentence
+from twinarc.document import PREDICTED_CELLS, Sentence
 from twinarc.engine.engine import Engine
 from twinarc.engine.request import MAX_SENTENCE_WORDS, too_long
 from twinarc.entities import ENTITY_METRIC, has_marks
@@ -30,6 +30,7 @@ Item = TypeVar("Item")
 Portion: TypeAlias = Literal["", "seven eighths", "one eighth"]  # of a file; empty for the whole
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
+_ENTITY_CORPUS = "ner"  # the name of an IOB2 file that is given none
 _JUDGED = {
     "UPOS": "upos",
     "XPOS": "xpos",
@@ -105,6 +106,10 @@ class Corpus:
     def marks_entities(self) -> bool:
         return any(sentence.entities_sought for sentence in self.sentences)
 
+    @property
+    def marks_only_entities(self) -> bool:
+        return self.marks_entities and not self.fills(*PREDICTED_CELLS)
+
     def training_sentences(self, segmenter: Engine | None) -> list[Sentence]:
         """Each graph on its words: its anchors, and the segmenter's words between them."""
         if not self.graphs:
@@ -138,8 +143,14 @@ def read_corpora(argument: StrPath, encoding: str = "utf-8") -> list[Corpus]:
 
 def _read(file: TextFile, name: str | None) -> list[Corpus]:
     if graph_kind(file.path) is None:
-        name = UD if name in (None, UD) else _checked(name)
-        return [Corpus(name, file.name, file.encoding, sentences=_treebank(file))]
+        sentences = _treebank(file)
+        is_iob2 = bool(sentences[0].entities_sought)
+        if any(has_marks(sentence.tokens) for sentence in sentences):
+            for sentence in sentences:  # an unmarked word is then outside the entities
+                sentence.entities_sought = True
+        if name is None:
+            name = _ENTITY_CORPUS if is_iob2 else UD
+        return [Corpus(name if name == UD else _checked(name), file.name, file.encoding, sentences)]
     by_framework: dict[str, list[Graph]] = {}
     for graph in read_graphs(file):
         by_framework.setdefault(graph.framework, []).append(graph)
@@ -177,10 +188,8 @@ def _checked(name: str) -> str:
 def _treebank(file: TextFile) -> list[Sentence]:
     sentences = list(read_treebank(file))
     if not sentences:
-        raise InputError("no sentences. Give a CoNLL-U treebank.", file.name)
-    is_marked = any(has_marks(sentence.tokens) for sentence in sentences)
+        raise InputError("no sentences. Give a CoNLL-U treebank, or entities in IOB2.", file.name)
     for sentence in sentences:
-        sentence.entities_sought = is_marked or None
         if len(sentence.words) > MAX_SENTENCE_WORDS:
             raise too_long(len(sentence.words), sentence)
         refuse_cycles(sentence)

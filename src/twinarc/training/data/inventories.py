@@ -11,10 +11,10 @@ from twinarc.document import Sentence
 from twinarc.model.spec import Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.settings.training import Settings
-from twinarc.tasks.base import UD, TaskData, inventory
+from twinarc.tasks.base import TaskData, inventory
 from twinarc.tasks.entities import ENTITIES, EntityTask
 from twinarc.tasks.quotes import lookup_form
-from twinarc.tasks.table import GRAPH_TASKS, TREEBANK_TASKS, framework_of
+from twinarc.tasks.table import GRAPH_TASKS, TREEBANK_TASKS
 from twinarc.training.data.training_data import TrainingData
 
 
@@ -45,10 +45,11 @@ def learn_treebank_tasks(data: TrainingData) -> dict[str, Task]:
 def with_shared_tasks(treebank_tasks: Mapping[str, Task], data: TrainingData) -> dict[str, Task]:
     """With those that are the same for every treebank: the entities and the graphs."""
     tasks = dict(treebank_tasks)
-    marked = TaskData(ENTITIES, data.treebank_sentences, tasks)
+    corpora = [data.sentences[name] for name in (*data.treebanks, *data.entity_corpora)]
+    marked = TaskData(ENTITIES, [sentence for own in corpora for sentence in own], tasks)
     if ENTITIES in data.settings.tasks and (entities := EntityTask.learn(marked)):
         tasks[ENTITIES] = entities
-    for name in (name for name in data.data if name not in data.treebanks):
+    for name in data.graph_corpora:
         own = TaskData(name, data.sentences[name], tasks)
         tasks[name] = GRAPH_TASKS[own.sentences[0].graphs[name].kind.task].learn(own)
     return tasks
@@ -61,8 +62,12 @@ def with_corpora(name: str, task: Task, data: TrainingData) -> Task:
         words = (word for sentence in data.sentences[treebank] for word in sentence.words)
         return any(getattr(word, cell) for word in words for cell in task.cells)
 
+    if isinstance(task, EntityTask):  # its targets tell the sentences that teach it
+        return replace(task, corpora=(*data.treebanks, *data.entity_corpora))
+    if data.adds_only_entities:
+        return task
     treebanks = [*filter(annotates, data.treebanks)] or data.treebanks
-    return replace(task, corpora=tuple(treebanks if framework_of(task) == UD else [name]))
+    return replace(task, corpora=tuple(treebanks if name in TREEBANK_TASKS else [name]))
 
 
 def word_counts(corpora: Mapping[str, Sequence[Sentence]]) -> Counter[str]:

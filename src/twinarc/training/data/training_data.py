@@ -13,10 +13,11 @@ from twinarc.engine.loading import load_supplier
 from twinarc.entities import may_have_marks
 from twinarc.formats.files import TextFile
 from twinarc.formats.treebanks import read_treebank
-from twinarc.model.spec import TOKENS, UD
+from twinarc.model.spec import TOKENS, UD, ModelSpec
 from twinarc.settings.training import AugmentationSettings, Settings, updated
 from twinarc.training.data.augmentation import Augmenter
 from twinarc.training.data.corpus import Split
+from twinarc.training.data.entity_corpora import entity_corpora
 from twinarc.training.data.labelling import LabelledText, shards
 from twinarc.training.data.treebank_languages import treebank_language
 from twinarc.training.data.workers import in_workers
@@ -25,15 +26,27 @@ Item = TypeVar("Item")
 
 
 class TrainingData:
-    """A run's corpora by name, and the text that a teacher labelled for its first treebank."""
+    """A run's corpora by name, and the text that a teacher labelled for its first treebank.
+
+    A corpus is one of ``treebanks``, ``entity_corpora`` or ``graph_corpora``. ``base`` is the model
+    that the run fine-tunes.
+    """
 
     def __init__(
-        self, data: Mapping[str, Split], settings: Settings, labelled: LabelledText | None = None
+        self,
+        data: Mapping[str, Split],
+        settings: Settings,
+        labelled: LabelledText | None = None,
+        base: ModelSpec | None = None,
     ) -> None:
         self.labelled = labelled
         self.data = data
         self.settings = settings
-        self.treebanks = [name for name, split in data.items() if split.train.framework == UD]
+        self.base = base
+        self.entity_corpora = entity_corpora(data, settings, base)
+        self.graph_corpora = [name for name, split in data.items() if split.train.framework != UD]
+        self.treebanks = [n for n in data if n not in (*self.entity_corpora, *self.graph_corpora)]
+        self.adds_only_entities = base is not None and len(self.entity_corpora) == len(data)
         self.learns_tokens = bool(self.treebanks) and TOKENS in settings.tasks
 
     def language(self, treebank: str) -> str:
@@ -52,14 +65,25 @@ class TrainingData:
         return [sentence for name in self.treebanks for sentence in self.sentences[name]]
 
     @cached_property
+    def marks_entities(self) -> bool:
+        """Whether any corpus does, or any of the model-labelled text."""
+        files = self.labelled.files if self.labelled else []
+        is_in_corpus = any(split.train.marks_entities for split in self.data.values())
+        return is_in_corpus or any(map(_has_marks, files))
+
+    @cached_property
     def treebank_dev(self) -> list[Sentence]:
         share = self.settings.training.dev_share
         return [s for name in self.treebanks for s in self.data[name].dev.sample(share).sentences]
 
     @cached_property
     def supplier(self) -> Engine | None:
-        """Graphs need one for tokens, and a reader for POS tags."""
-        needed = self.settings.reader.pos_width or len(self.treebanks) < len(self.data)
+        """Graphs need one for tokens, as may entities, and a reader for POS tags."""
+        if self.base and self.adds_only_entities:
+            lacks_tokens = bool(self.base.supplier)
+        else:
+            lacks_tokens = bool(self.graph_corpora) or not self.treebanks
+        needed = self.settings.reader.pos_width or lacks_tokens
         return load_supplier(self.settings.supplier) if needed else None
 
     @cached_property
@@ -119,9 +143,13 @@ class TrainingData:
         return Column.join([self.supplier.tags(batch, column, trusted) for batch in batches])
 
 
+def _has_marks(file: TextFile) -> bool:
+    return may_have_marks("".join(file.chunks()))
+
+
 def _labelled(file: TextFile) -> Iterator[Sentence]:
     """A file's sentences. If it marks any entity, its unmarked words are outside them."""
-    is_marked = may_have_marks("".join(file.chunks()))
+    is_marked = _has_marks(file)
     for sentence in read_treebank(file):
         sentence.entities_sought = is_marked or None
         yield sentence

@@ -26,7 +26,11 @@ def with_language(
     settings: Settings, data: Mapping[str, Split], base: ModelSpec | None
 ) -> Settings:
     """The settings, with the run's language on the card if it has only one."""
-    treebanks = [name for name, split in data.items() if split.train.framework == UD]
+    annotated = [name for name, split in data.items() if split.train.framework == UD]
+    # A file of entities takes its language from a treebank or the base, where there is one.
+    treebanks = [name for name in annotated if not data[name].train.marks_only_entities]
+    if not treebanks and base is None:
+        treebanks = annotated
     languages = {name: treebank_language(name, settings) for name in treebanks}
     stated = set(languages.values()) - {""}
     if stated and (unstated := [name for name, code in languages.items() if not code]):

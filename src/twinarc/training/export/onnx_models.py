@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from twinarc.engine.loading import load_engine
-from twinarc.evaluation.assessment import assess, assess_graphs
+from twinarc.evaluation.assessment import assess, assess_entities, assess_graphs
 from twinarc.formats.graph_words import has_tokens
 from twinarc.model.card import model_card
 from twinarc.model.folder import (
@@ -27,6 +27,7 @@ from twinarc.nn.parts import Part
 from twinarc.nn.pretrained import architecture
 from twinarc.parser import Parser
 from twinarc.scoring import GRAPH_METRICS, Score
+from twinarc.tasks.entities import ENTITIES
 from twinarc.tasks.graphs.bilexical import BilexicalTask
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.export.calibrating import calibrated
@@ -72,7 +73,7 @@ def export(
                 task = with_least_chances(parser, task, corpus.graphs)
                 spec = msgspec.structs.replace(spec, tasks=spec.tasks | {corpus.name: task})
                 parser = Parser(load_engine(ModelFolder(staged.path, spec)))
-        dev = {c.name: c.sentences for c in scored_on.get("dev", ()) if c.sentences}
+        dev = {c.name: c.sentences for c in scored_on.get("dev", ()) if c.fills("head")}
         if spec.tree and dev:
             tree = calibrated(parser, spec.tree, dev)
             spec = msgspec.structs.replace(spec, tasks=spec.tasks | {TREE: tree})
@@ -141,8 +142,10 @@ def _scores(parser: Parser, split: str, corpus: Corpus) -> Iterator[tuple[str, d
     ways = {"gold words": metrics} if metrics else {}
     if spec.segmentation and not spec.needs_given_tags(parser.tasks):
         ways["raw text"] = ["Tokens", "Sentences", "Words", *metrics]
+    only_entities = corpus.marks_only_entities and ENTITIES in parser.tasks
     for way, wanted in ways.items():
-        scores = assess(parser, corpus.sentences, raw=way == "raw text")
+        assessment = assess_entities if only_entities else assess
+        scores = assessment(parser, corpus.sentences, raw=way == "raw text")
         title = f"{corpus.name} {split}, {way}".removeprefix(f"{UD} ")
         yield title, {metric: scores[metric] for metric in wanted if metric in scores}
 

@@ -26,6 +26,7 @@ from twinarc.model.spec import FORMAT_VERSION, TOKENS, Card, Data, DataSet, Task
 from twinarc.model.word_features import ReaderSpec
 from twinarc.nn.pretrained import architecture, load_tokenizer, load_transformer
 from twinarc.settings.training import flattened
+from twinarc.tasks.entities import ENTITIES
 from twinarc.training.data.conventions import Learned, learn_apart
 from twinarc.training.data.corpus import Corpus
 from twinarc.training.data.inventories import learn_tasks, reader_spec, with_corpora, word_counts
@@ -130,7 +131,11 @@ def _learned(data: TrainingData, base: ModelFolder | None, files: Mapping[str, b
     segmenter = base.spec.segmentation if base and keeps_segmenter(base, settings) else None
     tokenizer = files.get(TOKENIZER_FILE)
     vocabulary = sorted(Tokenizer.from_buffer(tokenizer).get_vocab()) if tokenizer else []
-    if len(data.treebanks) > 1 or (data.treebanks and spec and spec.treebanks):
+    if spec and data.adds_only_entities:
+        learned = Learned(
+            learn_tasks(data), spec.segmentation, spec.treebanks, spec.treebank_vectors
+        )
+    elif len(data.treebanks) > 1 or (data.treebanks and spec and spec.treebanks):
         learned = learn_apart(data, spec, segmenter, vocabulary)
         spec = spec and msgspec.structs.replace(
             spec, tasks={name: task.shared() for name, task in spec.tasks.items()}
@@ -139,6 +144,8 @@ def _learned(data: TrainingData, base: ModelFolder | None, files: Mapping[str, b
         own = learn_segmentation(data, vocabulary) if data.learns_tokens else None
         own = segmenter.extended(own) if own and segmenter else own
         learned = Learned(learn_tasks(data), own, {}, spec.treebank_vectors if spec else 0)
+    if data.entity_corpora and ENTITIES not in learned.tasks:
+        raise InputError("no entity is marked.", data.data[data.entity_corpora[0]].train.file)
     if not (learned.tasks or learned.segmentation):
         message = f"no word is annotated for the tasks ({', '.join(settings.tasks)})."
         raise InputError(message, data.data[data.treebanks[0]].train.file)

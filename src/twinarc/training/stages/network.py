@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from twinarc.nn.network import Network
 from twinarc.settings.training import Settings
+from twinarc.tasks.entities import ENTITIES
 from twinarc.training.data.batches import Collated, Example, Examples
 from twinarc.training.data.sampling import in_turns
 
@@ -41,13 +42,17 @@ class NetworkStage:
 
     def rates(self) -> list[tuple[nn.Module, float]]:
         network, training = self._network, self._settings.training
-        fresh = [part for part in (network.pooler, network.reader, network.heads) if part]
+        heads, apart = dict(network.task_heads), []
+        if ENTITIES in heads and (rate := self._settings.entities.rate):
+            apart.append((heads.pop(ENTITIES), rate))
+        fresh = [part for part in (network.pooler, network.reader, *heads.values()) if part]
         if network.encoder is None:
-            return [(nn.ModuleList(fresh), training.rate)]
+            return [(nn.ModuleList(fresh), training.rate), *apart]
         added = [*network.encoder.added_vectors(), network.encoder.mix, *fresh]
         return [
             (network.encoder.transformer, training.encoder_rate),
             (nn.ModuleList(added), training.rate),
+            *apart,
         ]
 
     def components(self) -> list[nn.Module]:

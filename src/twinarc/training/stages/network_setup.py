@@ -13,17 +13,20 @@ from twinarc.batch import Batch
 from twinarc.document import Sentence
 from twinarc.engine.engine import Engine
 from twinarc.errors import UsageError
-from twinarc.evaluation.assessment import assess, assess_graphs
+from twinarc.evaluation.assessment import assess, assess_entities, assess_graphs
 from twinarc.model.spec import UD
 from twinarc.model.treebanks import label_rows
 from twinarc.nn.parts import TorchBackend
 from twinarc.parser import Parser
+from twinarc.tasks.entities import ENTITIES
 from twinarc.training.data.batches import Example, Examples, examples_of
 from twinarc.training.data.corpus import Corpus
+from twinarc.training.data.entity_corpora import treebank_for
 from twinarc.training.data.training_data import TrainingData
 from twinarc.training.hardware.machine import chosen_device
 from twinarc.training.run.folder import Run
 from twinarc.training.stages.network import NetworkStage
+from twinarc.training.transfer.rehearsal import rehearsed_tasks, with_own_labels
 
 
 def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
@@ -34,8 +37,16 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
     backend = TorchBackend(network.parts(), batch_size)
     engine = Engine(spec, splitter, backend, training_data.supplier)
     parser = Parser(engine, threads=1, batch_size=batch_size)
-    parsers = {name: parser.of_treebank(name) for name in training_data.data}
+    treebanks = {name: name for name in training_data.data}  # whose conventions each one follows
+    for name in training_data.entity_corpora if spec.treebanks else ():
+        sentences = training_data.sentences[name]
+        treebanks[name] = treebank_for(spec, training_data.language(name), sentences)
+    parsers = {name: parser.of_treebank(treebank) for name, treebank in treebanks.items()}
     tasks = {name: own.spec.corpus_tasks(name) for name, own in parsers.items()}
+    base, rehearsed = run.base(), rehearsed_tasks(training_data, spec.tasks)
+    for name in training_data.entity_corpora:
+        own = parsers[name].spec.tasks
+        tasks[name] = {task: own[task] for task in (*rehearsed, ENTITIES) if task in own}
     names = [name for name in training_data.data if tasks[name]]
     devs = [training_data.data[name].dev.sample(training.dev_share) for name in names]
 
@@ -52,10 +63,13 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
         return (example for example in found if len(example.forms) >= training.fewest_words)
 
     def corpus(name: str) -> Examples:
-        examples = list(prepared(name, training_data.sentences[name], gold=True))
+        sentences = training_data.sentences[name]
+        if base and (untaught := [task for task in rehearsed if task in tasks[name]]):
+            sentences = with_own_labels(base, treebanks[name], sentences, untaught)
+        examples = list(prepared(name, sentences, gold=True))
         if not examples:
             raise UsageError(f"no sentence of {name} has training.fewest_words words.")
-        if name in training_data.treebanks and (copies := training_data.augmented(name)):
+        if name not in training_data.graph_corpora and (copies := training_data.augmented(name)):
             examples += prepared(name, copies, gold=False)
         if training_data.labelled and [name] == training_data.treebanks[:1]:
             examples *= training.gold_repeats
@@ -63,7 +77,7 @@ def network_stage(run: Run, training_data: TrainingData) -> NetworkStage:
         if not spec.treebanks:
             return Examples(examples, splitter, tasks[name])
         # Graphs are parsed along with a treebank's tasks, by default the first one's.
-        number = spec.treebanks.get(name, next(iter(spec.treebanks.values()))).number
+        number = spec.treebanks.get(treebanks[name], next(iter(spec.treebanks.values()))).number
         return Examples(
             examples, splitter, tasks[name], number, label_rows(tasks[name], spec.tasks)
         )
@@ -83,6 +97,8 @@ def _scores(parser: Parser, dev: Corpus) -> dict[str, float]:
     prefix = "" if dev.name == UD else f"{dev.name} "
     if dev.graphs:
         scores = assess_graphs(parser, dev.name, dev.graphs, mrp=False)
+    elif dev.marks_only_entities and ENTITIES in parser.tasks:
+        scores = assess_entities(parser, dev.sentences, raw=False)
     else:
         scores = assess(parser, dev.sentences, raw=False)
     return {prefix + name: scores[name].f1 for name in dev.metrics(parser.spec) if name in scores}

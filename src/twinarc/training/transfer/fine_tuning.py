@@ -32,6 +32,7 @@ _DEFAULTS: dict[str, Any] = {
     "training.warmup_steps": 20,
     "encoder.frozen": None,
     "encoder.pieces_kept": 0,  # the model may know more languages than the new data has
+    "entities.rate": 0,
     "lemmas.lexicon": "",  # its words are in the model already
     "segmenter.epochs": 4,
     "segmenter.rate": 1e-3,
@@ -102,8 +103,13 @@ def keeps_segmenter(base: ModelFolder, settings: Settings) -> bool:
 def extended_tasks(
     base: ModelSpec, learned: Mapping[str, Task], data: TrainingData
 ) -> dict[str, Task]:
-    """The model's tasks, with the new labels. A graph that is not trained on is left out."""
+    """The model's tasks, with the new labels.
+
+    A graph that is not trained on is left out, unless the run only adds entities to the model.
+    """
     wanted = [*(data.settings.tasks if data.treebanks else ()), *learned]
+    if data.adds_only_entities:
+        wanted += base.tasks
     tasks: dict[str, Any] = {name: task for name, task in base.tasks.items() if name in wanted}
     for name, task in learned.items():
         if framework_of(tasks.get(name, task)) != framework_of(task):
