@@ -1,6 +1,6 @@
 import pytest
 
-from twinarc import Document, Sentence, Token, UsageError, Word
+from twinarc import Document, Notice, Sentence, Token, UsageError, Word
 from twinarc.entities import EntitySpan, set_entity_spans, tag_spans, with_mark
 
 from support.entities import found, marked
@@ -68,3 +68,10 @@ def test_no_entities_differs_from_none_sought():
     sentence.entities_sought = False
     with pytest.raises(UsageError, match="task 'entities'"):
         _ = sentence.entities
+
+
+def test_text_that_went_to_a_model_without_the_task_is_noticed():
+    sentence = marked("1 Ada _")
+    sentence.surface = 0, "Ada"
+    with pytest.warns(Notice, match="finds no entities"):
+        assert sentence.entities == []

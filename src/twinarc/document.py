@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ from operator import attrgetter
 from typing import Any, overload
 
 from twinarc.entities import Entity, entity_spans
-from twinarc.errors import UsageError
+from twinarc.errors import Notice, UsageError
 from twinarc.frameworks import graph_for_format
 from twinarc.graph import Graph, Span
 from twinarc.phrases import Triple, noun_chunks, triples
@@ -179,6 +180,9 @@ class Sentence(Sequence[Word]):
                 "nothing has looked for entities in this text. Parse it with the task 'entities', "
                 "by a model that has it, such as en."
             )
+        if not spans and self.entities_sought is None and self.surface:
+            message = "some text went to the model of its language, which finds no entities."
+            warnings.warn(Notice(message), stacklevel=2)
         return [Entity(self.words[start:stop], label) for start, stop, label in spans]
 
     @property

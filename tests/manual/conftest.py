@@ -9,9 +9,10 @@ import pytest
 import twinarc
 from twinarc.formats.files import extension, write_text
 from twinarc.formats.graph_files import write_graphs
+from twinarc.formats.sentence_writers import write_sentences
 from twinarc.model.folder import ModelFolder
 
-from support import ROOT
+from support import ROOT, sentences_of
 
 TEXT = "She gave me the book. I did not read it.\n"
 RECORD = {"id": "a", "order": "A17", "stars": 1, "text": TEXT, "body": TEXT, "review": TEXT}
@@ -55,6 +56,8 @@ def provide(tmp_path, monkeypatch, sample_texts, sample_graphs):
             make(f"{name}a.txt")
         elif name == "notes.txt":  # the treebank that grows from it must not hold it all yet
             write_text(["Pt denies chest pain.\n"], name)
+        elif kind == ".iob2":
+            write_sentences(sentences_of(sample_texts[".conllu"]), "iob2", name)
         elif kind in sample_texts:
             write_text([sample_texts[kind]], name)
         elif kind in (".xml", ".tar"):

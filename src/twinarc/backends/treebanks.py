@@ -39,6 +39,7 @@ class TreebankBackend:
                 _OUTPUTS.get(cell, cell): own for cell, own in cells.items()
             }
             for task, cells in (rows or {}).items()
+            if cells
         }
         if isinstance(backend, _Narrowable) and (narrow := backend.keeping(self._rows)):
             self._backend, self._rows = narrow, {}

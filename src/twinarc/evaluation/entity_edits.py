@@ -72,6 +72,7 @@ def clear_predicted_entities(sentence: Sentence, types: Collection[str]) -> None
     labels = {span.label for span in entity_spans(sentence.tokens)}
     if labels.issubset(types) and not has_own_entities(sentence):
         set_entity_spans(sentence.tokens, ())
+        sentence.entities_sought = False
 
 
 def write_entities(sentence: Sentence, spans: Iterable[EntitySpan]) -> None:

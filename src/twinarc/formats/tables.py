@@ -50,6 +50,7 @@ class Table(NamedTuple):
         for header in batch.headers if self.kind == "entities" else ():
             if not header.entities_sought:
                 header.notices = [*header.notices, unsought_notice(header.comment("text") or "")]
+                header.entities_sought = True  # or reading them would warn once more
         pieces = bare_pieces(batch)
         for piece, sentence in zip(pieces, batch.sentences(), strict=True):
             piece.rows = self._format_rows(sentence)

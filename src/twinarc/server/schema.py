@@ -105,6 +105,13 @@ class Drawing(Struct):
     svg: str
 
 
+class Entity(Struct):
+    text: str
+    label: str
+    span: tuple[int, int] | None
+    words: list[int]
+
+
 class Sentence(Struct):
     id: str | None
     text: str
@@ -115,6 +122,7 @@ class Sentence(Struct):
     graphs: dict[str, Graph]
     language: str | UnsetType = UNSET
     confidence: float | UnsetType = UNSET
+    entities: list[Entity] | UnsetType = UNSET
     trees: list[Tree] | UnsetType = UNSET
     drawings: list[Drawing] | UnsetType = UNSET
 
