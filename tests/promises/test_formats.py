@@ -65,3 +65,10 @@ def test_the_checkpoint_resumes_whole_in_mid_epoch(fixtures, tmp_path, monkeypat
     assert "Resuming the network at epoch 2, batch 2." in listener.messages
     assert sorted(map(str, restored)) == sorted(str(tensor.tolist()) for tensor in saved.values())
     assert twinarc.load(export(run, run.out, {}).path)(TEXT).sentences[0].root is not None
+
+
+def test_a_model_with_entities_finds_them_as_it_did():
+    fixtures = Path(__file__).with_name("format-3")
+    doc = twinarc.load(fixtures / "model")(["Lima 's cats pulled the farmer .".split()])
+    assert doc.to_conllu() == (fixtures / "expected.conllu").read_text()
+    assert (doc.entities[0].text, doc.entities[0].label) == ("Lima", "LOC")
