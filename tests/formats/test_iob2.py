@@ -63,6 +63,8 @@ def test_the_text_gives_the_spacing_and_the_contractions():
     (sentence,) = read_iob2(lines)
     tokens = [token.form + " " * token.space_after for token in sentence.tokens]
     assert tokens == ["Il ", "parle ", "du ", "Havre ", "d'", "au ", "moins ", "des", ". "]
+    (accented,) = read_iob2(["# text = Zoe\u0308!", "Zo\xeb B-PER", "! O"])
+    assert not accented.tokens[0].space_after
     (other,) = read_iob2(["# text = Something else", "Il O", "parle O"])
     assert [token.form for token in other.tokens] == ["Il", "parle"]
 

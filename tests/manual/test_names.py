@@ -80,7 +80,7 @@ def unknown_dotted_names(page, objects):
             dotted = f"{owner}.{name}"
             if dotted in {*settings, ENTRY_POINT_GROUP} or name in FILE_EXTENSIONS:
                 continue
-            if owner in owners and not hasattr(objects.get(owner), name):
+            if owner in owners and name not in dir(objects.get(owner)):
                 yield dotted
 
 
@@ -99,7 +99,7 @@ def unknown_members(page, objects):
             members = [(owner, others)] if owner else [(owner_of_column, first_cell)]
         for class_name, listed in members:
             names = re.findall(r"`([a-z_]+)[`(]", listed) if class_name in objects else []
-            yield from (f"{class_name}.{n}" for n in names if not hasattr(objects[class_name], n))
+            yield from (f"{class_name}.{n}" for n in names if n not in dir(objects[class_name]))
 
 
 def unknown_keywords(page):

@@ -30,6 +30,7 @@ _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _OPENING = re.compile(r"1[\t-]|# ?(sent_id|newpar|newdoc)")
 _OWN_COMMENT = re.compile(r"#\s*(sent_id|text)\s*=")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]{1,9}")
+_FEW_COLUMNS = 5  # a row of no more may be meant as IOB2
 _IDS = {str(number): number for number in range(1000)}
 
 
@@ -236,7 +237,10 @@ def _wrong_columns(line: str, found: int) -> str:
         return (
             f"{problem} CoNLL-U separates columns with tabs. To parse plain text, say --input text."
         )
-    return f"{problem} Give each column one cell, with _ where it has no value."
+    advice = "Give each column one cell, with _ where it has no value."
+    if found <= _FEW_COLUMNS:
+        advice += " In IOB2, each word is followed by a tag such as O or B-PER, without quotes."
+    return f"{problem} {advice}"
 
 
 def write_conllu(sentences: Iterable[Sentence]) -> Iterator[str]:

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
-from twinarc.document import NO_SPACE, PREDICTED_CELLS, Sentence, Token, Word
+from twinarc.document import NO_SPACE, PREDICTED_CELLS, Sentence, Token, Word, comment_value
 from twinarc.entities import (
     OUTSIDE,
     entity_spans,
@@ -139,8 +139,10 @@ def _sentence(
             raise InputError(problem, source, number)
         words.append(Word(len(words) + 1, cells[layout.is_numbered], line=number))
         tags.append(cells[layout.tag])
-    sentence = Sentence([Token(word.form, [word]) for word in words], comments)
-    tokens = _spaced_tokens(words, sentence.comment("text") or "") or sentence.tokens
+    text = comment_value(comments, "text") or ""
+    if all(is_normalized("NFC", word.form) for word in words):
+        text = normalize("NFC", text)
+    tokens = _spaced_tokens(words, text) or [Token(word.form, [word]) for word in words]
     set_entity_spans(tokens, tag_spans(tags))
     return Sentence(tokens, comments, source=source, line=min(rows), entities_sought=True)
 
