@@ -32,7 +32,9 @@ def conformed(
             own = pairs(word)
             if (known := features.get((word.upos, word.xpos))) and own not in known:
                 nearest = min(known, key=lambda each: (len(each ^ own), -known[each]))
-                word.feats = "|".join(sorted(nearest, key=lambda pair: pair.lower().split("="))) or None
+                word.feats = (
+                    "|".join(sorted(nearest, key=lambda pair: pair.lower().split("="))) or None
+                )
             if (seen := lemmas.get((word.form, word.upos, word.xpos))) and word.lemma not in seen:
                 word.lemma = seen.most_common(1)[0][0]
         yield sentence
