@@ -16,6 +16,14 @@ _INNER_START = re.compile(r"[.!?][\"'”’)]* +[\"'“‘(]*[A-ZÀ-ÞΑ-ΩА-Я
 _CONTINUATION = re.compile(r"[ \t]|[-=_*~]{3}")  # an indent, or a heading's underline
 # Lists, indents and underlined headings have their own rules in the segmenter.
 _LAYOUT = re.compile(r"[ \t]|[^\w\s\"'“‘(]+(\s|$)|\(?(\d{1,3}(\.\d+)*|[a-z]|[ivx]+)[.)]\s")
+# A speaker's name or a field's, perhaps after a time: "[10:02] Dr. Lee:" or "Speaker 2:".
+SPEAKER = re.compile(
+    r"""(?: [(\[]? \d{1,2} (?::\d\d){1,2} (?:[ ]?[AaPp][Mm])? [)\]]? [ ] )?
+        (?P<name> [^\W\d_][\w.'’-]{0,24} (?:[ ][^\W_a-z][\w.'’-]{0,24}){0,3} )
+        (?: [ ] [(\[] [^\n)\]]{1,24} [)\]] )? : (?=[^\S\r\n]+\S)""",
+    re.VERBOSE,
+)
+_TIGHT_ITEM = re.compile(r"[a-z]\)\w")
 _FIRST_WORD = re.compile(r"[\u0e00-\u0eff\u3000-\u9fff]|\S+")  # some scripts wrap anywhere
 
 
@@ -28,8 +36,9 @@ def is_line_list(lines: Sequence[str]) -> Literal["no", "perhaps", "yes"]:
         return "no"
     if _is_ragged(lines) or _are_capitalised(lines):
         return "yes"
-    # The segmenter itself ends a sentence at a short line before a capital.
-    runs_on = any(line[0].isalpha() and not line[0].isupper() for line in lines[1:])
+    # The segmenter itself finds turns, items, and short lines before a capital.
+    plain = [line for line in lines[1:] if not (SPEAKER.match(line) or _TIGHT_ITEM.match(line))]
+    runs_on = any(line[0].isalpha() and not line[0].isupper() for line in plain)
     return "perhaps" if runs_on and not any(map(_PUNCTUATION.search, lines)) else "no"
 
 

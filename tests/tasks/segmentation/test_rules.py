@@ -11,8 +11,9 @@ from twinarc.errors import UsageError
 from twinarc.formats.invisible import is_blank
 from twinarc.formats.text import read_lines, read_paragraphs, read_tokens
 from twinarc.tasks.segmentation.characters import Characters
-from twinarc.tasks.segmentation.features import feature_hashes
+from twinarc.tasks.segmentation.features import Words, feature_hashes
 from twinarc.tasks.segmentation.task import SegmentationTask
+from twinarc.tasks.segmentation.word_classes import FIXED_CLASSES, WordClasses
 
 from support import rows, sentences_of
 from support.segmenting import TASK, assert_sentences, forms, naive, segmented
@@ -95,6 +96,17 @@ def test_an_enormous_token_is_read_in_little_memory(run):
         "It is done.\n‖3. Serve it.",
         "一、洗菜\n‖二、切菜",
         "Results\n‖We found nothing.",
+        "-warm\n‖-dries fast",
+        "Likes:\n‖+warm",
+        "We need\n‖-2 eggs\n‖-1 lemon",
+        "1)peel them\n‖2)fry them",
+        "1.peel them\n‖2.fry them",
+        "a)peel them\n‖b)fry them",
+        "*peel them\n‖*fry them",
+        "KIM: are you in\n‖LEE: not yet",
+        "kim: are you in\n‖lee: not yet",
+        "Dr. Kim: sit down and tell me\nall about it\n‖Speaker 2 (quietly): i fell",
+        "[9:15] Kim: are you in\n‖[9:16] Lee: not yet",
         "It was seen by two teams that worked apart.\n\f‖2 Methods\n‖We asked them.",
         "Results\n=======\n‖we found nothing.",
         "# A heading that is as long as the line after it\n‖and a line of text that follows it",
@@ -116,10 +128,23 @@ def test_list_items_and_headings_are_sentences(marked):
         "The lock was built in the spring of that year by\nMartha Hale and her two brothers.",
         "The level in the upper basin of the canal fell to\n-3 in June.",
         "A short line,\nPeter said.",
+        "Such verbs end in\n-ing or in nothing.",
+        "The lock by the mill on the river was\n*very* old, and the gate below it was\n*very* new.",
+        "It sank for one\nreason: it leaked.",
+        "Note: the lock is shut for one\nweek in May, and for just one\nreason: it leaks.",
     ],
 )
 def test_wrapped_prose_is_not_taken_for_a_list_or_a_heading(marked):
     assert_sentences(marked)
+
+
+def test_a_short_line_is_no_heading_if_its_last_word_needs_more():
+    words = dict.fromkeys(FIXED_CLASSES, ()) | {
+        "DET": (*Words(Characters(["the"])).hashes.tolist(),)
+    }
+    task = naive(word_classes=WordClasses(words, {}, True, False))
+    assert_sentences("Return the\nGoods today.", task)
+    assert_sentences("Return policy\n‖Goods go back.", task)
 
 
 def test_a_user_s_abbreviation_keeps_its_dot_and_ends_no_sentence():

@@ -1,4 +1,4 @@
-"""What the lines of plain text say about sentences: list items and headings.
+"""What the lines of plain text say about sentences: list items, speakers' turns and headings.
 
 The networks read a line break as a space, since most text is hard-wrapped. These rules look for
 the line breaks that a writer made on purpose.
@@ -7,19 +7,23 @@ the line breaks that a writer made on purpose.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from twinarc.arrays import Floats
+from twinarc.formats.line_lists import SPEAKER
 from twinarc.tasks.segmentation.characters import Characters, Gap, Kind
 
 _BULLETS = "•◦‣⁃∙·▪▫■□●○◆◇❖►▶▸➢➤✓✔✗✘☐☑☒★☆・\uf0a7\uf0b7"  # the last two are Word's, from a PDF
 _LABEL = r"\d{1,3}|[^\W\d_]|[ivx]{2,5}|[IVX]{2,5}"
+# No space need follow these, before a word: "-item", "1)item" or "1.item", but not "*word*".
+_TIGHT = r"(?: (?<=[-+)\u2013]) | (?<=\d\.) | (?<=\*)(?!.*\*) ) (?P<tight>) (?=\w)(?<!\.(?=\d))"
 _MARKER = re.compile(
     rf"""(?P<bullet>[{_BULLETS}])
       | (?: (?P<sign>[-*+\u2013\u2014→]|\#{{1,6}}) (?:[ ]\[[ xX]\])?
           | [(\[]? (?P<label>{_LABEL}) (?:\.?[)\]]|\.)
           | (?:\d{{1,2}}\.)+ (?P<section>\d{{1,2}}) \.?
-        ) (?=[^\S\r\n]+\S)
+        ) (?: (?=[^\S\r\n]+\S) | {_TIGHT} )
       | (?P<ideographic>\d{{1,3}}|[一二三四五六七八九十]) 、""",
     re.VERBOSE,
 )
@@ -30,10 +34,12 @@ _CONTINUES = frozenset(",;-\u2013\u2014/&([")
 
 _NEIGHBOURS = 3  # lines on each side, whose longest is taken for the width of the page
 _SIBLING_LINES = 12  # how far the next item of a list may be
+_TIGHT_SIBLING_LINES = 3
 _NARROWEST_PAGE = 40
 _WIDEST_PAGE = 200
 _FULL = 0.75  # of the page's width, since proportional type makes lines uneven
 _EVIDENCE = 6.0  # in log odds, for a break after a line that ends early
+_OPEN_EVIDENCE = 0.0  # where its last word needs more
 _SURE = 100.0
 
 
@@ -45,6 +51,7 @@ class _Line(NamedTuple):
     start: int
     end: int
     marker: re.Match[str] | None
+    speaker: re.Match[str] | None
 
 
 class Layout:
@@ -62,17 +69,19 @@ class Layout:
                 characters.gaps[last] == Gap.EDGE,
             )
             if at_edge or _LINE_BREAK.search(text, end, starts[last + 1]):
-                self._passages[-1].append(
-                    _Line(first, last, start, end, _MARKER.match(text, start, end))
-                )
+                openings = _MARKER.match(text, start, end), SPEAKER.match(text, start, end)
+                self._passages[-1].append(_Line(first, last, start, end, *openings))
                 first = last + 1
             if at_edge:
                 self._passages.append([])
         lines = (line for passage in self._passages for line in passage)
         self.bullets = [line.first for line in lines if line.marker and line.marker["bullet"]]
 
-    def adjust(self, breaks: Floats) -> None:
-        """Change, in place, the log odds that a sentence ends at each character."""
+    def adjust(self, breaks: Floats, needs_more: Callable[[int], bool]) -> None:
+        """Change, in place, the log odds that a sentence ends at each character.
+
+        ``needs_more`` says whether the word that ends at a character is one such as "the" or "of".
+        """
         for lines in self._passages:
             items: list[int] = []
             if lines:
@@ -80,12 +89,18 @@ class Layout:
             for index, line in enumerate(lines):
                 if line.marker and self._is_item(lines, index, items, breaks):
                     items.append(index)
-                    breaks[line.first - 1] = _SURE
-                    breaks[
-                        line.first : self._characters.last_before(line.marker.end()) + 1
-                    ] = -_SURE
+                    self._start_sentence(line, line.marker, breaks)
+                elif line.speaker and _is_turn(lines, index):
+                    self._start_sentence(line, line.speaker, breaks)
                 if index + 1 < len(lines):
-                    breaks[line.last] += self._evidence(lines, index, breaks)
+                    evidence = self._evidence(lines, index, breaks)
+                    is_open = evidence == _EVIDENCE and needs_more(line.last)
+                    breaks[line.last] += _OPEN_EVIDENCE if is_open else evidence
+
+    def _start_sentence(self, line: _Line, label: re.Match[str], breaks: Floats) -> None:
+        """Start one at this line, and keep the line's marker or speaker in it."""
+        breaks[line.first - 1] = _SURE
+        breaks[line.first : self._characters.last_before(label.end()) + 1] = -_SURE
 
     def _is_item(self, lines: list[_Line], index: int, items: list[int], breaks: Floats) -> bool:
         """Whether a line's marker is one. Wrapped prose may start a line with "12." or a dash."""
@@ -93,9 +108,17 @@ class Layout:
         assert marker is not None
         if not index or marker["bullet"] or marker["ideographic"]:
             return True
+        text, previous = self._characters.text, lines[index - 1]
+        if marker["tight"] is not None:  # it may be a minus, or a suffix such as "-ing"
+            before = (lines[i] for i in items[-1:] if index - i <= _TIGHT_SIBLING_LINES)
+            after = lines[index + 1 : index + 1 + _TIGHT_SIBLING_LINES]
+            return (
+                any(_follows(line, lines[index]) for line in before)
+                or any(_follows(lines[index], line) for line in after)
+                or (text[previous.end - 1] == ":" and text[marker.end()].isalpha())
+            )
         if any(_follows(lines[i], lines[index]) for i in items[-_SIBLING_LINES:]):
             return True
-        text, previous = self._characters.text, lines[index - 1]
         later = lines[index + 1 : index + 1 + _SIBLING_LINES]
         siblings = sum(_follows(lines[index], line) for line in later)
         capitalised = text[marker.end() : lines[index].end].lstrip()[:1].isupper()
@@ -136,6 +159,20 @@ class Layout:
         line, following = lines[index : index + 2]
         word = self._characters.text[following.start : following.end][:_WIDEST_PAGE].split()[0]
         return line.end - line.start + 1 + len(word) < _FULL * width
+
+
+def _is_turn(lines: list[_Line], index: int) -> bool:
+    """Whether a line's speaker is one. Wrapped prose may start a line with "reason: it", too."""
+    speaker = lines[index].speaker
+    assert speaker is not None
+    name, first = speaker["name"], max(0, index - _SIBLING_LINES)
+    for place, line in enumerate(lines[first : index + 1 + _SIBLING_LINES], first):
+        if place != index and line.speaker:
+            other = line.speaker["name"]
+            is_near = abs(place - index) == 1 or not (min(place, index) or name.islower())
+            if name == other or (is_near and name.islower() == other.islower()):
+                return True
+    return False
 
 
 def _opens(line: _Line, breaks: Floats) -> bool:

@@ -113,7 +113,7 @@ def settle_cuts(found: Decisions) -> None:
 
 def doubt_unmarked_breaks(found: Decisions) -> None:
     """A break with neither punctuation nor a line break is less likely than the networks think."""
-    found.breaks[found.in_word & (found.characters.gaps == Gap.SPACE)] -= found.task.unmarked_cost
+    found.breaks[found.in_word & (found.characters.gaps <= Gap.SPACE)] -= found.task.unmarked_cost
 
 
 def continue_after_exceptions(found: Decisions) -> None:
@@ -134,7 +134,11 @@ def break_after_closing_quotes(found: Decisions) -> None:
 
 
 def break_at_items_and_headings(found: Decisions) -> None:
-    found.layout.adjust(found.breaks)
+    classes = found.task.word_classes
+    found.layout.adjust(
+        found.breaks,
+        lambda last: bool(classes and classes.needs_more(found.inputs["classes"][last])),
+    )
 
 
 def _opens_sentence(found: Decisions, first: int) -> bool:

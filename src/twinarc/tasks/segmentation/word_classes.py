@@ -34,7 +34,9 @@ JOINS_NEXT = 2
 NUMBERS_PER_CLASS = 4
 
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.){2,}")
+_AFTER_FULL_STOP = re.compile(r"(?<=[a-z]{2}\.)[A-Z][a-z]+\.$")  # as in "late.Mr."
 _FUNCTION_TAGS = ("DET", "PRON", "ADP", "AUX", "CCONJ", "SCONJ")
+_OPENING_CLASSES = ("DET", "ADP", "CCONJ", "SCONJ", "PRON, possessive")
 _LONGEST_ABBREVIATION = 20
 _DOT = ord(".")
 
@@ -46,6 +48,7 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     ``keeps_dot`` and ``splits_final_dot`` are the treebank's conventions: whether the dot is part
     of the token, and whether it is a token after all at the end of a sentence.
     ``listed_words`` and the fields after it make a ``WordList``, whose classes come first.
+    ``given`` names the classes that a file of patterns lists, where the others are learned.
     """
 
     words: dict[str, tuple[int, ...]]
@@ -56,6 +59,7 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     listed_costs: bytes = b""
     listed_kinds: bytes = b""
     kind_names: tuple[str, ...] = ("",)
+    given: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         sizes = {len(self.listed_costs), len(self.listed_kinds)} - {0, len(self.listed_words)}
@@ -94,7 +98,10 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
         per_word = classes[known.numbers(words.hashes)] * NUMBERS_PER_CLASS + capitals[words.firsts]
         numbers: Ints = words.spread(per_word)
         for first, dot, form in _dotted_words(characters):
-            if own := self.abbreviation_class(form):
+            own = self.abbreviation_class(form)
+            if own in (NO_CLASS, DOTTED) and (glued := _AFTER_FULL_STOP.search(form)):
+                first, own = dot + 1 - len(glued[0]), self.abbreviation_class(glued[0])
+            if own:
                 numbers[first : dot + 1] = own * NUMBERS_PER_CLASS + capitals[first]
                 numbers[first:dot] += JOINS_NEXT
         if self.listed_words:
@@ -122,15 +129,27 @@ class WordClasses(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     def is_function_word(self, number: int) -> bool:
         return list(self.words)[number // NUMBERS_PER_CLASS].startswith(_FUNCTION_TAGS)
 
+    def needs_more(self, number: int) -> bool:
+        """Whether a word is in lower case, and of a class that opens a phrase: "the" or "of"."""
+        name, flags = divmod(number, NUMBERS_PER_CLASS)
+        return not flags and list(self.words)[name] in _OPENING_CLASSES
+
     def extended(self, new: WordClasses) -> WordClasses:
-        """With the classes, words and abbreviations that it lacks. Numbers stay as they are."""
-        old = {each for own in self.words.values() for each in own}
-        words = {
-            name: (*self.words.get(name, ()), *(h for h in new.words.get(name, ()) if h not in old))
-            for name in self.words | new.words
+        """With the classes, words and abbreviations that it lacks. Numbers stay as they are.
+
+        A word keeps its class, unless it is given another.
+        """
+        classes = {
+            each: name for own in (new, self) for name in own.words for each in own.words[name]
         }
+        classes |= {each: name for name in new.given for each in new.words.get(name, ())}
+        members: dict[str, list[int]] = {name: [] for name in self.words | new.words}
+        for each, name in sorted(classes.items()):
+            members[name].append(each)
+        words = {name: tuple(own) for name, own in members.items()}
         conventions = new if new.abbreviations else self
-        abbreviations = new.abbreviations | self.abbreviations
+        moved = {form: name for form, name in new.abbreviations.items() if name in new.given}
+        abbreviations = new.abbreviations | self.abbreviations | moved
         return msgspec.structs.replace(
             self if self.listed_words and not new.listed_costs else new,
             words=words,
