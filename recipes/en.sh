@@ -26,7 +26,8 @@ finish() {
 made "$runs/wordnet.tsv" python "$english/wordnet.py" "$wordnet"
 made "$runs/dictionary.json" python "$english/dictionary.py" "$train" --lexicon "$runs/wordnet.tsv"
 made "$runs/variants.conllu" python "$english/variants.py" "$train" --lexicon "$runs/wordnet.tsv"
-"$english/segmenter.sh" "$start/en" "$runs/segmenter" "$data" "$redwoods" "$texts"
+ANNOTATED="${ANNOTATED:-} $runs/variants.conllu" \
+    "$english/segmenter.sh" "$start/en" "$runs/segmenter" "$data" "$redwoods" "$texts"
 twinarc train "${common[@]}" "${lexicon[@]}" --out "$runs/large" --config "$english/large.toml"
 teacher=$runs/finished/en-large
 [ -f "$teacher/model.json" ] || finish "$runs/large" en-large

@@ -49,7 +49,10 @@ def likely_acronyms(words: Sequence[Word], lexicon: Sequence[LexiconEntry]) -> l
 
 def dropped_gs(words: Sequence[Word]) -> Iterator[Word]:
     """Only verbs and pronouns lose the apostrophe too, or "warfarin" would gain a g."""
-    distinct = {(w.form, w.upos): w for w in words if re.fullmatch("[a-z]{2,}ing", w.form)}
+    found = [word for word in words if re.fullmatch("[a-z]{2,}ing", word.form)]
+    counts = Counter(word.lemma for word in words)
+    found.sort(key=lambda word: counts[word.lemma])
+    distinct = {(word.form, word.upos): word for word in found}  # with its commonest lemma
     for word in distinct.values():
         if "Typo" not in word.features and re.search("[aeiouy]", word.form[:-3]):
             yield replace(word, form=f"{word.form[:-1]}'")

@@ -18,10 +18,12 @@ from twinarc.training.data.corpus import read_named
 from twinarc.training.export.onnx_models import card_scores
 
 NETWORKS = ("segmenter", "breaks")
-CREDIT = (
+CREDITS = (
     "The segmenter also learned the sentence breaks of the Redwoods treebank (MIT; its Wikipedia "
     "text CC BY-SA 3.0), by Dan Flickinger, Stephan Oepen, Emily M. Bender, Rob Malouf and the "
-    "DELPH-IN collaboration: https://github.com/delph-in/erg"
+    "DELPH-IN collaboration: https://github.com/delph-in/erg",
+    "The segmenter also learned from GUM, by Amir Zeldes and its annotators (annotations CC BY "
+    "4.0; text CC BY 2.5, CC BY 4.0 and CC BY-SA 3.0): https://gucorpling.org/gum/",
 )
 
 
@@ -41,7 +43,7 @@ def swap(
     tasks = ["tokens", *model.spec.tasks]  # which --init then trains
     card = replace(
         old,
-        credits=tuple(dict.fromkeys((*old.credits, *texts, CREDIT))),
+        credits=tuple(dict.fromkeys((*old.credits, *texts, *CREDITS))),
         parameters=old.parameters - segmenter_parameters(model) + segmenter_parameters(donor),
         settings=old.settings | settings | {"segmenter.patterns": "", "tasks": tasks},
         scores={title: own for title, own in old.scores.items() if "before export" in title},

@@ -1,7 +1,8 @@
 """Print the CoNLL-U text from which the English segmenter learns edited prose.
 
 Sentence breaks are Redwoods' own or, in plain text, made by rule from the punctuation. Tokens and
-tags are model-labelled, and a sentence whose tokens look doubtful is left out.
+tags are model-labelled, and a sentence whose tokens look doubtful is left out. Any annotated
+files follow as they are.
 """
 
 import argparse
@@ -10,7 +11,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 from sample import sample
@@ -25,12 +26,19 @@ INFORMAL = ("stackexchange", "wikipedia_talk", "goemotions", "cebab", "blog_mtly
 
 CLASSES = tomllib.loads(Path(__file__).with_name("segmenter.toml").read_text("utf-8"))["classes"]
 ABBREVIATIONS = {word for words in CLASSES.values() for word in words.split() if word[-1] == "."}
+ABBREVIATIONS -= set(CLASSES["cited word"].split())
+LETTERED = set(CLASSES["lettered"].split())
 NEVER_LAST = set(f"{CLASSES['title']} {CLASSES['connective']}".split())
 SPEAKER = re.compile(rf"(?:[A-Z]\S* ){{1,3}}(?:{'|'.join(CLASSES['speech'].split())})\b")
 OPENER = re.compile(r"(?:The|An?|He|She|It|They|We|His|Her|Its|Their|Th[ie]se?|In|But|After|As) ")
 STOP = re.compile(r"""(\S*?[.!?])(["'”\u2019)]*)(?:\[\w+\])* +(?=["'“\u2018(]*[A-Z0-9])""")
 SOUND_TOKEN = re.compile(
     r"[^\W\d_]+(?:[-'\u2019&.][^\W\d_]+)*['\u2019.]?|\d+(?:[.,:]\d+)*(?:st|nd|rd|th|s)?|\W|[-.!?]+"
+)
+# The patterns teach these, and the labelling model may have them wrong.
+HARD_TOKENS = re.compile(
+    r"\s[-+]\d|\w[+#]|[a-z]{2}[.,]\w|\d\.[A-Z]|in['\u2019](?!\w)|['\u2019]\w+['\u2019]ve|\b\w[/&]\w\b"
+    r"|(?i:\b(?:mis|over|vice|e)-)"
 )
 
 
@@ -62,6 +70,8 @@ def punctuated_sentences(paragraph: str) -> list[str]:
             short = False  # only a list's number opens its sentence
         elif word[:-1].isdigit():
             continue
+        elif len(word) == 2 and paragraph[: stop.start() - 1].rpartition(" ")[2] in LETTERED:
+            short = False
         if word in NEVER_LAST or (short and not stop[2] and not OPENER.match(rest)):
             continue
         if not (stop[2] and word[-1] != "." and SPEAKER.match(rest)):
@@ -77,9 +87,12 @@ def has_sound_tokens(sentence: Sentence) -> bool:
     )
     dots = [t.form for t in tokens if t.form[-1] == "." and t.form[:-1].isalpha()]
     unknown_dot = any(len(form) > 2 and not {form, form.lower()} & ABBREVIATIONS for form in dots)
-    signed = re.search(r"\s[-+]\d|\w[+#]", sentence.text)
+    is_hard = HARD_TOKENS.search(sentence.text) or any(
+        token.form.lower() == "its" and len(token.words) > 1 and not after.form.islower()
+        for token, after in pairwise(tokens)
+    )
     sound = all(SOUND_TOKEN.fullmatch(token.form) for token in tokens)
-    return sound and not (cut_in_word or unknown_dot or signed)
+    return sound and not (cut_in_word or unknown_dot or is_hard)
 
 
 def labelled(model: str, redwoods: Path, texts: Path, words: int) -> Iterator[Sentence]:
@@ -102,6 +115,10 @@ if __name__ == "__main__":
     arguments.add_argument("model", help="finds the tokens and tags")
     arguments.add_argument("redwoods", type=Path, help="the folder of profiles")
     arguments.add_argument("texts", type=Path, help="the folder of gzipped texts")
-    arguments.add_argument("--words", type=int, default=400_000, help="of edited plain text")
-    for each in filter(has_sound_tokens, labelled(**vars(arguments.parse_args()))):
+    arguments.add_argument("--words", type=int, default=250_000, help="of edited plain text")
+    arguments.add_argument("--annotated", nargs="*", default=[], help="files of CoNLL-U")
+    options = arguments.parse_args()
+    found = labelled(options.model, options.redwoods, options.texts, options.words)
+    annotated = (each for path in options.annotated for each in twinarc.read(path).sentences)
+    for each in chain(filter(has_sound_tokens, found), annotated):
         sys.stdout.buffer.write(each.to_conllu().encode())

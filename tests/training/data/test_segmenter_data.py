@@ -92,6 +92,15 @@ def test_fine_tuning_adds_classes_without_renumbering_the_old():
     assert class_names(new, "chap. vite") == ["abbreviation before a number", "ADV"]
 
 
+def test_an_abbreviation_is_found_where_no_space_follows_a_full_stop():
+    assert class_names(learned(*GERMAN, given={"title": ["Dr."]}), "da.Dr. da.Du.") == ["title", ""]
+
+
+def test_fine_tuning_moves_a_word_to_a_class_that_is_given():
+    given = learned(*GERMAN, given={"title": ["Dr."], "paper": ["karte"]})
+    assert class_names(learned(*GERMAN).extended(given), "Dr. Karte") == ["title", "paper"]
+
+
 def varied(patterns, sentences=TOY, classes=None, **shares):
     shares = {"substitution": 0, "ratio": 0} | shares
     return Augmenter(patterns, sentences, classes).varied(sentences, Random(0), **shares)
@@ -114,6 +123,16 @@ def test_a_pattern_sentence_may_hold_a_real_one():
     first, second = varied(patterns, [real], ratio=1)
     assert (first, second.text) == (real, '"We ran home!" Ann said.')
     assert second.forms() == ['"', "We", "ran", "home", "!", '"', "Ann", "said", "."]
+
+
+def test_a_pattern_may_be_two_sentences_with_or_without_a_space():
+    patterns = Patterns(sentences=["go|.|\nstop|.\nwait|."])
+    found = varied(patterns, [spelled("We ran|.")], ratio=1)[1:]
+    assert [(s.text, s.space_after) for s in found] == [
+        ("Go.", False),
+        ("Stop.", True),
+        ("Wait.", True),
+    ]
 
 
 def test_names_and_abbreviations_are_swapped_without_any_patterns():
@@ -142,5 +161,5 @@ def test_the_english_patterns_use_only_slots_that_exist():
     tags = ["NOUN", "PROPN", "VERB", "ADJ", "ADV", "ADP", "DET", "PRON", "NUM", "INTJ"]
     real = spelled("So " + " ".join(f"word/{tag}" for tag in tags) + "|.")
     found = varied(patterns, [real] * 100, substitution=1, ratio=1)
-    assert len(found) == 200
+    assert len(found) >= 200  # a pattern may be two sentences
     assert not any(set(sentence.text) & set("{}|\0") for sentence in found)

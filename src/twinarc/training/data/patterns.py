@@ -1,7 +1,8 @@
 """Patterns that vary the segmenter's training text, with names, numbers and abbreviations.
 
 In a pattern, a space or ``|`` separates tokens, and ``{slot}`` stands for a random member of a
-class or a choice, or for a word with that UPOS tag. ``{Slot}`` capitalises it.
+class or a choice, or for a word with that UPOS tag. ``{Slot}`` capitalises it. A line break
+ends a sentence, with no space after it if ``|`` stands before.
 """
 
 from __future__ import annotations
@@ -141,8 +142,9 @@ class Augmenter:
             varied.append(self._substituted(sentence, random) if changes else sentence)
             # Inside a paragraph, so that a new sentence has neighbours on both sides.
             for _ in range(int(ratio + random.random()) if self._patterns.sentences else 0):
-                if new := self._filled(random.choice(self._patterns.sentences), random, True):
-                    varied.append(new)
+                for line in random.choice(self._patterns.sentences).split("\n"):
+                    if new := self._filled(line, random, True):
+                        varied.append(new._replace(space_after=not line.endswith("|")))
         return varied
 
     def _substituted(self, sentence: Spelled, random: Random) -> Spelled:

@@ -46,7 +46,9 @@ def learn_word_classes(
     for word, own in _hashes(list(classes)).items():
         hashes[classes[word]].append(own)
     words_by_class = {name: tuple(sorted(own)) for name, own in hashes.items()}
-    learned = WordClasses(words_by_class, abbreviations, keeps_dot, splits_final_dot=False)
+    learned = WordClasses(
+        words_by_class, abbreviations, keeps_dot, splits_final_dot=False, given=tuple(given)
+    )
     final = Counter(_final_dots(treebank, learned))
     return msgspec.structs.replace(learned, splits_final_dot=final[True] > final[False])
 
