@@ -65,6 +65,11 @@ def test_other_pages_and_names_are_refused(default, headers):
     assert "--allow-origin" in default.get("/models", headers=headers).text
 
 
+def test_a_server_may_announce_its_start_and_end(connect):
+    with connect() as client:
+        assert client.get("/health").status_code == 200
+
+
 def test_a_link_from_elsewhere_opens_the_page(default):
     headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate"}
     assert default.get("/", headers=headers).status_code == 200
