@@ -303,13 +303,8 @@ class Document(Sequence[Sentence]):
 
     def to_records(self, rows: RowKind = "words") -> list[dict[str, Any]]:
         """A dict for each word, entity or triple, as ``twinarc parse --rows`` writes them."""
-        layout, document_id = layout_of(rows), None
-        records: list[dict[str, Any]] = []
-        for sentence in self.sentences:
-            if any(map(opens_document, sentence.comments)):
-                document_id = sentence.comment("newdoc id")
-            records += layout.records(sentence, document_id, sentence.id)
-        return records
+        layout, placed = layout_of(rows), with_document_ids(self.sentences)
+        return [row for id, sentence in placed for row in layout.records(sentence, id, sentence.id)]
 
     def graphs(self, framework: str | None = None) -> list[Graph]:
         """One graph for each sentence. The name is needed only where there are several."""
@@ -347,6 +342,15 @@ class Document(Sequence[Sentence]):
 def spell(tokens: Iterable[Token]) -> str:
     """The tokens' forms, with a space wherever one follows."""
     return "".join([t.form + " " if t.space_after else t.form for t in tokens]).removesuffix(" ")
+
+
+def with_document_ids(sentences: Iterable[Sentence]) -> Iterator[tuple[str | None, Sentence]]:
+    """Each sentence after the id of the last ``# newdoc``, if that has one."""
+    id = None
+    for sentence in sentences:
+        if any(map(opens_document, sentence.comments)):
+            id = sentence.comment("newdoc id")
+        yield id, sentence
 
 
 def opens_document(comment: str) -> bool:

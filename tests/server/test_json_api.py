@@ -82,6 +82,12 @@ def test_rows_are_the_commands(client):
     assert (triple["document"], triple["subject"], triple["end"]) == ("1", "Dogs", 9)
 
 
+def test_rows_of_a_treebank_have_its_documents_ids(client):
+    text = "".join(f"# newdoc id = {id}\n" + rows("1 Dogs", "2 bark") for id in ("d1", "d2"))
+    found = answered(client, text=text, input="conllu", rows="triples")["triples"]
+    assert [row["document"] for row in found] == ["d1", "d2"]
+
+
 def test_a_notice_names_its_text(client):
     german = "Der Hund hat gestern den ganzen Tag im Garten mit den Kindern gespielt. " * 3
     (notice,) = answered(client, texts=["Dogs bark.", german], rows="triples")["notices"]

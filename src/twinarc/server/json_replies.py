@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from twinarc.document import Document, Sentence, opens_document
+from twinarc.document import Document, Sentence, opens_document, with_document_ids
 from twinarc.errors import UsageError
 from twinarc.formats.inputs import DocumentStart
 from twinarc.formats.json import sentence_object
@@ -79,10 +79,10 @@ class Replies:
     ) -> Iterator[dict[str, object]]:
         layout = layout_of(kind)
         for id, document in zip(self.ids or ["1"], documents, strict=False):
-            for sentence in document:
+            for own_id, sentence in with_document_ids(document):
                 if kind == "entities" and not sentence.entities_sought:
                     sentence.notices.append(unsought_notice(sentence.text))
-                for record in layout.records(sentence, id, sentence.id):
+                for record in layout.records(sentence, own_id or id, sentence.id):
                     if reply.tell() > _MOST_BYTES_OF_ROWS:
                         raise UsageError("too many rows for one reply. Send the text in parts.")
                     yield record
