@@ -57,6 +57,14 @@ def test_every_layout_gives_the_same_entities(name, text, tmp_path):
     assert found(doc) == ENTITIES
 
 
+@pytest.mark.parametrize("between", [[], [""]])
+def test_the_first_column_may_number_the_sentences(between):
+    lines = ["1 Ada B-PER", "1 King I-PER", "1 left O", *between, "2 Oslo B-LOC", "2 won O"]
+    doc = twinarc.Document([*read_iob2(lines)])
+    assert [sentence.text for sentence in doc] == ["Ada King left", "Oslo won"]
+    assert found(doc) == [("Ada King", "PER"), ("Oslo", "LOC")]
+
+
 def test_the_text_gives_the_spacing_and_the_contractions():
     words = "Il parle de le Havre d' à le moins de les .".split()
     lines = ["# text = Il parle du Havre d'au moins des.", *(f"{word} O" for word in words)]

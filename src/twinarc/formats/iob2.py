@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 from unicodedata import is_normalized, normalize
 
@@ -35,17 +35,21 @@ _NEXT_TOKEN = re.compile(r"\s*(\S+)")
 
 
 class _Layout(NamedTuple):
-    """Which cells hold the word and the tag. A numbered file has its ids before the words."""
+    """Which cells hold the word and the tag. A numbered file has its ids before the words.
+
+    Those count the words of a sentence or, with ``numbers_sentences``, the sentences.
+    """
 
     is_numbered: bool
     tag: int
     columns: int
+    numbers_sentences: bool = False
 
     @classmethod
     def of(cls, opening: Iterable[str]) -> _Layout | None:
         """The layout of these lines, if a column mostly holds tags."""
-        rows = [cells for cells in map(_cells, opening) if cells and cells[0][:1] != "#"]
-        rows = [cells for cells in rows if cells[0] != _DOCUMENT_START]
+        lines = [cells for cells in map(_cells, opening) if not cells or cells[0][:1] != "#"]
+        rows = [cells for cells in lines if cells and cells[0] != _DOCUMENT_START]
         if not rows or len(rows[0]) > _MOST_COLUMNS:
             return None
         is_numbered = len(rows[0]) > 2 and all(cells[0].isdecimal() for cells in rows[:20])
@@ -56,8 +60,16 @@ class _Layout(NamedTuple):
             is_chunks = "B-NP" in own or "I-NP" in own
             if 2 * sum(bool(_TAG.fullmatch(cell)) for cell in own) > len(rows) and not is_chunks:
                 found.append(place)
+        if not found:
+            return None
+        repeats = [one[0] == other[0] for one, other in pairwise(lines) if one and other]
         # After numbered words, a second column of tags has the nested entities.
-        return cls(is_numbered, found[0 if is_numbered else -1], len(rows[0])) if found else None
+        tag = found[0 if is_numbered else -1]
+        return cls(is_numbered, tag, len(rows[0]), is_numbered and 2 * sum(repeats) > len(repeats))
+
+    def opens_sentence(self, cells: Sequence[str], rows: dict[int, str]) -> bool:
+        """Whether a row's id shows that it is not in the sentence of the ``rows`` before it."""
+        return self.is_numbered and (cells[0] == _first_id(rows)) != self.numbers_sentences
 
     def problem(self, line: str, cells: Sequence[str]) -> str | None:
         """Why a line is not a row. Only tabs keep a row's columns in place if it has more."""
@@ -114,7 +126,7 @@ def _blocks(
             layout.is_numbered or bool(_COMMENT.match(line) and layout.problem(line, cells))
         )
         is_row = bool(cells) and not is_comment and cells[0] != _DOCUMENT_START
-        if rows and (not is_row or (layout.is_numbered and cells[0] == _first_id(rows))):
+        if rows and (not is_row or layout.opens_sentence(cells, rows)):
             yield comments, rows
             comments, rows = [], {}
         if is_row:
