@@ -292,6 +292,58 @@ CLAUSES = {
         "works/VERB/4/ccomp",
         ["I, NOT believe, -", "it, works, -"],
     ),
+    "nobody's belief": (
+        "Nobody/PRON/2/nsubj think/VERB/0/root it/PRON/4/nsubj works/VERB/2/ccomp",
+        ["Nobody, NOT think, -", "it, NOT works, -"],
+    ),
+    "nothing prevents": (
+        "Nothing/PRON/2/nsubj stop/VERB/0/root Bob/PROPN/2/obj from/SCONJ/5/mark "
+        "going/VERB/2/advcl",
+        ["Nothing, NOT stop, Bob", "Bob, going, -"],
+    ),
+    "negation over infinitives with and": (
+        "You/PRON/4/nsubj may/AUX/4/aux not/PART/4/advmod copy/VERB/0/root and/CCONJ/6/cc "
+        f"sell/VERB/4/conj/{INF}",
+        ["You, NOT copy, -", "You, NOT sell, -"],
+    ),
+    "a negator on the first infinitive alone": (
+        "We/PRON/2/nsubj chose/VERB/0/root not/PART/5/advmod to/PART/5/mark go/VERB/2/xcomp "
+        f"and/CCONJ/8/cc to/PART/8/mark rest/VERB/5/conj/{INF}",
+        ["We, chose, -", "We, NOT go, -", "We, rest, -"],
+    ),
+    "rather than": (
+        "We/PRON/2/nsubj ate/VERB/0/root cake/NOUN/2/obj rather/ADV/6/cc than/ADP/4/fixed "
+        "pie/NOUN/3/conj",
+        ["We, ate, cake", "We, NOT ate, pie"],
+    ),
+    "denying a deed": (
+        "We/PRON/2/nsubj deny/VERB/0/root smoking/VERB/2/xcomp",
+        ["We, deny, -", "We, NOT smoking, -"],
+    ),
+    "cannot help": (
+        "I/PRON/4/nsubj can/AUX/4/aux not/PART/4/advmod help/VERB/0/root crying/VERB/4/xcomp",
+        ["I, NOT help, -", "I, crying, -"],
+    ),
+    "cannot wait": (
+        "I/PRON/4/nsubj can/AUX/4/aux not/PART/4/advmod wait/VERB/0/root to/PART/6/mark "
+        "go/VERB/4/advcl",
+        ["I, NOT wait, -", "I, go, -"],
+    ),
+    "impossible": (
+        "It/PRON/3/expl is/AUX/3/cop impossible/ADJ/0/root to/PART/5/mark fix/VERB/3/csubj "
+        "it/PRON/5/obj",
+        ["to fix it, is, impossible", "-, NOT fix, it"],
+    ),
+    "not true": (
+        "It/PRON/4/expl is/AUX/4/cop not/PART/4/advmod true/ADJ/0/root we/PRON/6/nsubj "
+        "left/VERB/4/csubj",
+        ["we left, NOT is, true", "we, NOT left, -"],
+    ),
+    "too … for someone to": (
+        "It/PRON/4/nsubj is/AUX/4/cop too/ADV/4/advmod hot/ADJ/0/root for/SCONJ/8/mark "
+        "me/PRON/8/nsubj to/PART/8/mark sleep/VERB/4/advcl",
+        ["It, is, too hot", "me, NOT sleep, -"],
+    ),
     "no right to": (
         "You/PRON/2/nsubj have/VERB/0/root no/DET/4/det right/NOUN/2/obj to/PART/6/mark "
         "copy/VERB/4/acl it/PRON/6/obj",
@@ -449,6 +501,16 @@ MODIFIERS = {
         "provided/VERB/6/advcl that/SCONJ/4/mark you/PRON/4/nsubj pay/VERB/1/ccomp "
         "you/PRON/6/nsubj stay/VERB/0/root",
         ["condition: provided that you pay"],
+    ),
+    "a rejected conjunct": (
+        "He/PRON/2/nsubj died/VERB/0/root not/PART/5/advmod in/ADP/5/case Bonn/PROPN/2/obl "
+        "but/CCONJ/8/cc in/ADP/8/case Rome/PROPN/5/conj",
+        ["place: not in Bonn", "place: in Rome"],
+    ),
+    "not only denies no conjunct": (
+        "He/PRON/2/nsubj sang/VERB/0/root not/PART/6/advmod only/ADV/6/advmod in/ADP/6/case "
+        "Bonn/PROPN/2/obl but/CCONJ/9/cc in/ADP/9/case Rome/PROPN/6/conj",
+        ["place: in Bonn", "place: in Rome"],
     ),
     "a deadline": (
         "We/PRON/2/nsubj pay/VERB/0/root no/ADV/4/advmod later/ADV/2/advmod than/ADP/6/case "

@@ -8,9 +8,10 @@ from twinarc.phrases.modals import is_modal_of, modal
 from twinarc.phrases.negation import (
     is_denied,
     is_denied_from_above,
-    is_disjunction,
     is_doubted,
+    is_ruled_false,
     is_withheld,
+    shares_negation,
 )
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
 from twinarc.words import Word
@@ -75,6 +76,8 @@ def find_clauses(tree: TreeIndex) -> list[Clause]:
         if (copulas := tree.children(word, "cop")) and (subjects := _outer_subjects(tree, word)):
             outer.append(Clause(word, copulas[0], subjects, [], [], False, False, outer=True))
             clause.copula = copulas[1] if len(copulas) > 1 else None
+        if above:
+            clause.negated ^= is_ruled_false(tree, word, above.predicate, negated=above.negated)
         if is_a(word, "acl") and (noun := tree.parent(word)):
             _fill_gap(tree, clause, noun)
             owner = found.get(noun.id) or found.get(noun.head or 0)
@@ -238,7 +241,7 @@ def _share(tree: TreeIndex, clause: Clause, first: Clause) -> None:
     if is_bare:
         clause.modal = first.modal
         clause.passive |= first.passive and word.upos == "VERB"
-        clause.negated |= first.negated and is_disjunction(tree, first.predicate)
+        clause.negated |= first.negated and shares_negation(tree, word, first.predicate)
     # What follows both verbs belongs to both, as in "bought and ate the cake".
     if not clause.objects and word.upos == "VERB":
         clause.objects = [

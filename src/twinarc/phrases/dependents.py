@@ -6,7 +6,12 @@ from collections.abc import Iterator
 
 from twinarc.phrases import extents, roles
 from twinarc.phrases.clauses import MODIFIER_RELATIONS, Clause, antecedent, governed_clause
-from twinarc.phrases.negation import is_denied, is_negative_circumstance, is_negator
+from twinarc.phrases.negation import (
+    conjunct_negators,
+    is_denied,
+    is_negative_circumstance,
+    is_negator,
+)
 from twinarc.phrases.tree import TreeIndex, has, is_a, key
 from twinarc.phrases.triple import Modifier, Role
 from twinarc.words import Word
@@ -118,10 +123,14 @@ def _obliques(tree: TreeIndex, first: Word, verb: Word, *, english: bool) -> Ite
     if has(first, "PronType", "Rel"):
         return
     others = [w for w in tree.children(first, "nmod") if _modifies_event(tree, w, first)]
-    for noun in [*extents.conjuncts(tree, first), *others]:
+    conjuncts = extents.conjuncts(tree, first)
+    for noun in [*conjuncts, *others]:
         preposition = extents.preposition(tree, noun) or extents.preposition(tree, first)
         role = _nominal_role(tree, noun, preposition, verb, english=english)
         ids = extents.nominal_ids(tree, noun, without=others)
+        if len(conjuncts) > 1 and (negators := conjunct_negators(tree, noun)):
+            opening = [word.form.lower() for word in negators if word.id not in ids]
+            preposition = " ".join(filter(None, [*opening, preposition])) or None
         yield Modifier(role, preposition, tree.phrase(noun, ids))
 
 

@@ -33,8 +33,12 @@ _DENYING = frozenset(
     "fail refuse decline neglect forget omit unable unwilling unfit forbid".split()
 )
 _PREVENTING = frozenset("prevent stop keep bar ban prohibit block refrain".split())
-_SHUNNING = ("avoid", "escape")  # with a gerund
+_SHUNNING = ("avoid", "escape", "deny")  # with a gerund
 _IN_PLACE_OF = ("without", "instead", "rather")
+# These say whether their clause holds: "it is impossible to open it", "it is not true that…".
+_VERDICTS = dict.fromkeys(("true", "possible", "capable"), True) | dict.fromkeys(
+    ("untrue", "false", "impossible", "incapable"), False
+)
 # "I don't think it works" says that it does not, unlike "I didn't know it works".
 _BELIEVING = frozenset("think believe suppose reckon imagine expect seem appear".split())
 # To have no right to copy it is not to copy it.
@@ -45,7 +49,7 @@ _HOLDING = frozenset("have give grant confer get hold include see find".split())
 _NOT_REACHING = frozenset(
     "see hear watch feel notice observe catch like love enjoy hate mind regret remember recall "
     "stop cease quit finish hesitate require oblige obligate force compel ask tell happy glad "
-    "pleased surprised sorry sad afraid excited proud".split()
+    "pleased surprised sorry sad afraid excited proud wait resist".split()
 )
 
 
@@ -71,7 +75,20 @@ def is_negated(tree: TreeIndex, word: Word) -> bool:
     carriers = [child for child in tree.children(word, "advmod") if child.form.lower() in _CARRIERS]
     children += [part for each in carriers for part in tree.children(each, "advmod", "det")]
     negators = [child for child in children if is_negator(child)]
-    return bool(negators) and not _precedes_only(tree, negators[-1])
+    is_rejected = any(map(_is_rather_than, children))
+    return is_rejected or (bool(negators) and not _precedes_only(tree, negators[-1]))
+
+
+def _is_rather_than(word: Word) -> bool:
+    return is_a(word, "cc") and key(word) in _IN_PLACE_OF
+
+
+def conjunct_negators(tree: TreeIndex, conjunct: Word) -> list[Word]:
+    """The words that reject one conjunct: "in Bonn, *not* in Rome", "*rather than* Rome"."""
+    own = tree.children(conjunct, "advmod", "cc")
+    found = (w for w in own if (is_negator(w) or _is_rather_than(w)) and w.id < conjunct.id)
+    kept = (word for word in found if not _precedes_only(tree, word))
+    return [part for word in kept for part in (word, *tree.children(word, "fixed"))]
 
 
 def _precedes_only(tree: TreeIndex, word: Word) -> bool:
@@ -122,9 +139,13 @@ def _is_no_one(tree: TreeIndex, oblique: Word) -> bool:
 def is_denied_from_above(tree: TreeIndex, word: Word, above: Word, *, negated: bool) -> bool:
     """Whether the predicate ``above``, which may be ``negated``, denies the verb below it."""
     marks = [key(mark) for mark in tree.children(word, "mark")]
+    is_infinitive = marks in (["to"], ["for", "to"])
+    negated = negated or _has_negative_subject(tree, above)
     is_excessive = above.upos == "ADJ" and "too" in map(key, tree.children(above, "advmod"))
-    if marks == ["to"] and (key(above) in _DENYING or is_excessive or is_yet_to(tree, word, above)):
+    if is_infinitive and (key(above) in _DENYING or is_excessive or is_yet_to(tree, word, above)):
         return not negated
+    if key(above) == "help" and not marks and word.form.lower().endswith("ing"):
+        return False  # "could not help laughing"
     if key(above) in _SHUNNING and is_a(word, "xcomp"):
         return not negated
     if key(above) in _PREVENTING and marks == ["from"]:
@@ -133,8 +154,19 @@ def is_denied_from_above(tree: TreeIndex, word: Word, above: Word, *, negated: b
     is_ruled_out = above.upos == "ADJ" or any(
         key(w) in _RULING for w in tree.children(above, "aux")
     )
-    is_own = not is_a(word, "advcl") or (is_ruled_out and marks == ["to"])
+    is_own = not is_a(word, "advcl") or (is_ruled_out and is_infinitive)
     return negated and is_own and key(above) not in _NOT_REACHING
+
+
+def _has_negative_subject(tree: TreeIndex, predicate: Word) -> bool:
+    return any(is_negative_argument(tree, each) for each in tree.children(predicate, "nsubj"))
+
+
+def is_ruled_false(tree: TreeIndex, word: Word, above: Word, *, negated: bool) -> bool:
+    """Whether an adjective such as "impossible", or "true" if ``negated``, denies its clause."""
+    marks = [key(mark) for mark in tree.children(word, "mark")]
+    is_own = is_a(word, "csubj", "ccomp") or (is_a(word, "advcl") and marks == ["of"])
+    return is_own and above.upos == "ADJ" and _VERDICTS.get(key(above)) == negated
 
 
 def is_yet_to(tree: TreeIndex, word: Word, above: Word) -> bool:
@@ -150,6 +182,7 @@ def is_doubted(tree: TreeIndex, above: Word, *, negated: bool) -> bool:
 
     "I can't believe it works" and "I never thought it would" both say that it does.
     """
+    negated = negated or _has_negative_subject(tree, above)
     is_present = all(word.form.lower() in ("do", "does") for word in tree.children(above, "aux"))
     return negated and key(above) in _BELIEVING and is_present and not has(above, "Tense", "Past")
 
@@ -161,8 +194,20 @@ def is_withheld(tree: TreeIndex, word: Word, noun: Word, *, negated: bool) -> bo
     above = tree.parent(noun)
     if is_a(noun, "obj") and above and key(above) not in _HOLDING:
         return False
-    subjects = tree.children(above, "nsubj") if above else []
-    return negated or any(is_negative_argument(tree, each) for each in (noun, *subjects))
+    is_nobodys = above is not None and _has_negative_subject(tree, above)
+    return negated or is_nobodys or is_negative_argument(tree, noun)
+
+
+def shares_negation(tree: TreeIndex, word: Word, first: Word) -> bool:
+    """Whether a conjunct with no tense of its own is denied along with the ``first``.
+
+    After "and", only an infinitive is: "may not copy and sell it", "refused to stop and talk".
+    """
+    if is_disjunction(tree, first):
+        return True
+    links = [key(cc) for each in tree.children(first, "conj") for cc in tree.children(each, "cc")]
+    is_first_alone = is_negated(tree, first) and not tree.children(first, "aux")  # "not to go and…"
+    return links == ["and"] and has(word, "VerbForm", "Inf") and not is_first_alone
 
 
 def is_disjunction(tree: TreeIndex, first: Word) -> bool:
