@@ -16,11 +16,13 @@ _INNER_START = re.compile(r"[.!?][\"'”’)]* +[\"'“‘(]*[A-ZÀ-ÞΑ-ΩА-Я
 _CONTINUATION = re.compile(r"[ \t]|[-=_*~]{3}")  # an indent, or a heading's underline
 # Lists, indents and underlined headings have their own rules in the segmenter.
 _LAYOUT = re.compile(r"[ \t]|[^\w\s\"'“‘(]+(\s|$)|\(?(\d{1,3}(\.\d+)*|[a-z]|[ivx]+)[.)]\s")
-# A speaker's name or a field's, perhaps after a time: "[10:02] Dr. Lee:" or "Speaker 2:".
+# A speaker's name or a field's, perhaps after a time or in bold: "[10:02] Dr. Lee:", "Speaker 2:",
+# "3/12/24, 10:02 - Ann:" or "**Ann:**".
 SPEAKER = re.compile(
-    r"""(?: [(\[]? \d{1,2} (?::\d\d){1,2} (?:[ ]?[AaPp][Mm])? [)\]]? [ ] )?
-        (?P<name> [^\W\d_][\w.'’-]{0,24} (?:[ ][^\W_a-z][\w.'’-]{0,24}){0,3} )
-        (?: [ ] [(\[] [^\n)\]]{1,24} [)\]] )? : (?=[^\S\r\n]+\S)""",
+    r"""(?: [(\[]? (?: \d{1,4} (?:[-/.]\d{1,4}){2} ,? [ ] )?
+            \d{1,2} (?::\d\d){1,2} (?:[ \u202f]?[AaPp][Mm])? [)\]]? [ ] (?:-[ ])? )?
+        (?:\*\*)? (?P<name> [^\W\d_][\w.'’-]{0,24} (?:[ ][^\W_a-z][\w.'’-]{0,24}){0,3} )
+        (?: [ ] [(\[] [^\n)\]]{1,24} [)\]] )? (?: :(?:\*\*)? | \*\*: ) (?=[^\S\r\n]+\S)""",
     re.VERBOSE,
 )
 _TIGHT_ITEM = re.compile(r"[a-z]\)\w")

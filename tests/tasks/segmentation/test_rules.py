@@ -107,6 +107,8 @@ def test_an_enormous_token_is_read_in_little_memory(run):
         "kim: are you in\n‖lee: not yet",
         "Dr. Kim: sit down and tell me\nall about it\n‖Speaker 2 (quietly): i fell",
         "[9:15] Kim: are you in\n‖[9:16] Lee: not yet",
+        "3/12/24, 9:15 - Kim: are you in\n‖3/12/24, 9:16 - Lee: not yet",
+        "**Kim:** are you in\n‖**Lee**: not yet",
         "It was seen by two teams that worked apart.\n\f‖2 Methods\n‖We asked them.",
         "Results\n=======\n‖we found nothing.",
         "# A heading that is as long as the line after it\n‖and a line of text that follows it",
@@ -130,6 +132,12 @@ def test_list_items_and_headings_are_sentences(marked):
         "A short line,\nPeter said.",
         "Such verbs end in\n-ing or in nothing.",
         "The lock by the mill on the river was\n*very* old, and the gate below it was\n*very* new.",
+        "The level in the upper basin of the canal fell to\n-3 in June, and in the lower one it "
+        "went down to\n-5 in July.",
+        "Note: the lock by the mill is shut for all of\nthe month of May, as was said in the New\n"
+        "York Times: a paper.",
+        "The keeper of the lock by the mill had just one\nquestion: whether it leaked, and he had "
+        "just one\nanswer: it did.",
         "It sank for one\nreason: it leaked.",
         "Note: the lock is shut for one\nweek in May, and for just one\nreason: it leaks.",
     ],

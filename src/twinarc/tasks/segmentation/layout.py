@@ -84,13 +84,15 @@ class Layout:
         """
         for lines in self._passages:
             items: list[int] = []
+            turns: list[int] = []
             if lines:
                 breaks[lines[0].first - 1] = _SURE
             for index, line in enumerate(lines):
                 if line.marker and self._is_item(lines, index, items, breaks):
                     items.append(index)
                     self._start_sentence(line, line.marker, breaks)
-                elif line.speaker and _is_turn(lines, index):
+                elif line.speaker and self._is_turn(lines, index, turns):
+                    turns.append(index)
                     self._start_sentence(line, line.speaker, breaks)
                 if index + 1 < len(lines):
                     evidence = self._evidence(lines, index, breaks)
@@ -110,6 +112,8 @@ class Layout:
             return True
         text, previous = self._characters.text, lines[index - 1]
         if marker["tight"] is not None:  # it may be a minus, or a suffix such as "-ing"
+            if text[marker.end()].isdigit() and self._is_wrapped(lines, index, items):
+                return False
             before = (lines[i] for i in items[-1:] if index - i <= _TIGHT_SIBLING_LINES)
             after = lines[index + 1 : index + 1 + _TIGHT_SIBLING_LINES]
             return (
@@ -135,6 +139,31 @@ class Layout:
             return bool(capitalised and (siblings or early))
         return bool(siblings and (opens or early))
 
+    def _is_turn(self, lines: list[_Line], index: int, turns: list[int]) -> bool:
+        """Whether a line's speaker is one. Wrapped prose may start a line with "reason: it"."""
+        speaker = lines[index].speaker
+        assert speaker is not None
+        name, first = speaker["name"], max(0, index - _SIBLING_LINES)
+        for place, line in enumerate(lines[first : index + 1 + _SIBLING_LINES], first):
+            if place != index and line.speaker:
+                other = line.speaker["name"]
+                is_near = abs(place - index) == 1 or not (min(place, index) or name.islower())
+                is_alike = is_near and name.islower() == other.islower()
+                if name == other or (is_alike and not self._is_wrapped(lines, index, turns)):
+                    return True
+        return False
+
+    def _is_wrapped(self, lines: list[_Line], index: int, opened: list[int]) -> bool:
+        """Whether a full line runs on into this one, which is full too or else the last.
+
+        ``opened`` has the lines that start an item or a turn, and may be of any length.
+        """
+        if not index or index - 1 in opened[-1:]:
+            return False
+        full = range(index - 1, min(index + 1, len(lines) - 1))
+        runs_on = self._characters.text[lines[index - 1].end - 1].isalpha()
+        return runs_on and not any(self._ends_early(lines, i, _NARROWEST_PAGE) for i in full)
+
     def _evidence(self, lines: list[_Line], index: int, breaks: Floats) -> float:
         """For a break after a line: a heading, say, or the last item of a list."""
         characters, line, following = self._characters, lines[index], lines[index + 1]
@@ -159,20 +188,6 @@ class Layout:
         line, following = lines[index : index + 2]
         word = self._characters.text[following.start : following.end][:_WIDEST_PAGE].split()[0]
         return line.end - line.start + 1 + len(word) < _FULL * width
-
-
-def _is_turn(lines: list[_Line], index: int) -> bool:
-    """Whether a line's speaker is one. Wrapped prose may start a line with "reason: it", too."""
-    speaker = lines[index].speaker
-    assert speaker is not None
-    name, first = speaker["name"], max(0, index - _SIBLING_LINES)
-    for place, line in enumerate(lines[first : index + 1 + _SIBLING_LINES], first):
-        if place != index and line.speaker:
-            other = line.speaker["name"]
-            is_near = abs(place - index) == 1 or not (min(place, index) or name.islower())
-            if name == other or (is_near and name.islower() == other.islower()):
-                return True
-    return False
 
 
 def _opens(line: _Line, breaks: Floats) -> bool:
