@@ -10,8 +10,8 @@ texts=${3:?$usage}
 shift 3
 
 case $framework in
-dm) closest=" onestop " words=650000 ;;
-ucca) closest=" gap squad " words=250000 ;;
+dm) closest=" ntrex onestop " words=250000 ;;
+ucca) closest=" gap squad ntrex " words=200000 ;;
 esac
 whole=() rest=()
 for file in "$texts"/*.txt.gz; do
@@ -22,4 +22,4 @@ done
     for file in "${whole[@]}"; do gzip -dc "$file"; done
     python "$recipes/english/sample.py" "${rest[@]}" --words "$words" --power 0.25
 } | python "$recipes/semantic/unseen.py" "$@" |
-    twinarc parse --model "$teacher" --framework "$framework" --input paragraphs
+    twinarc parse --model "$teacher" --framework "$framework" --input paragraphs --threads 1
