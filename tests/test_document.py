@@ -168,5 +168,6 @@ def test_phrases_and_triples_are_equal_if_their_words_are(english):
 
 def test_a_format_takes_the_graphs_that_it_can_hold():
     doc = twinarc.load("en-semantic", threads=1)(SOUP)
-    assert doc.to_mrp() == doc.to_mrp("dm") + doc.to_mrp("ucca")
+    assert sorted(doc[0].graphs) == ["dm", "psd", "ucca"]
+    assert doc.to_mrp() == "".join(map(doc.to_mrp, doc[0].graphs))
     assert (doc.to_sdp(), doc.to_ucca_xml()) == (doc.to_sdp("dm"), doc.to_ucca_xml("ucca"))

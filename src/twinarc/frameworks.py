@@ -106,7 +106,7 @@ PAS = Framework(
 PSD = Framework(
     name="psd",
     kind=WORDS,
-    licensor="the LDC",
+    model=SEMANTIC_MODEL,
     own_labels=re.compile(r"[A-Z]+-arg|[A-Z]+\.member|RSTR|APP"),
     rules=Rules(members=re.compile(r"[A-Z]+\.member")),
     lemmas=NodeLemmas(word_class="pos", pronoun="#PersPron", particles=True),

@@ -1,4 +1,4 @@
-"""The bundled model of DM and UCCA, as users meet it."""
+"""The bundled model of DM, PSD and UCCA, as users meet it."""
 
 import json
 
@@ -46,8 +46,44 @@ def test_the_framework_chooses_the_model(tmp_path):
     assert all(edge.confidence is None for edge in graph.edges)
     scores = twinarc_output("evaluate", tmp_path / "dm.mrp", "--framework", "dm", "--json")
     assert json.loads(scores)["MRP"]["f1"] == 100
-    assert "\tboat\tboat\tNN\t" in twinarc_output("parse", "--output", "sdp", stdin=BOAT)
+    sdp = twinarc_output("parse", "--output", "sdp", stdin=BOAT)
+    assert "\tboat\tboat\tNN\t" in sdp
+    assert "\tBV" in sdp
     assert "(ucca)" in twinarc_output("show", "--framework", "UCCA", "--text", BOAT)
+
+
+def test_each_command_takes_psd(tmp_path):
+    file, text = tmp_path / "psd.mrp", tmp_path / "boat.txt"
+    text.write_text(BOAT)
+    twinarc_output("parse", text, "--framework", "psd", "-o", file)
+    (graph,) = twinarc.read(file).graphs()
+    assert graph.node(*graph.tops).label == "want"
+    assert edges(graph) == {
+        *("want ACT-arg #PersPron", "want PAT-arg sell", "sell ACT-arg #PersPron"),
+        *("sell PAT-arg boat", "boat RSTR old"),
+    }
+    assert all(node.properties.keys() == {"pos"} for node in graph.nodes)
+    scores = twinarc_output("evaluate", file, "--framework", "psd", "--json")
+    assert json.loads(scores)["LF"]["f1"] == 100
+    assert "ACT-arg" in twinarc_output("show", text, "--framework", "psd")
+    found = twinarc_output("search", "pattern { N -[RSTR]-> A }", text, "--graph", "psd")
+    assert "[old] [boat]" in found
+
+
+def test_each_conjunct_is_a_top_of_psd(semantic):
+    (graph,) = semantic("The prince sat down and opened his book.").graphs("psd")
+    assert [graph.node(top).label for top in graph.tops] == ["sit_down", "open"]
+
+
+@pytest.mark.parametrize("framework", ["dm", "psd"])
+def test_a_long_sentence_s_graph_is_in_one_piece(semantic, framework):
+    text = (
+        "After a long siege of the town by an army from the north, the council sent envoys over "
+        "the river with gifts for the general, a cousin of the king, in the hope of a truce. "
+        "The firm, which was sold twice in the years between the wars, was merged into a unit of "
+        "a rival with offices in Lyon, Porto and Ghent, where most of its ships were built."
+    )
+    assert [len(graph.parts()) for graph in semantic(text).graphs(framework)] == [1, 1]
 
 
 def test_a_search_of_a_graph_chooses_the_model(tmp_path):
@@ -58,11 +94,10 @@ def test_a_search_of_a_graph_chooses_the_model(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["parse", "show"])
-@pytest.mark.parametrize("framework", ["psd", "pas"])
-def test_a_licensed_framework_says_how_to_train_it(command, framework):
-    said = twinarc_error(command, "--framework", framework, stdin=BOAT, status=2)
+def test_a_licensed_framework_says_how_to_train_it(command):
+    said = twinarc_error(command, "--framework", "pas", stdin=BOAT, status=2)
     assert "LDC" in said
-    assert f"--train train.{framework}.sdp" in said
+    assert "--train train.pas.sdp" in said
 
 
 def test_a_hyphenated_word_is_one_node_however_it_was_cut(semantic):
@@ -88,7 +123,7 @@ def test_odd_text_gives_well_formed_graphs_in_any_batch(semantic):
     assert not semantic([["!", "!"]]).sentences[0].graphs["dm"].nodes
 
 
-@pytest.mark.parametrize("framework", ["dm", "ucca"])
+@pytest.mark.parametrize("framework", ["dm", "psd", "ucca"])
 def test_confidence_survives_a_file_and_doubtful_edges_are_marked(framework, tmp_path):
     file = tmp_path / "graphs.mrp"
     twinarc_output("parse", "--framework", framework, "--confidence", "-o", file, stdin=ODD_TEXT)

@@ -76,7 +76,7 @@ def test_a_file_of_graphs_is_parsed_under_its_ids_and_scored(
     [
         (["--output", "mrp"], "--framework: dm, ucca"),
         (["--framework", "amr"], "--framework: dm, ucca"),
-        (["--framework", "psd"], "licensed by the LDC"),
+        (["--framework", "pas"], "licensed by the LDC"),
         (["--framework", "ucca", "--output", "sdp"], "sdp cannot hold ucca"),
         (["--framework", "dm", "--output", "conllu"], "conllu cannot hold dm"),
         (["--model", "en", "--output", "mrp"], "no semantic graph"),
