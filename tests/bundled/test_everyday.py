@@ -44,6 +44,12 @@ def test_the_shared_cases(english):
     assert len(wrong(english, cases)) <= 0.1 * len(cases)
 
 
+@needs_shared
+def test_the_shared_cases_from_beyond_the_web(english):
+    cases = read_cases(SHARED / "cases/english.jsonl")
+    assert len(wrong(english, cases)) <= 0.1 * len(cases)
+
+
 def test_no_lemma_is_invented(parser):
     text = "He woke at six and had risen by Jan. 5. She tied the knives to the potatoes and nodded."
     assert [" ".join(word.lemma for word in each.words) for each in parser(text).sentences] == [

@@ -20,8 +20,9 @@ def own_cases():
 
 def _case(check, marked):
     if check == "sentences":
-        text = marked.replace("\n‖", "\n").replace("‖", " ")
-        return {"text": text, check: [" ".join(each.split()) for each in marked.split("‖")]}
+        text = marked.replace("\n‖", "\n").replace("|‖", "").replace("‖", " ")
+        sentences = re.split(r"\|?‖", marked)
+        return {"text": text, check: [" ".join(each.split()) for each in sentences]}
     if check == "tokens":
         return {"text": marked.replace("|", ""), check: re.split("[ |]", marked)}
     text, found = MARKED.sub(r"\1", marked), dict(MARKED.findall(marked))
