@@ -96,7 +96,7 @@ def test_size_and_card(folder):
     assert sum(file.stat().st_size for file in folder.path.iterdir()) <= 30_000_000
     card = (folder.path / "MODEL_CARD.md").read_text("utf-8")
     sources = "UD_English-EWT", "all-MiniLM-L6-v2", "RoBERTa", "Stack Exchange", "model-labelled"
-    assert all(source in card for source in (*sources, "CC BY-SA 4.0"))
+    assert all(source in card for source in (*sources, "GUM", "CC BY-SA 4.0"))
     assert folder.spec.tree.calibration.is_fitted
 
 

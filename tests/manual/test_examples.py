@@ -40,12 +40,6 @@ def command_line():
     return typer.main.get_command(application())
 
 
-@pytest.fixture(autouse=True)
-def _needs_bundled_entities(request, english):
-    if "entities.md" in request.node.name and "entities" not in english.tasks:
-        pytest.skip("en has no entities")
-
-
 def value_of(option, arguments):
     return next((value for name, value in pairwise(arguments) if name == option), None)
 
