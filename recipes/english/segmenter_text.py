@@ -17,14 +17,15 @@ from pathlib import Path
 from sample import sample
 
 import twinarc
-from twinarc.document import Sentence
+from twinarc.document import NO_SPACE, Sentence, Token
 
 # Wikipedia, hiking guides and a story. The dev and test profiles are not among them.
 PROFILES = ("ws20?", "ws21[014]", "jh?", "ps*", "tg*", "rondane", "sh-spec")
 EDITED = ("squad", "gap", "onestop", "fiction", "sotu", "recipes", "blog_18f", "rust_blog")
 INFORMAL = ("stackexchange", "wikipedia_talk", "goemotions", "cebab", "blog_mtlynch")
 
-CLASSES = tomllib.loads(Path(__file__).with_name("segmenter.toml").read_text("utf-8"))["classes"]
+PATTERNS = tomllib.loads(Path(__file__).with_name("segmenter.toml").read_text("utf-8"))
+CLASSES = PATTERNS["classes"]
 ABBREVIATIONS = {word for words in CLASSES.values() for word in words.split() if word[-1] == "."}
 ABBREVIATIONS -= set(CLASSES["cited word"].split())
 LETTERED = set(CLASSES["lettered"].split())
@@ -79,6 +80,23 @@ def punctuated_sentences(paragraph: str) -> list[str]:
     return [paragraph[a:b].strip() for a, b in zip(starts, [*starts[1:], None], strict=True)]
 
 
+def lacks_apostrophe(token: Token) -> bool:
+    """Whether a plain word is cut as a contraction, as EWT cuts the typo "its" for "it's"."""
+    is_known = token.form.lower() in (*PATTERNS["multiword"], "cannot")
+    return len(token.words) > 1 and token.form.isalpha() and not is_known
+
+
+def without_typos(sentence: Sentence) -> Sentence:
+    """Edited prose has its apostrophes, so such a word is whole there."""
+    for token in filter(lacks_apostrophe, sentence.tokens):
+        word = token.words[0]
+        word.form, word.misc = token.form, None if token.space_after else NO_SPACE
+        token.words[:] = [word]
+    for number, word in enumerate((w for token in sentence.tokens for w in token.words), 1):
+        word.id = number
+    return Sentence(sentence.tokens, sentence.comments)
+
+
 def has_sound_tokens(sentence: Sentence) -> bool:
     tokens = sentence.tokens
     cut_in_word = any(
@@ -88,8 +106,7 @@ def has_sound_tokens(sentence: Sentence) -> bool:
     dots = [t.form for t in tokens if t.form[-1] == "." and t.form[:-1].isalpha()]
     unknown_dot = any(len(form) > 2 and not {form, form.lower()} & ABBREVIATIONS for form in dots)
     is_hard = HARD_TOKENS.search(sentence.text) or any(
-        token.form.lower() == "its" and len(token.words) > 1 and not after.form.islower()
-        for token, after in pairwise(tokens)
+        token.form.lower() == "its" and len(token.words) > 1 for token in tokens
     )
     sound = all(SOUND_TOKEN.fullmatch(token.form) for token in tokens)
     return sound and not (cut_in_word or unknown_dot or is_hard)
@@ -105,7 +122,7 @@ def labelled(model: str, redwoods: Path, texts: Path, words: int) -> Iterator[Se
     paragraphs = [run for profile in profiles for run in redwoods_paragraphs(profile)]
     paragraphs += map(punctuated_sentences, lines(EDITED, words))
     for document in parser.pipe(map("\n".join, paragraphs), input="lines"):
-        yield from document.sentences
+        yield from map(without_typos, document.sentences)
     for document in parser.pipe(lines(INFORMAL, words // 2)):
         yield from document.sentences
 

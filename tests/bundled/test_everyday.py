@@ -56,3 +56,16 @@ def test_no_lemma_is_invented(parser):
         "he wake at six and have rise by January 5 .",
         "she tie the knife to the potato and nod .",
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The town was known for its very narrow streets.",
+        "The firm will halt work at its factory in Leeds.",
+        "At its highest point, the road is often closed.",
+        "Its steep walls are covered in moss.",
+    ],
+)
+def test_the_possessive_its_is_one_word(english, text):
+    assert [word.xpos for word in english(text).words if word.form.lower() == "its"] == ["PRP$"]
