@@ -35,6 +35,8 @@ def test_a_name_inside_a_multiword_token_has_its_own_offsets():
         "B-X E-X S-X O S-Y",
         "B-X L-X U-X _ U-Y",
         "I-X E-X I-X O Y",
+        "B_X I_X B_X 0 B_Y",
+        "X-B X-I X-B O Y-B",
     ],
 )
 def test_every_scheme_gives_the_same_spans(tags):

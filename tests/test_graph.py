@@ -56,6 +56,8 @@ def test_parents_and_children_come_in_the_order_of_the_text(ucca):
     assert ids(ucca.parents(0, remote=False)) == [11]
     assert ids(ucca.children(12, remote=False)) == [5]
     assert ucca.parents(10) == ucca.children(0) == []
+    with pytest.raises(KeyError):
+        ucca.children(99)
 
 
 def test_parts(ucca):

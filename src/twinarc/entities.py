@@ -70,10 +70,12 @@ def with_mark(misc: str | None, tag: str | None) -> str | None:
 
 def split_tag(tag: str | None) -> tuple[str, str | None]:
     """A tag's prefix and its type. A bare type, as CoreNLP writes, has the prefix ``I``."""
-    if not tag or tag in (OUTSIDE, "_"):
+    if not tag or tag in (OUTSIDE, "_", "0"):
         return OUTSIDE, None
-    if tag[0] in _PREFIXES and tag[1:2] == "-" and tag[2:]:
+    if tag[2:] and ((tag[0] in _PREFIXES and tag[1] == "-") or tag[:2] in ("B_", "I_")):
         return tag[0], tag[2:]
+    if tag[2:] and tag[-2:] in ("-B", "-I"):
+        return tag[-1], tag[:-2]
     return "I", tag
 
 

@@ -113,15 +113,18 @@ class Graph:
         self, node: Node | int, label: str | None = None, *, remote: bool = True
     ) -> list[Node]:
         """The nodes that its edges point at, or only those with this ``label``, in text order."""
-        id, edges = _id(node), self._edges(label, remote)
+        id, edges = self._node(node).id, self._edges(label, remote)
         return self._in_text_order({edge.target for edge in edges if edge.source == id})
 
     def parents(
         self, node: Node | int, label: str | None = None, *, remote: bool = True
     ) -> list[Node]:
         """The nodes whose edges point at it, or only those with this ``label``, in text order."""
-        id, edges = _id(node), self._edges(label, remote)
+        id, edges = self._node(node).id, self._edges(label, remote)
         return self._in_text_order({edge.source for edge in edges if edge.target == id})
+
+    def _node(self, node: Node | int) -> Node:
+        return node if isinstance(node, Node) else self.node(node)
 
     def _edges(self, label: str | None, remote: bool) -> list[Edge]:
         return [e for e in self.edges if label in (None, e.label) and (remote or not e.remote)]
@@ -134,7 +137,7 @@ class Graph:
 
         A unit has the words of all units below it and, with ``remote``, of its remote children.
         """
-        node = node if isinstance(node, Node) else self.node(node)
+        node = self._node(node)
         anchors = node.anchors
         if self.kind is UNITS:
             below: dict[int, list[int]] = defaultdict(list)
@@ -176,10 +179,6 @@ class Graph:
 
     def error(self, problem: str) -> InputError:
         return InputError(f"graph {self.id!r:.60} {problem}", self.source, self.line)
-
-
-def _id(node: Node | int) -> int:
-    return node.id if isinstance(node, Node) else node
 
 
 def reached(neighbours: Mapping[int, Iterable[int]], start: int) -> set[int]:
