@@ -20,7 +20,15 @@ INLINE float scale_for(Floats largest) {
 
 INLINE void write_levels(const float *x, Size width, float scale, float zero, uint8_t *levels) {
     const Floats inverse = splat(1 / scale);
-    for (Size i = 0; i < width; i += LANES)
+    Size i = 0;
+    for (; i + 4 * LANES <= width; i += 4 * LANES) {
+        Floats four[4];
+        UNROLLED for (int v = 0; v < 4; v++) {
+            four[v] = multiply_add(load(x + i + v * LANES, LANES), inverse, splat(zero));
+        }
+        store_four_levels(levels + i, four);
+    }
+    for (; i < width; i += LANES)
         store_levels(levels + i, multiply_add(load(x + i, width - i), inverse, splat(zero)),
                      width - i);
 }
@@ -75,20 +83,38 @@ static void quantize_neighbours(Matrix x, const int64_t *before, const int64_t *
     }
 }
 
-INLINE float mean_of(const float *x, Size width) {
-    Floats total = splat(0);
-    for (Size i = 0; i < width; i += LANES)
-        total += load(x + i, width - i);
-    return sum_of(total) / (float)width;
+// Each row has one running sum, and the rows of a group advance together, so that no addition
+// waits for the one before it. A short group repeats its last row.
+INLINE void means_of(float *const rows[ROWS_AT_ONCE], Size width, float means[ROWS_AT_ONCE]) {
+    Floats totals[ROWS_AT_ONCE] = {0};
+    for (Size i = 0; i < width; i += LANES) {
+        UNROLLED for (int r = 0; r < ROWS_AT_ONCE; r++) {
+            totals[r] += load(rows[r] + i, width - i);
+        }
+    }
+    UNROLLED for (int r = 0; r < ROWS_AT_ONCE; r++) { means[r] = sum_of(totals[r]) / (float)width; }
 }
 
-INLINE float variance_of(const float *x, Size width, float mean) {
-    Floats total = splat(0);
-    for (Size i = 0; i < width; i += LANES) {
-        Floats deviation = first_or(load(x + i, width - i) - mean, width - i, splat(0));
-        total = multiply_add(deviation, deviation, total);
+INLINE void variances_of(float *const rows[ROWS_AT_ONCE], Size width, const float *means,
+                         float variances[ROWS_AT_ONCE]) {
+    Floats totals[ROWS_AT_ONCE] = {0};
+    for (Size i = 0, left = width; left > 0; i += LANES, left -= LANES) {
+        UNROLLED for (int r = 0; r < ROWS_AT_ONCE; r++) {
+            Floats deviation = first_or(load(rows[r] + i, left) - means[r], left, splat(0));
+            totals[r] = multiply_add(deviation, deviation, totals[r]);
+        }
     }
-    return sum_of(total) / (float)width;
+    UNROLLED for (int r = 0; r < ROWS_AT_ONCE; r++) {
+        variances[r] = sum_of(totals[r]) / (float)width;
+    }
+}
+
+// Normalise one vector in place, and return its magnitudes.
+INLINE Floats normalize(float *x, const float *gain, const float *bias, Size count, float mean,
+                        float factor) {
+    Floats y = multiply_add((load(x, count) - mean) * factor, load(gain, count), load(bias, count));
+    store(x, y, count);
+    return first_or(magnitude(y), count, splat(0));
 }
 
 // x = gain ⊙ (x − mean) / √(variance + epsilon) + bias, in place, and into `out` if it is given.
@@ -96,23 +122,29 @@ static void layer_norm(Matrix x, const float *gain, const float *bias, float eps
                        Quantized out) {
     const Size width = x.columns;
     for (Size first = 0; first < x.rows; first += ROWS_AT_ONCE) {
-        const Size rows = smaller(ROWS_AT_ONCE, x.rows - first);
-        float means[ROWS_AT_ONCE], factors[ROWS_AT_ONCE];
-        for (Size r = 0; r < rows; r++)
-            means[r] = mean_of(float_row(x, first + r), width);
-        for (Size r = 0; r < rows; r++)
-            factors[r] = 1 / sqrtf(variance_of(float_row(x, first + r), width, means[r]) + epsilon);
-        for (Size r = 0; r < rows; r++) {
-            float *own = float_row(x, first + r);
-            const Floats mean = splat(means[r]), factor = splat(factors[r]);
-            for (Size i = 0, left = width; left > 0; i += LANES, left -= LANES) {
-                Floats normal = (load(own + i, left) - mean) * factor;
-                store(own + i, multiply_add(normal, load(gain + i, left), load(bias + i, left)),
-                      left);
-            }
+        const Size count = smaller(ROWS_AT_ONCE, x.rows - first);
+        float *rows[ROWS_AT_ONCE], means[ROWS_AT_ONCE], variances[ROWS_AT_ONCE];
+        for (Size r = 0; r < ROWS_AT_ONCE; r++)
+            rows[r] = float_row(x, first + smaller(r, count - 1));
+        means_of(rows, width, means);
+        variances_of(rows, width, means, variances);
+        for (Size r = 0; r < count; r++) {
+            const float mean = means[r], factor = 1 / sqrtf(variances[r] + epsilon);
+            float *own = rows[r];
+            Floats largest = splat(0);
+            Size i = 0;
+            for (; i + LANES <= width; i += LANES)
+                largest =
+                    maximum(largest, normalize(own + i, gain + i, bias + i, LANES, mean, factor));
+            if (i < width)
+                largest = maximum(largest,
+                                  normalize(own + i, gain + i, bias + i, width - i, mean, factor));
+            if (out.levels.data)
+                out.scales[first + r] = out.step ? out.step : scale_for(largest);
         }
-        if (out.levels.data)
-            quantize_rows(x, first, first + rows, out);
+        for (Size r = 0; out.levels.data && r < count; r++)
+            write_levels(rows[r], width, out.scales[first + r], out.zero,
+                         byte_row(out.levels, first + r));
     }
 }
 

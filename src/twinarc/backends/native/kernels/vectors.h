@@ -61,6 +61,10 @@ INLINE void store_levels(uint8_t *target, Floats x, Size count) {
         _mm_mask_storeu_epi8(target, first_lanes(count), levels);
 }
 
+INLINE void store_four_levels(uint8_t *target, const Floats x[4]) {
+    UNROLLED for (int v = 0; v < 4; v++) { store_levels(target + v * LANES, x[v], LANES); }
+}
+
 INLINE void interleave(Floats a, Floats b, Floats *low, Floats *high) {
     Ints order = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     *low = _mm512_permutex2var_ps(a, order, b);
@@ -116,6 +120,18 @@ INLINE void store_levels(uint8_t *target, Floats x, Size count) {
         memcpy(target, &levels, LANES);
     else
         memcpy(target, &levels, (size_t)count);
+}
+
+// Four vectors share the steps that narrow them. Those work within each half, hence the order.
+INLINE void store_four_levels(uint8_t *target, const Floats x[4]) {
+    Ints whole[4];
+    UNROLLED for (int v = 0; v < 4; v++) {
+        whole[v] = _mm256_cvtps_epi32(_mm256_min_ps(x[v], splat(255)));
+    }
+    Ints levels = _mm256_packus_epi16(_mm256_packs_epi32(whole[0], whole[1]),
+                                      _mm256_packs_epi32(whole[2], whole[3]));
+    store_ints(target,
+               _mm256_permutevar8x32_epi32(levels, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
 }
 
 INLINE void interleave(Floats a, Floats b, Floats *low, Floats *high) {
