@@ -33,7 +33,7 @@ for file in "$texts"/*.txt.gz; do
     esac
 done
 made "$runs/edited.txt" python "$english/sample.py" "${edited[@]}" --words 0
-made "$runs/sample.txt" python "$english/sample.py" "${others[@]}" --words "${WORDS:-700000}"
+made "$runs/sample.txt" python "$english/sample.py" "${others[@]}" --words "${WORDS:-500000}"
 for part in edited sample; do made "$runs/$part.trees.conllu" parsed "$runs/$part.txt"; done
 for part in edited sample; do
     made "$runs/$part.conllu" python "$english/label_entities.py" "$runs/$part.trees.conllu" --lower 0.12
