@@ -54,5 +54,10 @@ stage() { twinarc train --init "$1" --config "$semantic/$2.toml" --out "$runs/$2
 [ -n "${START:-}" ] || stage en en-semantic "${corpora[@]}"
 stage "${START:-$runs/en-semantic}" taught "${taught[@]}"
 stage "$runs/taught" continued "${corpora[@]}"
-twinarc export "$runs/continued" --test "$(corpus dm test)" --test "$(corpus ucca test)" \
+last=$runs/continued
+if [ -n "${START:-}" ]; then
+    python "$recipes/average_encoder.py" "$last" "$START" 0.2 "$runs/mean"
+    last=$runs/mean
+fi
+twinarc export "$last" --test "$(corpus dm test)" --test "$(corpus ucca test)" \
     --overwrite --out "$recipes/../src/twinarc/models/en-semantic"

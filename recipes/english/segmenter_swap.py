@@ -39,7 +39,8 @@ def swap(
 ) -> None:
     old, new = model.spec.card, donor.spec.card
     settings = {key: value for key, value in new.settings.items() if key.startswith("segmenter.")}
-    texts = [credit for credit in new.credits if credit.startswith("Text ")]
+    has_texts = any(credit.startswith("Text ") for credit in old.credits)  # as the students do
+    texts = [credit for credit in new.credits if credit.startswith("Text ") and not has_texts]
     tasks = ["tokens", *model.spec.tasks]  # which --init then trains
     card = replace(
         old,

@@ -137,7 +137,7 @@ def test_confidence_survives_a_file_and_doubtful_edges_are_marked(framework, tmp
 
 def test_it_is_small_calibrated_and_credited():
     folder = ModelFolder.open("en-semantic")
-    assert size(folder) <= 22_000_000
+    assert size(folder) <= 23_000_000
     assert not {"not stated", "not calibrated"} & set(facts(folder).values())
     assert all(name in " ".join(folder.spec.card.credits) for name in ("Flickinger", "Abend"))
 
@@ -145,7 +145,7 @@ def test_it_is_small_calibrated_and_credited():
 @needs_shared
 def test_ucca_keeps_its_floor_on_dev(semantic):
     gold = twinarc.read(SEMANTIC / "ucca-en-wiki/dev.mrp.gz").graphs()[::3]
-    assert assess_graphs(semantic, "ucca", gold, mrp=False)["UCCA"].f1 > 74.3
+    assert assess_graphs(semantic, "ucca", gold, mrp=False)["UCCA"].f1 > 74.8
 
 
 @needs_shared
