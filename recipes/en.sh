@@ -47,23 +47,34 @@ learn() {
 finish() {
     [ -f "$runs/finished/$2/model.json" ] ||
         python "$english/segmenter_swap.py" "$1" "$runs/segmenter/trained" "$runs/finished/$2" \
-            --dictionary "$runs/dictionary.json" --dev "$runs/dev.conllu" --test "$runs/test.conllu"
+            --dictionary "$runs/dictionary.json" --dev "$runs/dev.conllu" \
+            --test "$runs/test.conllu" "${@:3}"
 }
 
-for name in ${STUDENTS:-en en-fast}; do
-    shape=()
-    [ "$name" != en-fast ] || shape=(--set training.reshape=true --set encoder.layers=5)
-    learn "$runs"/{edited,sample,corpora,headlines,headlines,variants}.conllu "${lexicon[@]}" \
-        --config "$english/student.toml" --set card.name="$name" "${shape[@]}" \
-        --init "$start/$name" --out "$runs/$name"
-    finish "$runs/$name" "$name"
-done
+student=("${lexicon[@]}" --config "$english/student.toml")
+text=("$runs"/{edited,sample,corpora,headlines,headlines,variants}.conllu)
+
+learn "${text[@]}" "${student[@]}" --set card.name=en --init "$start/en" --out "$runs/en"
+python "$recipes/average_encoder.py" "$runs/en" "$start/en" 0.3 "$runs/en-mean"
+twinarc export "$runs/en-mean"
+# The heads are fitted to the averaged encoder.
+learn "$runs"/{sample,corpora}.conllu "${student[@]}" --set card.name=en \
+    --set encoder.frozen=true --set encoder.piece_dropout=0 --set training.gold_repeats=1 \
+    --set training.epoch_share=0.7 --set training.rate=1e-4 --set entities.rate=1e-3 \
+    --set training.warmup_steps=20 --set augmentation.lower_case=0.08 \
+    --set augmentation.headlines=0.1 --set augmentation.imperatives=0.03 \
+    --init "$runs/en-mean" --out "$runs/en-refit"
+finish "$runs/en-refit" en --settings-of "$runs/en"
+
+learn "${text[@]}" "${student[@]}" --set card.name=en-fast --init "$start/en-fast" \
+    --set training.reshape=true --set encoder.layers=5 --out "$runs/en-fast"
+finish "$runs/en-fast" en-fast
 
 learn "$runs"/{edited,corpora}.conllu --config "$english/entities.toml" --init "$large" --out "$runs/head"
 [ -d "$runs/en-large" ] || python "$english/add_entities.py" "$large" "$runs/head" "$runs/en-large"
 finish "$runs/en-large" en-large
 
-for name in ${STUDENTS:-en en-fast}; do
+for name in en en-fast; do
     rm -rf "$recipes/../src/twinarc/models/$name"
     cp -r "$runs/finished/$name" "$recipes/../src/twinarc/models/$name"
 done

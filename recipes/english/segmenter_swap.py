@@ -35,9 +35,17 @@ def segmenter_parameters(folder: ModelFolder) -> int:
 
 
 def swap(
-    model: ModelFolder, donor: ModelFolder, out: Path, dictionary: Path, dev: str, test: str
+    model: ModelFolder,
+    donor: ModelFolder,
+    out: Path,
+    dictionary: Path,
+    dev: str,
+    test: str,
+    settings_of: ModelFolder | None,
 ) -> None:
     old, new = model.spec.card, donor.spec.card
+    if settings_of:
+        old = replace(old, settings=settings_of.spec.card.settings)
     settings = {key: value for key, value in new.settings.items() if key.startswith("segmenter.")}
     has_texts = any(credit.startswith("Text ") for credit in old.credits)  # as the students do
     texts = [credit for credit in new.credits if credit.startswith("Text ") and not has_texts]
@@ -82,4 +90,7 @@ if __name__ == "__main__":
     arguments.add_argument("--dictionary", type=Path, required=True, help="from dictionary.py")
     arguments.add_argument("--dev", required=True)
     arguments.add_argument("--test", required=True)
+    arguments.add_argument(
+        "--settings-of", type=ModelFolder.open, help="the main stage, which --init is to follow"
+    )
     swap(**vars(arguments.parse_args()))
