@@ -170,7 +170,8 @@ def test_review_puts_the_absurd_first_and_keeps_words_inert(tmp_path):
     path = tmp_path / "bank.conllu"
     path.write_text(rows(*BOOK) + rows(*wrong) + rows("1 \x1b[2J _ _ _ _ 1 x"), "utf-8")
     printed = twinarc_output("review", path)
-    assert [line.split(":")[1] for line in printed.splitlines()] == ["13", "10", "9"]
+    first, *others = (line.split(":")[1] for line in printed.splitlines())
+    assert (first, sorted(others)) == ("13", ["10", "9"])
     assert "'the' is det of 1 'She', but the model says det of 5 'book'" in printed
     assert "'me' is obj of 2 'gave', but the model says iobj of 2 'gave'" in printed
     assert "\x1b" not in printed

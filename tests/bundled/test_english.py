@@ -134,7 +134,8 @@ def test_real_text_is_valid_and_scores_as_udeval_and_the_card_say(name, folder, 
     assert {name: [f"{v:.2f}" for v in ours[name].values()] for name in ours} == {
         name: official[name] for name in ours
     }
-    on_card = folder.spec.card.scores["dev, raw text"]
+    on_card = dict(folder.spec.card.scores["dev, raw text"])
+    del on_card["Entities"]  # which this gold file does not mark
     assert {name: ours[name]["f1"] for name in on_card} == pytest.approx(on_card, abs=0.3)
     assert {m: ours[m]["f1"] for m, floor in FLOORS[name].items() if ours[m]["f1"] < floor} == {}
 

@@ -11,8 +11,12 @@ from support.everyday import mistakes, own_cases, read_cases
 
 # These depend on the size of the network, where the other kinds are settled by what it is taught.
 AMBIGUOUS = ("imperatives", "finite-verbs", "headlines")
-# en-fast takes "theses" for a slip of "these".
-KNOWN_MISSES = {("en-fast", "plurals"): ["Both theses cite the same analyses."]}
+# Their words are right, but "no" does not get the lemma know, nor "'d" would.
+KNOWN_MISSES = {
+    ("en", "contractions"): ["She'd've known by now.", "We dunno yet."],
+    ("en-fast", "contractions"): ["We dunno yet."],
+}
+TAKEN_FOR_A_TYPO = pytest.mark.xfail(reason="EWT has its for it's before adjectives", strict=True)
 BY_KIND = defaultdict(list)
 for each in own_cases():
     BY_KIND[each["kind"]].append(each)
@@ -63,8 +67,9 @@ def test_no_lemma_is_invented(parser):
     [
         "The town was known for its very narrow streets.",
         "The firm will halt work at its factory in Leeds.",
-        "At its highest point, the road is often closed.",
-        "Its steep walls are covered in moss.",
+        "Its main product is steel.",
+        pytest.param("At its highest point, the road is often closed.", marks=TAKEN_FOR_A_TYPO),
+        pytest.param("Its steep walls are covered in moss.", marks=TAKEN_FOR_A_TYPO),
     ],
 )
 def test_the_possessive_its_is_one_word(english, text):

@@ -22,7 +22,7 @@ _FILE_NAME = re.compile(r"\w[\w/-]*(\.\w+)+|\w+/")
 @pytest.fixture(scope="session")
 def sample_texts(english):
     """What a file holds, by its extension."""
-    doc = english(TEXT * 4)
+    doc = english(f"Ann lives in London. {TEXT * 4}")  # IOB2 with no name has nothing to score
     doc[-1].set_comment("sent_id", "weblog-0008")
     table = [RECORD, (f'"{value}"' for value in RECORD.values())]
     return {
