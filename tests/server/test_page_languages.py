@@ -37,6 +37,24 @@ def test_foreign_text_gets_a_model_that_has_it_and_its_words(browser, both, bili
         expect(page.locator("#foreign")).to_be_hidden()
 
 
+def test_a_download_waits_for_a_change_of_model_that_waits_for_an_edit(browser, both):
+    with opened(browser, both) as page:
+        parse(page, GERMAN)
+        use_two = button(page.locator("#foreign"), "Use two")
+        expect(use_two).to_be_visible()
+        word(page, 2).click()
+        page.get_by_label("Lemma").fill("Lehrkraft")
+        held = []
+        page.route("**/edit*", lambda route: held.append(route), times=1)
+        button(page, "Apply").click()
+        use_two.click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="all as CoNLL-U").first.click()
+            held.pop().continue_()
+        (sentence,) = sentences_of(download.value.path().read_text("utf-8"))
+        assert (sentence.language, sentence.words[1].lemma) == ("de", "Lehrkraft")
+
+
 def test_each_sentence_has_its_language_and_that_language_s_labels(browser, both, bilingual):
     with opened(browser, both) as page:
         page.locator("#model").select_option("two")

@@ -51,7 +51,11 @@ export function tracked(promise) {
 }
 
 export async function allFinished() {
-  while (unfinished.size) await Promise.allSettled(unfinished);
+  while (unfinished.size) {
+    await Promise.allSettled(unfinished);
+    // Whoever began to wait earlier goes first, and may start a change that this must wait for.
+    await new Promise((resolve) => setTimeout(resolve));
+  }
 }
 
 export const stopJob = () => running?.abort();
