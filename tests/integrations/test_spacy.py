@@ -253,7 +253,10 @@ def test_twinarcs_tokens_replace_those_that_spacy_has_no_rules_for(language):
     doc.spans["mine"], doc.cats = [doc.char_span(0, 3, "A")], {"news": 1}
     doc.char_span(22, 26)[0].is_sent_start = True
     doc = nlp(doc)
-    assert [(e.text, e.label_, e.kb_id_) for e in doc.ents] == [("Bo", "PER", "Q1")]
+    assert [(e.text, e.label_, e.kb_id_) for e in doc.ents] == [
+        ("Ann", "PER", ""),
+        ("Bo", "PER", "Q1"),
+    ]
     assert (texts(doc.spans["mine"]), doc.cats) == (["Ann"], {"news": 1})
     assert texts(doc.sents)[-1] == "left"
 

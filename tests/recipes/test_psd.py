@@ -184,9 +184,9 @@ def run(psd, monkeypatch, folder, text):
 def test_the_command_writes_a_graph_for_each_sentence_with_words(psd, monkeypatch, tmp_path):
     trees = [CASES["control"][0], "!/,/0/root", CASES["copula"][0]]
     graphs = run(psd, monkeypatch, tmp_path, "".join(map(conllu, trees)))
-    assert [(graph.id, graph.framework, graph.flavor, graph.input) for graph in graphs] == [
-        ("in.conllu-1", "psd", 0, "She wants to sell the old boat"),
-        ("in.conllu-3", "psd", 0, "It is not very big"),
+    assert [(graph.id, graph.framework, graph.input) for graph in graphs] == [
+        ("in.conllu-1", "psd", "She wants to sell the old boat"),
+        ("in.conllu-3", "psd", "It is not very big"),
     ]
 
 

@@ -135,7 +135,7 @@ def test_a_framework_finds_the_bundled_semantic_model(serving):
     text = "She wants to sell the old boat."
     with serving() as (_, client):
         reply = client.post("/parse", json={"text": text, "framework": "dm", "confidence": True})
-        refused = client.post("/parse", json={"text": text, "framework": "psd"})
+        refused = client.post("/parse", json={"text": text, "framework": "pas"})
         plain = client.post("/parse", json={"text": text})
     (sentence,) = reply.json()["sentences"]
     assert (reply.json()["model"], plain.json()["model"]) == ("en-semantic", "en")
